@@ -1,0 +1,3 @@
+from albatross_sim.cli.app import main
+
+main()

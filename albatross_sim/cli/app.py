@@ -1,0 +1,207 @@
+"""The `albatross` command. Each subcommand imports what it needs, which keeps `--help` quick."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import albatross_sim as api
+from albatross_sim.cli.console import err, print_json, say, showing_progress
+from albatross_sim.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn published files into a survey.")
+app.add_typer(importers, name="import")
+
+
+class Skeleton(StrEnum):
+    generated = "generated"
+    observed = "observed"
+
+
+SurveyFolder = Annotated[
+    Path, typer.Argument(metavar="SURVEY", help="Folder with zones, households, persons and trips.")
+]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="Folder to write.")]
+Seed = Annotated[int, typer.Option(help="Seed of the random numbers.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(api.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def albatross(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Learn daily activity and travel from a household survey, and simulate it for a region."""
+
+
+@app.command()
+def demo(output: OutputFolder = Path("outputs/demo")) -> None:
+    """Run everything on a synthetic town, with no data to supply."""
+    from albatross_sim.cli.display import show_evaluation
+
+    with showing_progress() as progress:
+        evaluation = api.demo(output, progress=progress)
+    say("The starter model simulated a synthetic town. A new model learned from those synthetic diaries.\n")
+    show_evaluation(evaluation)
+    say(f"Wrote {output}. The whole town's trips are in {output / 'starter_run' / 'trips.parquet'}.")
+
+
+@importers.command("edgt")
+def import_edgt(
+    folder: Annotated[Path, typer.Argument(help="Folder with the four fixed-width files.")],
+    zones: Annotated[Path, typer.Option(help="Table of zone_id, lon, lat and district.")],
+    output: OutputFolder,
+) -> None:
+    """Import the Loire-Atlantique travel survey (EDGT 2015)."""
+    from albatross_sim.cli.display import show_summary
+
+    survey = api.import_edgt(folder, zones)
+    api.write_folder(survey, output)
+    show_summary(api.summarise(survey))
+    say(f"Wrote {output}.")
+
+
+@app.command()
+def check(folder: Annotated[Path, typer.Argument(help="A region or a survey.")], as_json: AsJson = False) -> None:
+    """Check a region or a survey, and count what it holds and what is set aside."""
+    from albatross_sim.cli.display import show_summary
+
+    summary = api.summarise(api.read_folder(folder))
+    if as_json:
+        print_json(summary)
+    else:
+        show_summary(summary)
+        say("Nothing here stops a run.")
+
+
+@app.command()
+def split(
+    survey: SurveyFolder,
+    output: OutputFolder,
+    test_share: Annotated[float, typer.Option(min=0, max=1, help="Share of households to hold out.")] = 0.25,
+    seed: Seed = 0,
+) -> None:
+    """Split a survey by household into OUTPUT/train and OUTPUT/test."""
+    from albatross_sim.outputs import new_folder
+
+    parts = dict(zip(("train", "test"), api.split_survey(api.read_survey(survey), test_share, seed), strict=True))
+    with new_folder(output, "split") as draft:
+        for name, part in parts.items():
+            api.write_folder(part, draft / name)
+    for name, part in parts.items():
+        say(f"Wrote {output / name}: {len(part.households):,} households.")
+
+
+@app.command()
+def train(
+    survey: SurveyFolder,
+    output: Annotated[Path, typer.Option("--output", "-o", help="Model file to write.")],
+    learner: Annotated[str, typer.Option(help="Name of the learner.")] = "chaid",
+    seed: Seed = 0,
+) -> None:
+    """Learn a model from a survey."""
+    from albatross_sim.cli.display import show_summary, show_training
+    from albatross_sim.schedule.model_file import require_model_path
+
+    require_model_path(output)
+    data = api.read_survey(survey)
+    with showing_progress() as progress:
+        model = api.train(data, learner, seed=seed, progress=progress)
+    api.save_model(model, output)
+    show_summary(api.summarise(data))
+    say("")
+    show_training(model.about)
+    say(f"Wrote {output}.")
+
+
+@app.command()
+def simulate(
+    model: Annotated[str, typer.Argument(help="A model file, or 'starter' for the one in the package.")],
+    region: Annotated[Path, typer.Argument(help="Folder with zones, households and persons.")],
+    output: OutputFolder,
+    seed: Seed = 0,
+    households: Annotated[int | None, typer.Option(min=1, help="First draw this many households by weight.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Threads to use. All cores by default.")] = None,
+    chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
+    skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
+    trace: Annotated[str | None, typer.Option(metavar="HOUSEHOLD", help="Print this household's decisions.")] = None,
+) -> None:
+    """Give every person in a region one day."""
+    from albatross_sim.cli.display import show_run
+    from albatross_sim.cli.trace_display import show_trace
+
+    fitted, settings = (
+        api.load_model(model),
+        {"seed": seed, "households": households, "skeleton": skeleton.value},
+    )
+    with showing_progress() as progress:
+        progress("Reading the region")
+        people = api.read_survey(region) if skeleton == Skeleton.observed else api.read_region(region)
+        traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
+        run = api.simulate(
+            fitted, people, output, workers=workers, chunk_size=chunk_size, progress=progress, **settings
+        )
+    if traced:
+        show_trace(traced)
+    show_run(run.about)
+    say(f"Wrote {output}.")
+
+
+@app.command()
+def evaluate(
+    run: Annotated[Path, typer.Argument(help="Folder that `simulate` wrote.")],
+    survey: SurveyFolder,
+    unweighted: Annotated[bool, typer.Option("--unweighted", help="Count every person once.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score simulated days against observed diaries, beside the yardsticks."""
+    from albatross_sim.cli.display import show_evaluation
+
+    with showing_progress() as progress:
+        evaluation = api.evaluate(
+            api.read_run(run), api.read_survey(survey), weighted=not unweighted, progress=progress
+        )
+    if as_json:
+        print_json(evaluation.to_dict())
+        for warning in evaluation.warnings:
+            err.print(warning, style="bold yellow", soft_wrap=True)
+    else:
+        show_evaluation(evaluation)
+
+
+@app.command()
+def run(
+    scenario: Annotated[Path, typer.Argument(metavar="SCENARIO.toml")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Folder to write. outputs/SCENARIO by default.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(envvar="ALBATROSS_DATA", help="Replaces the scenario's data folder.")
+    ] = None,
+) -> None:
+    """Import, split by household, train, simulate and evaluate."""
+    from albatross_sim.cli.display import show_evaluation, show_summary
+
+    settings, output = api.read_scenario(scenario, data), output or Path("outputs") / scenario.stem
+    with showing_progress() as progress:
+        evaluation = api.run_scenario(settings, output, progress=progress)
+    show_summary(evaluation.about["survey"])
+    say("")
+    show_evaluation(evaluation)
+    say(f"Wrote {output}.")
+
+
+def main() -> None:
+    try:
+        app(prog_name="albatross")
+    except (InputError, OSError) as error:
+        err.print(f"Error: {error}", style="red", soft_wrap=True)
+        sys.exit(2)

@@ -1,0 +1,54 @@
+"""The terminal. Results go to standard output; progress and errors go to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich import progress as bars
+from rich.console import Console
+
+from albatross_sim.progress import Progress
+
+# Wide enough that a pipe or a log file never gets a table cut short.
+PIPE_WIDTH = 120
+
+
+def _console(stderr: bool) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else PIPE_WIDTH
+    # Without markup, square brackets in a user's ids stay text.
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+out, err = _console(stderr=False), _console(stderr=True)
+
+
+def say(text: str, style: str = "") -> None:
+    """A line that is never wrapped, so that paths can be copied."""
+    out.print(text, style=style, soft_wrap=True)
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar for the current task on a terminal, and a line for each task elsewhere."""
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
+    with bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=err, transient=True, disable=not err.is_terminal
+    ) as display:
+        bar = display.add_task("", total=None)
+
+        def show(task: str, done: int = 0, total: int = 0) -> None:
+            nonlocal bar
+            if task != display.tasks[0].description:
+                display.remove_task(bar)
+                bar = display.add_task(task, total=total or None)
+                if not err.is_terminal:
+                    err.print(f"{task}...", soft_wrap=True)
+            display.update(bar, completed=done)
+
+        yield show

@@ -1,0 +1,142 @@
+"""Summaries of surveys, models, runs and scores, for a person to read."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.panel import Panel
+from rich.table import Table
+
+from albatross_sim.cli.console import out, say
+from albatross_sim.scoring import Evaluation
+
+# Measure: its name in words, and its decimals.
+MEASURES = {
+    "trips_per_person": ("Trips per person", 2),
+    "stay_home_share": ("Share staying home", 3),
+    "energy": ("Energy score (lower is better)", 2),
+    "sam_activity": ("SAM, activity", 2),
+    "sam_party": ("SAM, party", 2),
+    "sam_location": ("SAM, location", 2),
+    "sam_mode": ("SAM, mode", 2),
+    "udsam": ("UDSAM", 2),
+    "mdsam": ("MDSAM", 2),
+    "od_all": ("OD correlation, all", 3),
+    "od_mode": ("OD correlation, by mode", 3),
+    "od_day": ("OD correlation, by day", 3),
+    "od_activity": ("OD correlation, by activity", 3),
+    "gap_mode": ("Share gap, mode (points)", 1),
+    "gap_activity": ("Share gap, activity", 1),
+    "gap_departure_hour": ("Share gap, departure hour", 1),
+    "gap_distance_band": ("Share gap, distance band", 1),
+}
+FACET_COLUMNS = {
+    "cases": ("cases", 0),
+    "alternatives": ("alts", 0),
+    "variables": ("vars", 0),
+    "size": ("size", 0),
+    "hit_rate": ("hit rate", 3),
+    "mean_probability": ("mean p", 3),
+    "log_loss": ("log loss", 3),
+}
+
+
+def number(value: Any, decimals: int) -> str:
+    return "" if pd.isna(value) else f"{value:,.{decimals}f}"
+
+
+def print_table(title: str, headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    table = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+        pad_edge=False,
+    )
+    for position, header in enumerate(headers):
+        table.add_column(header, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    out.print(table)
+
+
+def _print_counts(counts: Mapping[str, int]) -> None:
+    for name, count in counts.items():
+        say(f"{count:>11,}  {name.replace('_', ' ')}")
+
+
+def show_summary(summary: dict[str, Any]) -> None:
+    _print_counts({name: count for name, count in summary["counts"].items() if count})
+    if "set_aside" not in summary:
+        return
+    _print_counts(summary["notes"])
+    if summary["weighted_trips_per_person"] is not None:
+        say(f"{summary['weighted_trips_per_person']:>11.2f}  trips per person, weighted")
+    if summary["set_aside"]:
+        say("Set aside, with their weight given to similar days:", "bold")
+        for reason, lost in summary["set_aside"].items():
+            say(f"{lost['days']:>11,}  {reason} ({lost['trips']:,} trips)")
+    if summary["synthetic"]:
+        say("These diaries are synthetic.")
+
+
+def _show_replay(whose: str, diaries: int, not_rebuilt: Mapping[str, int]) -> None:
+    rebuilt = diaries - sum(not_rebuilt.values())
+    say(
+        f"Replay rebuilt the activity sequence of {rebuilt:,} of {diaries:,} {whose} diaries ({rebuilt / diaries:.1%})."
+    )
+    _print_counts(not_rebuilt)
+
+
+def show_training(about: dict[str, Any]) -> None:
+    rows = (
+        (name, facet["learner"], f"{facet['cases']:,}", f"{facet['answers_ruled_out']:,}")
+        for name, facet in about["facets"].items()
+    )
+    print_table("Facets", ("", "learner", "cases", "answers ruled out"), rows)
+    _show_replay("training", about["diaries"], about["not_rebuilt"])
+    if modes := about["modes_with_assumed_speed"]:
+        say(f"Too few trips to learn travel times from, so speeds are assumed, for: {', '.join(modes)}.")
+
+
+def show_run(about: dict[str, Any]) -> None:
+    counts = about["counts"]
+    say(f"Simulated {counts['modelled']:,} days in {counts['households']:,} households: {counts['trips']:,} trips.")
+    if counts["not_modelled"]:
+        say(
+            f"Not modelled: {counts['not_modelled']:,} children under {about['youngest_age_modelled']:g}, "
+            "too young for the survey's diaries. They are listed at home with weight 0."
+        )
+    if "skeletons_observed" in counts:
+        say(
+            f"{counts['skeletons_observed']:,} skeletons came from diaries and the others were generated. "
+            f"{counts['skeletons_incomplete']:,} lack an activity that did not fit."
+        )
+    _print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    about, scores = evaluation.about, evaluation.scores
+    if evaluation.facets is None:
+        say("There are no facet scores, because no household was held out.")
+    else:
+        rows = (
+            (str(name), *(number(facet[column], decimals) for column, (_, decimals) in FACET_COLUMNS.items()))
+            for name, facet in evaluation.facets.iterrows()
+        )
+        print_table("Facets, on held-out households", ("", *(words for words, _ in FACET_COLUMNS.values())), rows)
+        _show_replay("held-out", about["replay"]["diaries"], about["replay"]["not_rebuilt"])
+    say("")
+    print_table(
+        f"{about['persons']:,} days in {about['households']:,} households, {'' if about['weighted'] else 'un'}weighted",
+        ("", *scores.index),
+        ((words, *(number(value, decimals) for value in scores[name])) for name, (words, decimals) in MEASURES.items()),
+    )
+    out.print(
+        "The yardsticks give each person a day at home, anyone's day, a neighbour's, or a lookalike's moved to "
+        "their own home and workplace. Mean SAM rewards doing nothing, so judge by the energy score."
+    )
+    for warning in evaluation.warnings:
+        out.print(Panel(warning, style="bold yellow", expand=False))

@@ -1,0 +1,1 @@
+"""What a region offers: distances, travel times, attraction and opening hours."""

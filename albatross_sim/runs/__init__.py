@@ -1,0 +1,1 @@
+"""The RUN folder: its tables, and reading one back."""

@@ -1,0 +1,128 @@
+"""A chunk's days as the trips, activities and tours tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from albatross_sim.region.travel import Prices
+from albatross_sim.survey.diaries import Diaries
+from albatross_sim.vocabulary import (
+    ACTIVITIES,
+    BIKE,
+    CAR,
+    DAYS,
+    HOME,
+    MODES,
+    PARTIES,
+    PASSENGER,
+    TRANSIT,
+    WALK,
+)
+
+CHUNKED_TABLES = ("trips", "activities", "tours")
+
+# A tour goes by the first of these that any of its trips uses.
+TOUR_MODES = np.array([CAR, BIKE, TRANSIT, PASSENGER, WALK])
+
+
+def labelled(codes: np.ndarray, labels: pa.Array | Sequence[str]) -> pa.DictionaryArray:
+    labels = labels if isinstance(labels, pa.Array) else pa.array(labels)
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), labels, safe=False)
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    """Write dictionary columns so that readers get plain text."""
+    text = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    pq.write_table(table, path, store_schema=False, use_dictionary=text, write_statistics=False)
+
+
+@dataclass(frozen=True)
+class People:
+    """The persons whose days a chunk holds, in its order."""
+
+    person_ids: pa.Array
+    household_ids: pa.Array
+    household: np.ndarray
+    day: np.ndarray
+    weight: np.ndarray
+    modelled: np.ndarray
+
+    def id_columns(self, person: np.ndarray) -> dict[str, pa.Array]:
+        return {
+            "person_id": labelled(person, self.person_ids),
+            "household_id": labelled(self.household[person], self.household_ids),
+        }
+
+
+@dataclass(frozen=True)
+class Tabulator:
+    zone_ids: pa.Array
+    km: np.ndarray
+    parking_cost: np.ndarray
+    prices: Prices
+
+    def tables(self, days: Diaries, people: People) -> dict[str, pa.Table]:
+        owner, arrivals = days.owner, days.arrivals
+        there, here, traveller = days.episodes[arrivals], days.episodes[arrivals - 1], owner[arrivals]
+        sets_out, goes_home = here["activity"] == HOME, there["activity"] == HOME
+        first_trip, last_trip, tour = (
+            np.flatnonzero(sets_out),
+            np.flatnonzero(goes_home),
+            np.cumsum(sets_out) - 1,
+        )
+        tour_ids = pc.binary_join_element_wise(
+            people.person_ids.take(traveller[first_trip]),
+            pc.cast(pa.array(there["tour"][first_trip]), pa.string()),
+            "-",
+        )
+        km = self.km[there["mode"], here["zone"], there["zone"]].astype(float).round(3)
+        cost = self.prices.cost(there["mode"], km, np.where(goes_home, 0, self.parking_cost[there["zone"]])).round(4)
+        day = people.day[traveller].astype(np.int32)
+        trips = people.id_columns(traveller) | {
+            "tour_id": labelled(tour, tour_ids),
+            "depart": here["end"].astype(np.int32),
+            "arrive": there["start"].astype(np.int32),
+            "origin": labelled(here["zone"], self.zone_ids),
+            "destination": labelled(there["zone"], self.zone_ids),
+            "activity": labelled(there["activity"], ACTIVITIES),
+            "mode": labelled(there["mode"], MODES),
+            "origin_activity": labelled(here["activity"], ACTIVITIES),
+            "party": labelled(np.where(goes_home, here["party"], there["party"]), PARTIES),
+            "day": pa.DictionaryArray.from_arrays(pa.array(day, mask=day < 0), pa.array(DAYS)),
+            "distance_km": km,
+            "cost": cost,
+            "weight": people.weight[traveller],
+        }
+
+        stay = np.where(goes_home, 0, there["end"] - there["start"])
+        longest_first = np.maximum.reduceat(stay * len(stay) - np.arange(len(stay)), first_trip)
+        main = there[-longest_first % max(len(stay), 1)]
+        rank = np.minimum.reduceat(np.argsort(TOUR_MODES)[there["mode"]], first_trip)
+        tours = people.id_columns(traveller[first_trip]) | {
+            "tour_id": tour_ids,
+            "depart": trips["depart"][first_trip],
+            "arrive": trips["arrive"][last_trip],
+            "activity": labelled(main["activity"], ACTIVITIES),
+            "destination": labelled(main["zone"], self.zone_ids),
+            "mode": labelled(TOUR_MODES[rank], MODES),
+            "stops": (last_trip - first_trip).astype(np.int32),
+            "distance_km": np.add.reduceat(km, first_trip).round(3),
+            "cost": np.add.reduceat(cost, first_trip).round(4),
+            "weight": people.weight[traveller[first_trip]],
+        }
+
+        activities = people.id_columns(owner) | {
+            "activity": labelled(days.episodes["activity"], ACTIVITIES),
+            "zone": labelled(days.episodes["zone"], self.zone_ids),
+            "start": days.episodes["start"].astype(np.int32),
+            "end": days.episodes["end"].astype(np.int32),
+            "party": labelled(days.episodes["party"], PARTIES),
+            "weight": people.weight[owner],
+            "modelled": people.modelled[owner],
+        }
+        return {"trips": pa.table(trips), "activities": pa.table(activities), "tours": pa.table(tours)}

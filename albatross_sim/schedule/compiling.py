@@ -1,0 +1,9 @@
+"""Telling the user about the wait on a first run."""
+
+from albatross_sim.jit import cache_folder
+from albatross_sim.progress import Progress
+
+
+def announce_compilation(progress: Progress) -> None:
+    if not any(cache_folder("schedule").rglob("kernels.apply*.nbi")):
+        progress("Compiling the scheduler for this machine. This takes about a minute, the first time only")

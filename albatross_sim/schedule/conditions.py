@@ -1,0 +1,131 @@
+"""Everything that a classifier may be shown. Zone ids are never among it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, clock
+
+LINKS = ("via home", "straight on", "after a break")
+CHAININGS = ("own tour", "before a stop", "after a stop", "between two stops", "in a break")
+YES_NO = ("no", "yes")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A condition is -1 where it does not apply. One with `labels` is nominal."""
+
+    words: str
+    unit: str = ""
+    labels: tuple[str, ...] = ()
+
+    def show(self, value: float) -> str:
+        if value == -1:
+            return "none"
+        if self.labels:
+            return self.labels[int(value)]
+        if self.unit == "clock":
+            return clock(value)
+        return f"{round(float(value), 2):g} {self.unit}".strip()
+
+
+# Known before the day begins.
+PROFILE = {
+    "age": Condition("age", "years"),
+    "sex": Condition("sex", labels=SEXES),
+    "occupation": Condition("occupation", labels=OCCUPATIONS),
+    "licence": Condition("driving licence", labels=YES_NO),
+    "day": Condition("day of the week", labels=DAYS),
+    "cars": Condition("household cars"),
+    "cars_per_driver": Condition("cars per licence holder"),
+    "bikes_per_person": Condition("bikes per member"),
+    "income": Condition("household income"),
+    "members": Condition("household members"),
+    "other_adults": Condition("other adults in the household"),
+    "other_workers": Condition("other workers in the household"),
+    "children": Condition("children under 18"),
+    "youngest": Condition("age of the youngest member", "years"),
+    "home_walk_access": Condition("walking access from home", "log people"),
+    "home_car_access": Condition("car access from home", "log people"),
+    "home_zone_km": Condition("length of a drive within the home zone", "km"),
+    "drivers_to_plan": Condition("other licence holders who have yet to plan"),
+}
+
+# What the members who planned earlier are doing, and where the person usually works or studies.
+CONTEXT = {
+    "others_escorts": Condition("escort stops by earlier members"),
+    "others_shopping": Condition("grocery and shopping stops by earlier members"),
+    "others_outings": Condition("flexible stops with the household by earlier members"),
+    "others_at_work": Condition("earlier members who work today"),
+    "commute_km": Condition("distance to the usual place", "km"),
+    "usual_place_access": Condition("walking access at the usual place", "log people"),
+}
+
+# The day so far.
+DAY = {
+    "work_stops": Condition("work and education stops"),
+    "escort_stops": Condition("escort stops"),
+    "fixed_stops": Condition("fixed stops"),
+    "flexible_stops": Condition("flexible stops"),
+    "errand_stops": Condition("grocery, service and shopping stops"),
+    "social_stops": Condition("social stops"),
+    "tours": Condition("tours"),
+    "work_minutes": Condition("time at work or education", "min"),
+    "minutes_out": Condition("time away from home", "min"),
+    "first_departure": Condition("first departure", "clock"),
+    "last_return": Condition("last return home", "clock"),
+    "open_break": Condition("longest break with nothing in it", "min"),
+    "day_mode": Condition("mode of the longest tour", labels=MODES),
+    "car_tours": Condition("tours by car"),
+}
+
+# The episode, tour or trip being decided.
+DECISION = {
+    "activity": Condition("activity", labels=ACTIVITIES),
+    "ordinal": Condition("earlier episodes of this activity"),
+    "previous_activity": Condition("activity before", labels=ACTIVITIES),
+    "next_activity": Condition("activity after", labels=ACTIVITIES),
+    "previous_duration": Condition("duration of the activity before", "min"),
+    "previous_link": Condition("how the activity before was reached", labels=LINKS),
+    "previous_at_usual_place": Condition("the activity before is at the usual place", labels=YES_NO),
+    "previous_km_from_home": Condition("distance from the activity before to home", "km"),
+    "now": Condition("end of the activity before", "clock"),
+    "link": Condition("how it follows the activity before", labels=LINKS),
+    "at_usual_place": Condition("at the usual place", labels=YES_NO),
+    "km_from_home": Condition("distance from home", "km"),
+    "free_share": Condition("share of this activity's usual start times spent at home"),
+    "chaining": Condition("chaining", labels=CHAININGS),
+    "start": Condition("start", "clock"),
+    "room": Condition("free time there", "min"),
+    "spare": Condition("free time left for travel", "min"),
+    "party": Condition("party", labels=PARTIES),
+    "previous_party": Condition("party of the stop before", labels=PARTIES),
+    "next_party": Condition("party of the stop after", labels=PARTIES),
+    "duration": Condition("duration", "min"),
+    "tour_mode": Condition("mode of the tour", labels=MODES),
+    "tour_stops": Condition("stops on the tour"),
+    "tour_escorts": Condition("escort stops on the tour"),
+    "tour_minutes": Condition("time at the tour's stops", "min"),
+    "previous_tour_mode": Condition("mode of the tour before", labels=MODES),
+    "km": Condition("distance by road", "km"),
+    "longest_leg_km": Condition("longest leg", "km"),
+    "destination_access": Condition("walking access at the destination", "log people"),
+    "origin_access": Condition("walking access at the origin", "log people"),
+    "mode": Condition("mode of the trip there", labels=MODES),
+    "previous_mode": Condition("mode of the trip before", labels=MODES),
+    "next_mode": Condition("mode of the trip on", labels=MODES),
+    "tour_mode_used": Condition("the tour's mode has been used", labels=YES_NO),
+    "trips_left": Condition("later trips on the tour"),
+    "trips_to_vehicle": Condition("trips until back in this zone"),
+    "home_zone_pull": Condition("share of the pull that is nearest to home"),
+    "mean_detour": Condition("mean detour to the zones in reach", "min"),
+    **{f"{mode}_minutes": Condition(f"time by {mode}", "min") for mode in ("car", "transit", "bike", "walk")},
+    **{
+        f"{mode}_access": Condition(f"access to the activity by {mode}", "log people")
+        for mode in ("car", "transit", "bike", "walk")
+    },
+}
+
+CONDITIONS = PROFILE | CONTEXT | DAY | DECISION
+COLUMN = {name: column for column, name in enumerate(CONDITIONS)}
+CONDITIONS_DTYPE = np.dtype([(name, np.float32) for name in CONDITIONS])

@@ -1,0 +1,51 @@
+"""The loop that both drivers share. They differ only in who answers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from albatross_sim.schedule import kernels
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.state import Chunk, World
+
+
+@dataclass(frozen=True)
+class Question:
+    """One facet, put to all the households of a chunk that wait at it."""
+
+    world: World
+    chunk: Chunk
+    facet: int
+    households: np.ndarray
+    # By household and alternative. 0 rules the alternative out.
+    offers: np.ndarray
+
+    @property
+    def members(self) -> np.ndarray:
+        """The position in the chunk of each person who is asked."""
+        return self.chunk.plans["member"][self.households]
+
+
+class Driver(Protocol):
+    def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:
+        """A choice for each household, and the minute or zone within it, or NONE to have that drawn."""
+
+
+def build_days(world: World, chunk: Chunk, driver: Driver) -> None:
+    """Take every household through its decisions. The days are left in `chunk.episodes`."""
+    while True:
+        waiting = np.bincount(chunk.next_facet, minlength=ids.FINISHED)[: ids.FINISHED]
+        if not waiting.any():
+            return
+        # Households do not affect each other, so serve the longest queue: that takes fewest steps.
+        facet = int(waiting.argmax())
+        households = np.flatnonzero(chunk.next_facet == facet)
+        if facet == ids.DONE:
+            kernels.next_members(world, chunk, households)
+            continue
+        offers = np.zeros((len(households), len(FACETS[facet].alternatives)))
+        kernels.describe(world, chunk, facet, households, offers)
+        choices, details = driver(Question(world, chunk, facet, households, offers))
+        kernels.apply(world, chunk, facet, households, choices, details)

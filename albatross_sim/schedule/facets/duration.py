@@ -1,0 +1,52 @@
+"""Whether a flexible activity is short, average or long: the terciles of that activity."""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import class_of, class_range, draw_minute, minute_share
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.slots import plan_window, proven_span
+from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World
+from albatross_sim.schedule.timetable import clamp
+
+# The share of its usual weight that a class keeps if it only fits by moving other activities.
+TIGHT_FIT = 0.1
+
+
+@helper
+def _durations(world: World, turn: Turn) -> tuple[int, int]:
+    plan = turn.plan
+    start, end = proven_span(world, plan_window(world, plan, turn.day), plan.activity)
+    return world.activities[plan.activity].shortest, end - start
+
+
+@helper
+def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
+    activity, room = turn.plan.activity, int(turn.conditions.room)
+    shortest, longest = _durations(world, turn)
+    for choice in range(len(offer)):
+        low, high = class_range(world.activities[activity].duration_edges, choice, shortest, longest)
+        offer[choice] = max(
+            minute_share(world, DURATIONS, activity, low, min(high, room)),
+            TIGHT_FIT * minute_share(world, DURATIONS, activity, low, high),
+        )
+
+
+@helper
+def apply(world: World, turn: Turn, choice: int, duration: int) -> int:
+    plan, x = turn.plan, turn.conditions
+    if duration == NONE:
+        shortest, longest = _durations(world, turn)
+        low, high = class_range(world.activities[plan.activity].duration_edges, choice, shortest, longest)
+        duration = draw_minute(world, plan, DURATIONS, low, clamp(int(x.room), low, high))
+    plan.duration = x.duration = duration
+    x.spare = max(x.room - duration, 0)
+    return ids.OTHER_MODE if plan.own_tour else ids.LOCATION_RULE
+
+
+@helper
+def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+    shortest, longest = _durations(world, turn)
+    episode = diary[turn.plan.source]
+    duration = clamp(episode.end - episode.start, shortest, longest)
+    return Answer(class_of(world.activities[turn.plan.activity].duration_edges, duration), duration, True)

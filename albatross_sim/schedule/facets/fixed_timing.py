@@ -1,0 +1,119 @@
+"""When a fixed activity starts and how long it lasts.
+
+The first of the day starts by the clock. Later ones start a gap after the person could have arrived.
+"""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import class_of, class_range, draw_minute, minute_share
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.slots import insert_stop, plan_window, span_at
+from albatross_sim.schedule.state import (
+    DURATIONS,
+    FIRST_STARTS,
+    LATER_STARTS,
+    NONE,
+    STRAIGHT_ON,
+    Answer,
+    Turn,
+    World,
+)
+from albatross_sim.schedule.summaries import day_changed
+from albatross_sim.schedule.timetable import clamp, travel_minutes
+from albatross_sim.vocabulary import DAY_END
+
+START_EDGES = np.array([240, 360, 420, 450, 480, 510, 540, 600, 660, 720, 810, 900, 960, 1020, 1080, DAY_END])
+GAP_EDGES = np.array([0, 15, 30, 45, 60, 90, 120, 180, 240, 360, 480, DAY_END])
+DURATION_EDGES = np.array([0, 3, 8, 15, 30, 60, 100, 150, 200, 240, 300, 390, 460, 520, 580, 660, DAY_END])
+
+
+@helper
+def _starts(world: World, turn: Turn) -> tuple[int, int, int]:
+    """The first and last possible start, and the start if the person comes without delay."""
+    plan, _, day, _ = turn
+    window = plan_window(world, plan, day)
+    first, end = span_at(world, window, plan.zone)
+    last = end - world.activities[plan.activity].shortest
+    leaves = day[plan.position].start + 1 if plan.own_tour else day[plan.position].end
+    return (
+        first,
+        last,
+        clamp(leaves + travel_minutes(world, window.mode, window.origin, plan.zone), first, last),
+    )
+
+
+@helper
+def _start_class_range(facet: int, choice: int, soonest: int, last: int) -> tuple[int, int]:
+    if facet == ids.FIXED_START:
+        return class_range(START_EDGES, choice, soonest, last)
+    shortest_gap, longest_gap = class_range(GAP_EDGES, choice, 0, last - soonest)
+    return soonest + shortest_gap, soonest + longest_gap
+
+
+@helper
+def describe_start(world: World, turn: Turn, facet: int, offer: np.ndarray) -> None:
+    if turn.plan.link == STRAIGHT_ON:
+        offer[0] = 1
+        return
+    _, last, soonest = _starts(world, turn)
+    kind = FIRST_STARTS if facet == ids.FIXED_START else LATER_STARTS
+    for choice in range(len(offer)):
+        low, high = _start_class_range(facet, choice, soonest, last)
+        offer[choice] = minute_share(world, kind, turn.plan.activity, low, high)
+
+
+@helper
+def apply_start(world: World, turn: Turn, facet: int, choice: int, start: int) -> int:
+    plan = turn.plan
+    if start == NONE:
+        _, last, start = _starts(world, turn)
+        if plan.link != STRAIGHT_ON:
+            low, high = _start_class_range(facet, choice, start, last)
+            start = draw_minute(world, plan, FIRST_STARTS if facet == ids.FIXED_START else LATER_STARTS, low, high)
+    plan.start = turn.conditions.start = start
+    return ids.FIXED_DURATION
+
+
+@helper
+def observe_start(world: World, turn: Turn, facet: int, diary: np.ndarray) -> Answer:
+    first, last, soonest = _starts(world, turn)
+    start = clamp(diary[turn.plan.source].start, first, last)
+    if facet == ids.FIXED_START:
+        return Answer(class_of(START_EDGES, start), start, True)
+    return Answer(0 if turn.plan.link == STRAIGHT_ON else class_of(GAP_EDGES, start - soonest), start, True)
+
+
+@helper
+def _durations(world: World, turn: Turn) -> tuple[int, int]:
+    plan = turn.plan
+    _, end = span_at(world, plan_window(world, plan, turn.day), plan.zone)
+    return world.activities[plan.activity].shortest, end - plan.start
+
+
+@helper
+def describe_duration(world: World, turn: Turn, offer: np.ndarray) -> None:
+    shortest, longest = _durations(world, turn)
+    for choice in range(len(offer)):
+        low, high = class_range(DURATION_EDGES, choice, shortest, longest)
+        offer[choice] = minute_share(world, DURATIONS, turn.plan.activity, low, high)
+
+
+@helper
+def apply_duration(world: World, turn: Turn, choice: int, duration: int) -> int:
+    plan = turn.plan
+    if duration == NONE:
+        shortest, longest = _durations(world, turn)
+        low, high = class_range(DURATION_EDGES, choice, shortest, longest)
+        duration = draw_minute(world, plan, DURATIONS, low, high)
+    plan.duration = duration
+    insert_stop(world, plan, turn.day, plan_window(world, plan, turn.day), plan.zone, True)
+    day_changed(turn)
+    return ids.FIXED_SELECTION
+
+
+@helper
+def observe_duration(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+    shortest, longest = _durations(world, turn)
+    duration = clamp(diary[turn.plan.source].end - turn.plan.start, shortest, longest)
+    return Answer(class_of(DURATION_EDGES, duration), duration, True)

@@ -1,0 +1,174 @@
+"""Where an activity takes place: by a rule, or else in a band of detour and then by pull.
+
+The usual place of work or study, the fixed activities and the flexible ones all choose in this way,
+each with classifiers of their own.
+"""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.slots import Window, insert_stop, narrowed, plan_window, squeezed
+from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World
+from albatross_sim.schedule.summaries import day_changed, is_work_or_study, summarise_usual_place
+from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
+from albatross_sim.schedule.zone_search import (
+    BAND_EDGES,
+    Search,
+    band_of,
+    draw_zone,
+    is_in_reach,
+    pull,
+    rule_naming,
+    survey_bands,
+    zone_search,
+)
+from albatross_sim.vocabulary import CAR, ESCORT
+
+RULE_NAMES = (
+    "usual place",
+    "nearest to home",
+    "least detour, by the stop before",
+    "least detour, by the stop after",
+    "visited earlier",
+    *(f"most attractive within {minutes} min" for minutes in BAND_EDGES[2:5]),
+    "most attractive in reach",
+    "other",
+)
+USUAL_PLACE, NEAREST_HOME, BY_STOP_BEFORE, BY_STOP_AFTER, VISITED, TOP_5, TOP_10, TOP_20, TOP, OTHER = range(RULES)
+RULE_ENDING_AT_BAND = np.array([NONE, TOP_5, TOP_10, TOP_20, NONE, TOP])
+BAND_MINUTES = np.array(BAND_EDGES, dtype=np.float64)
+
+# Rounding must not take a band that still has zones down to no pull at all.
+LEAST_PULL = 1e-12
+
+
+@helper
+def _window(world: World, turn: Turn) -> Window:
+    plan = turn.plan
+    window = plan_window(world, plan, turn.day)
+    if not plan.own_tour:
+        return window
+    begins, ends = usable_spell(plan, turn.person, plan.mode, plan.start)
+    return narrowed(window, plan.mode, begins, ends)
+
+
+@helper
+def _search(world: World, turn: Turn) -> Search:
+    plan = turn.plan
+    return zone_search(world, _window(world, turn), plan.activity, squeezed(world, plan.activity, plan.duration))
+
+
+@helper
+def _usual_zone(turn: Turn) -> int:
+    """An escort's usual place is the school of the household's youngest pupil."""
+    if is_work_or_study(turn.plan.activity):
+        return turn.person.usual_zone
+    return turn.person.escort_zone if turn.plan.activity == ESCORT else NONE
+
+
+@helper
+def _visited_zone(turn: Turn) -> int:
+    """The last zone where the person did the same today, other than the one that they are leaving."""
+    plan, _, day, _ = turn
+    for k in range(plan.position - 1, 0, -1):
+        if day[k].activity == plan.activity and day[k].zone != day[plan.position].zone:
+            return day[k].zone
+    return NONE
+
+
+@helper
+def _name_zones(world: World, turn: Turn) -> None:
+    plan, person, day, _ = turn
+    nearest = world.nearest_offering[plan.activity]
+    plan.rule_zones[USUAL_PLACE] = _usual_zone(turn)
+    plan.rule_zones[NEAREST_HOME] = nearest[person.home]
+    plan.rule_zones[BY_STOP_BEFORE] = nearest[day[plan.position].zone]
+    plan.rule_zones[BY_STOP_AFTER] = nearest[day[plan.position + 1 - plan.own_tour].zone]
+    plan.rule_zones[VISITED] = _visited_zone(turn)
+    plan.rule_zones[OTHER] = NONE
+    top, top_size = NONE, 0.0
+    for band in range(BANDS):
+        if plan.band_top_size[band] > top_size:
+            top, top_size = plan.band_top[band], plan.band_top_size[band]
+        if RULE_ENDING_AT_BAND[band] != NONE:
+            plan.rule_zones[RULE_ENDING_AT_BAND[band]] = top
+
+
+@helper
+def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, x = turn.plan, turn.conditions
+    search = _search(world, turn)
+    survey_bands(search, plan)
+    _name_zones(world, turn)
+    total = minutes = 0.0
+    for band in range(BANDS):
+        total += plan.band_pull[band]
+        minutes += plan.band_pull[band] * BAND_MINUTES[band]
+    x.mean_detour = minutes / total
+    x.home_zone_pull = pull(search, plan.rule_zones[NEAREST_HOME]) / total
+    for rule in range(OTHER):
+        zone = plan.rule_zones[rule]
+        # A zone belongs to the first rule that names it.
+        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(search, zone):
+            plan.rule_zones[rule] = NONE
+            continue
+        by_habit = rule == USUAL_PLACE or rule == VISITED
+        offer[rule] = 1 if by_habit else max(pull(search, zone) / total, LEAST_PULL)
+        plan.band_pull[band_of(search, zone)] -= pull(search, zone)
+        plan.band_zones[band_of(search, zone)] -= 1
+    for band in range(BANDS):
+        plan.band_pull[band] = max(plan.band_pull[band] / total, LEAST_PULL) if plan.band_zones[band] else 0
+        offer[OTHER] += plan.band_pull[band]
+
+
+@helper
+def describe_band(turn: Turn, offer: np.ndarray) -> None:
+    for band in range(BANDS):
+        offer[band] = turn.plan.band_pull[band]
+
+
+@helper
+def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
+    plan, person, day, x = turn
+    if rule_facet == ids.USUAL_RULE:
+        person.usual_zone = zone
+        summarise_usual_place(world, turn)
+        return ids.FIXED_SELECTION
+    if rule_facet == ids.FIXED_RULE:
+        plan.zone = zone
+        x.at_usual_place, x.km_from_home = zone == _usual_zone(turn), world.km[CAR, person.home, zone]
+        return ids.FIXED_START if plan.episodes == 1 else ids.FIXED_GAP
+    insert_stop(world, plan, day, _window(world, turn), zone, plan.own_tour == 1)
+    if plan.own_tour:
+        begins, ends = usable_spell(plan, person, plan.mode, plan.start)
+        hold_vehicle(day, plan.position, plan.position + 2, begins, ends)
+    day_changed(turn)
+    # The episodes of one activity are chosen in time order.
+    plan.ordinal, plan.first_position = plan.ordinal + 1, plan.position + 1
+    return ids.SELECTION
+
+
+@helper
+def apply(world: World, turn: Turn, facet: int, is_band: bool, choice: int, zone: int) -> int:
+    if not is_band and choice == OTHER:
+        return facet + 1
+    if not is_band:
+        zone = turn.plan.rule_zones[choice]
+    elif zone == NONE:
+        zone = draw_zone(world, _search(world, turn), turn.plan, choice)
+    return _settle(world, turn, facet - is_band, zone)
+
+
+@helper
+def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
+    if zone == NONE:
+        return Answer(NONE, NONE, True)
+    search = _search(world, turn)
+    if not is_in_reach(search, zone):
+        # The rule that came before has already counted this one.
+        return Answer(NONE, NONE, is_band)
+    if is_band:
+        return Answer(band_of(search, zone), zone, True)
+    rule = rule_naming(turn.plan, zone)
+    return Answer(OTHER if rule == NONE else rule, NONE, True)

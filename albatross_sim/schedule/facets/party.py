@@ -1,0 +1,46 @@
+"""Who a stop is made with: a flexible one before its duration and mode, a fixed one once the day is set."""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import episode_name
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.state import NONE, Answer, Turn, World
+from albatross_sim.schedule.summaries import summarise_tour
+from albatross_sim.vocabulary import ALONE, CAR, HOME, WITH_HOUSEHOLD, WITH_OTHERS
+
+
+@helper
+def describe(turn: Turn, offer: np.ndarray) -> None:
+    offer[ALONE], offer[WITH_HOUSEHOLD], offer[WITH_OTHERS] = 1, turn.person.company, 1
+
+
+@helper
+def apply(turn: Turn, party: int) -> int:
+    turn.plan.party = turn.conditions.party = party
+    return ids.DURATION
+
+
+@helper
+def describe_fixed(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, _, day, x = turn
+    previous, stop, following = day[plan.position - 1], day[plan.position], day[plan.position + 1]
+    plan.name, plan.source = episode_name(stop.activity, stop.ordinal), stop.source
+    summarise_tour(turn, plan.position)
+    x.activity, x.ordinal, x.start, x.duration = stop.activity, stop.ordinal, stop.start, stop.duration
+    x.previous_activity, x.next_activity = previous.activity, following.activity
+    x.previous_party = NONE if previous.activity == HOME else previous.party
+    x.mode, x.next_mode, x.km = stop.mode, following.mode, world.km[CAR, previous.zone, stop.zone]
+    describe(turn, offer)
+
+
+@helper
+def apply_to_fixed(turn: Turn, party: int) -> int:
+    turn.day[turn.plan.position].party = party
+    return ids.NEXT_FIXED_STOP
+
+
+@helper
+def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+    party = diary[turn.plan.source].party
+    return Answer(party, NONE, True) if offer[party] > 0 else Answer(WITH_OTHERS, NONE, False)

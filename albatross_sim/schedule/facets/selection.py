@@ -1,0 +1,72 @@
+"""Whether to add one more episode of a flexible activity. The activities take their turns in order."""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import episode_name, minute_share
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.chaining import OWN_TOUR, chaining_after, is_usable
+from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
+from albatross_sim.vocabulary import HOME, LEISURE, WALK
+
+NO, YES = 0, 1
+
+
+@helper
+def begin_activity(turn: Turn, activity: int) -> int:
+    plan = turn.plan
+    if activity > LEISURE:
+        plan.position = 0
+        return ids.NEXT_TRIP
+    plan.activity, plan.ordinal, plan.first_position, plan.link = activity, 0, 0, NONE
+    return ids.SELECTION
+
+
+@helper
+def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, person, day, x = turn
+    plan.name = episode_name(plan.activity, plan.ordinal)
+    x.activity, x.ordinal, x.free_share = plan.activity, plan.ordinal, 0
+    x.walk_access = world.access[person.home, plan.activity, WALK]
+    fits = False
+    for k in range(plan.first_position, plan.episodes):
+        if day[k].activity == HOME:
+            x.free_share += minute_share(world, FIRST_STARTS, plan.activity, day[k].start, day[k].end)
+        fits = fits or is_usable(world, turn, k, OWN_TOUR) or is_usable(world, turn, k, chaining_after(turn, k))
+    offer[NO], offer[YES] = 1, fits
+
+
+@helper
+def apply(turn: Turn, choice: int) -> int:
+    return ids.CHAINING if choice == YES else begin_activity(turn, turn.plan.activity + 1)
+
+
+@helper
+def _observed_slot(turn: Turn, diary: np.ndarray, source: int) -> tuple[int, int]:
+    """The position and chaining that put an episode of the diary among the stops already in the day."""
+    day, tour = turn.day, diary[source].tour
+    before = after = NONE
+    for k in range(turn.plan.episodes):
+        if day[k].activity != HOME and day[k].source < source:
+            before = k
+        elif day[k].activity != HOME and after == NONE:
+            after = k
+    if before != NONE and diary[day[before].source].tour == tour:
+        return before, chaining_after(turn, before)
+    if after != NONE and diary[day[after].source].tour == tour:
+        return after - 1, chaining_after(turn, after - 1)
+    return before + 1, OWN_TOUR
+
+
+@helper
+def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+    """Also leaves the episode's slot in the plan, where chaining and start time find it."""
+    plan, true = turn.plan, True
+    for source in range(plan.source + 1 if plan.ordinal else 0, len(diary)):
+        if diary[source].activity == plan.activity:
+            position, chaining = _observed_slot(turn, diary, source)
+            if is_usable(world, turn, position, chaining):
+                plan.source, plan.position, plan.chaining = source, position, chaining
+                return Answer(YES, NONE, true)
+            turn.person.lost, true = ids.FLEXIBLE_LOST, False
+    return Answer(NO, NONE, true)

@@ -1,0 +1,115 @@
+"""The period in which a flexible activity starts, which settles its slot in the day."""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import (
+    SLOT_STREAM,
+    class_of,
+    class_range,
+    draw_minute,
+    episode_name,
+    minute_share,
+    race_time,
+    stream,
+)
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.chaining import BEFORE, is_usable
+from albatross_sim.schedule.slots import start_range
+from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
+from albatross_sim.schedule.summaries import summarise_tour, walking_access
+from albatross_sim.schedule.timetable import clamp, free_minutes_after
+from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, GROCERY
+
+PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])
+
+# A new tour keeps this clear of the ends of the stay at home, if it can.
+MARGIN = 10
+# How far either side of a stop's time to look when judging whether it is a usual time for the activity.
+NEAR = 60
+
+
+@helper
+def _likely_starts(world: World, turn: Turn, position: int) -> tuple[int, int]:
+    """A range for a tour of its own. A stop that joins a tour has its time from its neighbour."""
+    plan, _, day, _ = turn
+    first, last = start_range(world, plan, day, plan.activity, position, plan.own_tour)
+    here = day[position]
+    if plan.own_tour:
+        first = clamp(here.start + MARGIN, first, last)
+        return first, clamp(here.end - MARGIN, first, last)
+    time = clamp(here.end if plan.chaining == BEFORE else here.start + here.duration, first, last)
+    return time, time
+
+
+@helper
+def _slot_weight(world: World, turn: Turn, period: int, first: int, last: int) -> float:
+    first, last = class_range(PERIOD_EDGES, period, first, last)
+    if first <= last and not turn.plan.own_tour:
+        first, last = max(first - NEAR, 0), min(last + NEAR, DAY_END)
+    return minute_share(world, FIRST_STARTS, turn.plan.activity, first, last)
+
+
+@helper
+def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan = turn.plan
+    for position in range(plan.first_position, plan.episodes):
+        if is_usable(world, turn, position, plan.chaining):
+            first, last = _likely_starts(world, turn, position)
+            for period in range(len(offer)):
+                offer[period] += _slot_weight(world, turn, period, first, last)
+
+
+@helper
+def _draw_slot_and_start(world: World, turn: Turn, period: int) -> int:
+    plan, _, day, _ = turn
+    best, low, high = np.inf, 0, 0
+    for position in range(plan.first_position, plan.episodes):
+        if is_usable(world, turn, position, plan.chaining):
+            first, last = _likely_starts(world, turn, position)
+            # Slots are named for the next stop, so that changes elsewhere in the day leave them alone.
+            stop = day[min(position + 1, plan.episodes - 1)]
+            stop = stop if stop.activity else day[position]
+            key = stream(stream(plan.key, SLOT_STREAM), episode_name(stop.activity, stop.ordinal))
+            time = race_time(key, _slot_weight(world, turn, period, first, last))
+            if time < best:
+                best, plan.position = time, position
+                low, high = class_range(PERIOD_EDGES, period, first, last)
+    return draw_minute(world, plan, FIRST_STARTS, low, high)
+
+
+@helper
+def _describe_slot(world: World, turn: Turn) -> None:
+    plan, person, day, x = turn
+    here = day[plan.position]
+    there = here if plan.own_tour else day[plan.position + 1]
+    x.start, x.previous_activity, x.next_activity = plan.start, here.activity, there.activity
+    x.previous_party = here.party if here.activity >= GROCERY else NONE
+    x.next_party = there.party if there.activity >= GROCERY else NONE
+    x.origin_access, x.destination_access = (
+        walking_access(world, here.zone),
+        walking_access(world, there.zone),
+    )
+    x.km = world.km[CAR, here.zone, there.zone]
+    x.previous_km_from_home = world.km[CAR, here.zone, person.home]
+    if plan.own_tour:
+        x.room = max(min(here.end, world.activities[plan.activity].closes) - plan.start, 0)
+        x.tour_mode, x.previous_tour_mode, x.tour_stops = NONE, here.tour_mode, 0
+        x.tour_escorts = x.tour_minutes = 0
+    else:
+        x.room = free_minutes_after(day, plan.position)
+        summarise_tour(turn, plan.position)
+
+
+@helper
+def apply(world: World, turn: Turn, period: int, start: int) -> int:
+    turn.plan.start = _draw_slot_and_start(world, turn, period) if start == NONE else start
+    _describe_slot(world, turn)
+    return ids.PARTY
+
+
+@helper
+def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+    first, last = _likely_starts(world, turn, turn.plan.position)
+    start = clamp(diary[turn.plan.source].start, first, last)
+    return Answer(class_of(PERIOD_EDGES, start), start, True)

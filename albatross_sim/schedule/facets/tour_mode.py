@@ -1,0 +1,102 @@
+"""The mode of a tour: first of those in the skeleton, then of each tour that a flexible activity opens."""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import episode_name
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.slots import narrowed, plan_window, proven_span, squeezed
+from albatross_sim.schedule.state import NONE, Answer, Turn, World
+from albatross_sim.schedule.summaries import day_changed, summarise_tour, walking_access
+from albatross_sim.schedule.timetable import home_after, planning_mode, set_trips, trips_fit
+from albatross_sim.schedule.vehicles import hold_vehicle, is_vehicle, usable_spell
+from albatross_sim.vocabulary import BIKE, CAR, HOME, PASSENGER, TRANSIT, WALK
+
+
+@helper
+def _skeleton_spell(turn: Turn, mode: int) -> tuple[int, int]:
+    return usable_spell(turn.plan, turn.person, mode, turn.day[turn.plan.position + 1].start)
+
+
+@helper
+def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, _, day, x = turn
+    home, back = plan.position, home_after(day, plan.position)
+    summarise_tour(turn, home)
+    main = home + 1
+    x.km = x.longest_leg_km = x.car_minutes = x.transit_minutes = x.bike_minutes = x.walk_minutes = 0
+    for k in range(home + 1, back + 1):
+        origin, destination = day[k - 1].zone, day[k].zone
+        main = k if day[k].duration > day[main].duration else main
+        x.km += world.km[CAR, origin, destination]
+        x.longest_leg_km = max(x.longest_leg_km, world.km[CAR, origin, destination])
+        x.car_minutes += world.minutes[CAR, origin, destination]
+        x.transit_minutes += world.minutes[planning_mode(TRANSIT), origin, destination]
+        x.bike_minutes += world.minutes[BIKE, origin, destination]
+        x.walk_minutes += world.minutes[WALK, origin, destination]
+    plan.name = episode_name(day[main].activity, day[main].ordinal)
+    plan.source = day[main].source
+    x.activity, x.start = day[main].activity, day[home + 1].start
+    x.km_from_home = world.km[CAR, day[home].zone, day[main].zone]
+    x.destination_access = walking_access(world, day[main].zone)
+    for mode in range(len(offer)):
+        begins, ends = _skeleton_spell(turn, mode)
+        offer[mode] = trips_fit(world, day, home, back, planning_mode(mode), begins, ends)
+
+
+@helper
+def apply_to_skeleton(world: World, turn: Turn, mode: int) -> int:
+    plan, _, day, _ = turn
+    home, back = plan.position, home_after(day, plan.position)
+    begins, ends = _skeleton_spell(turn, mode)
+    hold_vehicle(day, home, back, begins, ends)
+    set_trips(world, day, home, back, planning_mode(mode))
+    for k in range(home + 1, back + 1):
+        day[k].tour_mode = mode
+    day_changed(turn)
+    plan.position = back
+    return ids.NEXT_WORK_TOUR
+
+
+@helper
+def describe_for_new_tour(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, person, day, x = turn
+    access = world.access[person.home, plan.activity]
+    x.car_access, x.transit_access, x.bike_access = access[CAR], access[TRANSIT], access[BIKE]
+    x.walk_access = access[WALK]
+    window = plan_window(world, plan, day)
+    for mode in range(len(offer)):
+        begins, ends = usable_spell(plan, person, mode, plan.start)
+        start, end = proven_span(world, narrowed(window, mode, begins, ends), plan.activity)
+        offer[mode] = end - start >= squeezed(world, plan.activity, plan.duration)
+
+
+@helper
+def apply_to_new_tour(turn: Turn, mode: int) -> int:
+    turn.plan.mode = turn.conditions.tour_mode = mode
+    return ids.LOCATION_RULE
+
+
+@helper
+def _observed_tour_mode(diary: np.ndarray, source: int) -> int:
+    """The vehicle that sets out or makes most of the rides; or else transit, then a lift, then walking."""
+    first = source
+    while diary[first - 1].activity != HOME:
+        first -= 1
+    if is_vehicle(diary[first].mode):
+        return diary[first].mode
+    rides = by_car = by_bike = by_transit = 0
+    for k in range(first, home_after(diary, source) + 1):
+        rides += diary[k].mode != WALK
+        by_car += diary[k].mode == CAR
+        by_bike += diary[k].mode == BIKE
+        by_transit += diary[k].mode == TRANSIT
+    if 2 * max(by_car, by_bike) > rides:
+        return CAR if by_car > by_bike else BIKE
+    return TRANSIT if by_transit else PASSENGER if rides else WALK
+
+
+@helper
+def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+    mode = _observed_tour_mode(diary, turn.plan.source)
+    return Answer(mode, NONE, True) if offer[mode] > 0 else Answer(PASSENGER, NONE, False)

@@ -1,0 +1,80 @@
+"""Trips that depart from their tour's mode: a walk at lunch, or a lift there and the bus back.
+
+A car or bike can be left at a stop only if the tour comes back to that zone, and it goes on from there.
+"""
+
+import numpy as np
+
+from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import episode_name
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.state import NONE, TRANSIT_OR_WALK, Answer, Turn, World
+from albatross_sim.schedule.summaries import summarise_tour, walking_access
+from albatross_sim.schedule.timetable import home_after, home_before, retime, set_trips, trips_fit
+from albatross_sim.schedule.vehicles import is_vehicle
+from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, GROCERY, HOME, PASSENGER, TRANSIT, WALK
+
+
+@helper
+def _last_trip_affected(day: np.ndarray, trip: int) -> int:
+    """Leaving a vehicle changes every trip until the tour is back at it. NONE if it never is."""
+    if not is_vehicle(day[trip].mode):
+        return trip
+    stop = trip
+    while day[trip - 1].activity != HOME and day[stop].activity != HOME:
+        if day[stop].zone == day[trip - 1].zone:
+            return stop
+        stop += 1
+    return NONE
+
+
+@helper
+def has_choice(day: np.ndarray, trip: int) -> bool:
+    return day[trip].tour_mode != WALK and _last_trip_affected(day, trip) != NONE
+
+
+@helper
+def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
+    plan, _, day, x = turn
+    trip = plan.position
+    here, there, last = day[trip - 1], day[trip], _last_trip_affected(day, trip)
+    stop = here if there.activity == HOME else there
+    plan.name = 2 * episode_name(stop.activity, stop.ordinal) + (there.activity == HOME)
+    summarise_tour(turn, trip - 1)
+    x.previous_activity, x.next_activity, x.start = here.activity, there.activity, here.end
+    x.party = stop.party if stop.activity >= GROCERY else NONE
+    x.previous_mode = NONE if here.activity == HOME else here.mode
+    x.trips_left = home_after(day, trip - 1) - trip
+    x.trips_to_vehicle = last - trip + 1 if is_vehicle(there.mode) else NONE
+    x.tour_mode_used = 0
+    for earlier in range(home_before(day, trip - 1) + 1, trip):
+        x.tour_mode_used = max(x.tour_mode_used, day[earlier].mode == there.tour_mode)
+    x.km = world.km[CAR, here.zone, there.zone]
+    x.origin_access, x.destination_access = (
+        walking_access(world, here.zone),
+        walking_access(world, there.zone),
+    )
+    x.walk_minutes = world.minutes[WALK, here.zone, there.zone]
+    for mode in range(len(offer)):
+        if is_vehicle(mode):
+            offer[mode] = mode == there.mode
+        elif mode != TRANSIT or there.tour_mode != PASSENGER:
+            offer[mode] = trips_fit(world, day, trip - 1, last, mode, DAY_START, DAY_END)
+
+
+@helper
+def apply(world: World, turn: Turn, mode: int) -> int:
+    plan, _, day, _ = turn
+    if mode != day[plan.position].mode:
+        set_trips(world, day, plan.position - 1, _last_trip_affected(day, plan.position), mode)
+        retime(day, plan.episodes)
+    return ids.NEXT_TRIP
+
+
+@helper
+def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+    here, there = turn.day[turn.plan.position - 1], turn.day[turn.plan.position]
+    mode = diary[here.source + 1 if there.activity == HOME else there.source].mode
+    if offer[mode] > 0:
+        return Answer(mode, NONE, True)
+    return Answer(NONE if there.mode == TRANSIT_OR_WALK else there.mode, NONE, False)

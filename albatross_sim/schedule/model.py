@@ -1,0 +1,58 @@
+"""A trained model: fitted figures only, no survey records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.hashing import text_keys
+from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
+from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.travel import ModeCurves, Prices, build_skims
+from albatross_sim.schedule.classifier import FacetClassifier
+from albatross_sim.schedule.habits import Habits
+from albatross_sim.schedule.population import Typical
+from albatross_sim.schedule.state import World
+from albatross_sim.schedule.world import build_world
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.diaries import home_zones
+
+
+def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
+    return text_keys(households["household_id"] + "\n" + households["home_zone"])
+
+
+def residents_by_zone(region: Region) -> np.ndarray:
+    home = home_zones(region.persons, region.households, region.zones)
+    return np.bincount(home, region.persons["weight"], minlength=len(region.zones))
+
+
+@dataclass(frozen=True)
+class Model:
+    # In the order of `FACETS`.
+    classifiers: tuple[FacetClassifier, ...]
+    travel: list[ModeCurves]
+    prices: Prices
+    attraction: LearnedAttraction
+    habits: Habits
+    typical: Typical
+    # Sorted hashes of the training households, which only answer "was this one among them?".
+    fingerprints: np.ndarray
+    # The credit, the learners, and the counts of training and replay.
+    about: dict[str, Any]
+
+    def was_trained_on(self, households: pd.DataFrame) -> np.ndarray:
+        return np.isin(household_fingerprints(households), self.fingerprints)
+
+    def with_opening_hours(self, hours: Mapping[str, tuple[int, int]]) -> "Model":
+        """The same model with these activities open between two minutes after midnight."""
+        changed = self.habits.opening_hours | checked_opening_hours(hours)
+        return replace(self, habits=replace(self.habits, opening_hours=changed))
+
+    def attraction_in(self, region: Region) -> Attraction:
+        return region_attraction(self.attraction, region.zones, residents_by_zone(region))
+
+    def world(self, zones: pd.DataFrame, attraction: Attraction) -> World:
+        return build_world(zones, build_skims(self.travel, zones), attraction, self.habits)

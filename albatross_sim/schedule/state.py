@@ -1,0 +1,126 @@
+"""The arrays that hold a chunk of households while their days are built."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from albatross_sim.survey.screening import MOST_TRIPS
+
+# One row of a record array inside a kernel. Numba gives it attributes that no static type describes.
+Record = Any
+
+NONE = -1
+MOST_EPISODES = MOST_TRIPS + 1
+MOST_ALTERNATIVES = 16
+MOST_BUSY_SPELLS = 8
+RULES, BANDS = 10, 6
+
+# Until its trips get their own modes, a transit tour counts each at the quicker of transit and walking.
+TRANSIT_OR_WALK = 5
+
+# How a fixed activity follows the one before it.
+VIA_HOME, STRAIGHT_ON, AFTER_BREAK = range(3)
+
+
+def _integers(names: str) -> list[tuple[Any, ...]]:
+    return [(name, np.int64) for name in names.split()]
+
+
+EPISODE = np.dtype(
+    _integers("activity zone party start end")
+    # The trip that leads here.
+    + _integers("mode travel tour_mode link")
+    # What the person wants. Only fixed activities and the first stop chosen for a tour wish for a start.
+    + _integers("wished_start duration")
+    # What must hold, and the range of times that this leaves.
+    + _integers("shortest opens closes start_by stay_until")
+    + _integers("earliest_start earliest_end latest_start latest_end")
+    # How many episodes of this activity were chosen before it, and its place in the diary being replayed.
+    + _integers("ordinal source")
+)
+
+PERSON = np.dtype(
+    _integers("plans_a_day home licence cars bikes company usual_activity usual_zone escort_zone episodes")
+    + [("key", np.uint64)]
+    # The person's diary, if it is to be followed, and why an episode of it could not be.
+    + _integers("diary_first diary_end diary_usual_zone lost")
+)
+
+# Where a household has got to. Its members plan one after another.
+PLAN = np.dtype(
+    _integers("first_member end_member member episodes")
+    # The current decision: its name among those of its facet, and the key of its random numbers.
+    + _integers("name")
+    + [("key", np.uint64)]
+    # The episode being chosen.
+    + _integers("activity ordinal source link chaining position own_tour start duration party mode zone")
+    + _integers("first_position")
+    # Its possible locations: the zone that each rule names, and the pull of the others by band.
+    + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
+    + [
+        ("band_zones", np.int64, (BANDS,)),
+        ("band_top", np.int64, (BANDS,)),
+        ("band_top_size", np.float32, (BANDS,)),
+    ]
+    # When the earlier members have every car (row 0) or every bike (row 1).
+    + [("busy_spells", np.int64, (2,)), ("busy", np.int64, (2, MOST_BUSY_SPELLS, 2))]
+)
+
+ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.int64, (4,))])
+
+# Rows of `World.minute_shares`.
+FIRST_STARTS, LATER_STARTS, DURATIONS = range(3)
+
+
+class World(NamedTuple):
+    """What all households share."""
+
+    # By mode, origin and destination; and by mode, destination and origin.
+    minutes: np.ndarray
+    minutes_to: np.ndarray
+    km: np.ndarray
+    # By activity and zone.
+    attraction: np.ndarray
+    nearest_offering: np.ndarray
+    # By zone, activity and mode. The row for home covers all activities.
+    access: np.ndarray
+    zone_keys: np.ndarray
+    activities: np.ndarray
+    # By kind, activity and minute: the share of the survey's episodes below that minute.
+    minute_shares: np.ndarray
+
+
+class Chunk(NamedTuple):
+    """Some households, sharing nothing with any others."""
+
+    persons: np.ndarray
+    # By person: the conditions that do not change.
+    profiles: np.ndarray
+    # By position in the day and then person, so that the short days, which are most, lie close together.
+    episodes: np.ndarray
+    # By household.
+    plans: np.ndarray
+    conditions: np.ndarray
+    # The same memory as `conditions`, as a matrix.
+    condition_table: np.ndarray
+    next_facet: np.ndarray
+
+
+class Turn(NamedTuple):
+    """The member of a household whose day is being planned."""
+
+    plan: Record
+    person: Record
+    day: np.ndarray
+    conditions: Record
+
+
+class Answer(NamedTuple):
+    """What a diary says at a decision."""
+
+    # NONE leaves the choice to a draw.
+    choice: int
+    # The minute or zone within the chosen class. NONE leaves it to a draw.
+    detail: int
+    # False where the true answer was ruled out and this one stands in for it.
+    true: bool

@@ -1,0 +1,19 @@
+"""Scoring simulated days against observed diaries, and auditing them."""
+
+import pandas as pd
+
+from albatross_sim.runs.run import Run
+from albatross_sim.scoring.alignment import mdsam, sam, udsam
+from albatross_sim.scoring.evaluation import Evaluation, evaluate
+from albatross_sim.scoring.feasibility import count_faults
+
+__all__ = ["Evaluation", "audit", "count_faults", "evaluate", "mdsam", "sam", "udsam"]
+
+
+def audit(run: Run) -> pd.Series:
+    """How many of a run's days break each constraint."""
+    region, about = run.region, run.about
+    return count_faults(
+        run.activities, run.trips, region.zones, region.households, region.persons,
+        about["opening_hours"], about["shortest_minutes"],
+    )  # fmt: skip

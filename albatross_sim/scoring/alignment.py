@@ -1,0 +1,142 @@
+"""Sequence alignment measures: SAM for one dimension, UDSAM and MDSAM across four."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from albatross_sim.jit import allocating_kernel, helper
+
+DIMENSIONS = ("activity", "party", "location", "mode")
+WEIGHTS = (2, 1, 1, 1)
+
+# An alignment's cost packs three aims, each far ahead of the next: few operations, little added to
+# what the other dimensions pay already, and staying near the diagonal.
+OPERATION, SHARED_COST = 1 << 40, 1 << 20
+MOST_REALIGNMENTS = 3
+
+
+@helper
+def _extra_cost(used: np.ndarray, weights: np.ndarray, dimension: int, position: int) -> int:
+    """What an operation at a position adds to the dearest one that another dimension has there."""
+    paid = 0
+    for other in range(len(weights)):
+        if other != dimension and used[other, position]:
+            paid = max(paid, weights[other])
+    return max(weights[dimension] - paid, 0)
+
+
+@helper
+def _align(
+    a: np.ndarray, b: np.ndarray, weights: np.ndarray, dimension: int, used: np.ndarray, work: np.ndarray
+) -> int:
+    """Mark an optimal alignment's operations in `used[dimension]`, and return their number.
+
+    A deletion at i is position i, and an insertion at j is position len(a) + j. A substitution is one
+    of each, which is why it costs 2.
+    """
+    n, m = len(a), len(b)
+    cost, step = work[: n + 1], work[-1]
+    for position in range(n + m):
+        step[position] = OPERATION + SHARED_COST * _extra_cost(used, weights, dimension, position)
+        used[dimension, position] = False
+    for i in range(n + 1):
+        for j in range(m + 1):
+            best = 0 if i + j == 0 else np.iinfo(np.int64).max
+            if i and j and a[i - 1, dimension] == b[j - 1, dimension]:
+                best = cost[i - 1, j - 1] + abs(i - j)
+            if i:
+                best = min(best, cost[i - 1, j] + step[i - 1])
+            if j:
+                best = min(best, cost[i, j - 1] + step[n + j - 1])
+            cost[i, j] = best
+    i, j = n, m
+    while i or j:
+        if i and cost[i, j] == cost[i - 1, j] + step[i - 1]:
+            i -= 1
+            used[dimension, i] = True
+        elif j and cost[i, j] == cost[i, j - 1] + step[n + j - 1]:
+            j -= 1
+            used[dimension, n + j] = True
+        else:
+            i, j = i - 1, j - 1
+    return cost[n, m] // OPERATION
+
+
+@helper
+def _merged_cost(used: np.ndarray, weights: np.ndarray, positions: int) -> int:
+    total = 0
+    for position in range(positions):
+        dearest = 0
+        for dimension in range(len(weights)):
+            dearest = max(dearest, weights[dimension] * used[dimension, position])
+        total += dearest
+    return total
+
+
+@allocating_kernel
+def _align_pairs(
+    a_first: np.ndarray,
+    a: np.ndarray,
+    b_first: np.ndarray,
+    b: np.ndarray,
+    weights: np.ndarray,
+    longest: int,
+    out: np.ndarray,
+) -> None:
+    used, work = (
+        np.zeros((len(weights), 2 * longest), np.bool_),
+        np.zeros((longest + 2, 2 * longest + 1), np.int64),
+    )
+    for pair in range(len(out)):
+        left, right = a[a_first[pair] : a_first[pair + 1]], b[b_first[pair] : b_first[pair + 1]]
+        used[:] = False
+        merged = -1
+        for _ in range(MOST_REALIGNMENTS):
+            for dimension in range(len(weights)):
+                out[pair, dimension] = _align(left, right, weights, dimension, used, work)
+            before, merged = merged, _merged_cost(used, weights, len(left) + len(right))
+            if merged == before:
+                break
+        out[pair, -1] = merged
+
+
+def align_pairs(
+    a_first: np.ndarray, a: np.ndarray, b_first: np.ndarray, b: np.ndarray, weights: Sequence[int] = WEIGHTS
+) -> np.ndarray:
+    """A row for each pair of sequences: the SAM of each dimension, then MDSAM.
+
+    Sequence `i` is `a[a_first[i] : a_first[i + 1]]`, with a column of integer symbols for each dimension.
+    MDSAM merges one optimal alignment per dimension, each chosen in turn to share most with the others.
+    """
+    if len(a_first) != len(b_first) or not a.shape[1] == b.shape[1] == len(weights):
+        raise ValueError("Both sides need the same number of sequences, and a column for each weight.")
+    out = np.empty((len(a_first) - 1, len(weights) + 1), np.int64)
+    longest = int(max(np.diff(a_first).max(initial=1), np.diff(b_first).max(initial=1)))
+    _align_pairs(a_first, a, b_first, b, np.array(weights, np.int64), longest, out)
+    return out
+
+
+def _align_two(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int]) -> np.ndarray:
+    symbols: dict[Hashable, int] = {}
+    left, right = (
+        np.array([[symbols.setdefault(s, len(symbols)) for s in episode] for episode in day], np.int64).reshape(
+            len(day), len(weights)
+        )
+        for day in (a, b)
+    )
+    return align_pairs(np.array([0, len(a)]), left, np.array([0, len(b)]), right, weights)[0]
+
+
+def sam(a: Sequence[Hashable], b: Sequence[Hashable]) -> int:
+    """The edit distance between two sequences: 1 to insert or delete, 2 to substitute."""
+    return int(_align_two([[s] for s in a], [[s] for s in b], [1])[0])
+
+
+def udsam(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int] = WEIGHTS) -> int:
+    """The weighted sum of the SAMs of two days. Each episode is (activity, party, location, mode)."""
+    return int(_align_two(a, b, weights)[:-1] @ weights)
+
+
+def mdsam(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int] = WEIGHTS) -> int:
+    """As `udsam`, but operations of one kind at one position cost only their largest weight."""
+    return int(_align_two(a, b, weights)[-1])

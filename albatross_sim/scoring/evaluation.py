@@ -1,0 +1,163 @@
+"""Scoring a run against a survey, beside the yardsticks."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.run import Run
+from albatross_sim.schedule.compiling import announce_compilation
+from albatross_sim.schedule.replay import Replay
+from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.scoring.facet_scores import facet_scores
+from albatross_sim.scoring.measures import Scorer
+from albatross_sim.scoring.yardsticks import YARDSTICKS, Yardsticks
+from albatross_sim.survey.data import Survey, codes
+from albatross_sim.survey.diaries import Diaries, build_diaries
+from albatross_sim.vocabulary import DAYS
+
+YARDSTICK_DRAWS = 4
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    # A column a measure. Rows: `observed` (its rates only), `model`, and the yardsticks.
+    scores: pd.DataFrame
+    shares: pd.DataFrame
+    # None where every household was in the training set.
+    facets: pd.DataFrame | None
+    about: dict[str, Any]
+    warnings: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything as plain values, ready for JSON."""
+        scores = json.loads(self.scores.to_json(orient="index"))
+        return self.about | {
+            "warnings": self.warnings,
+            "observed": {name: value for name, value in scores.pop("observed").items() if value is not None},
+            "model": scores.pop("model"),
+            "yardsticks": scores,
+            "shares": json.loads(self.shares.to_json(orient="records")),
+            "facets": None if self.facets is None else json.loads(self.facets.to_json(orient="index")),
+        }
+
+
+def scoring_setup(survey: Survey, is_scored: np.ndarray, weighted: bool) -> tuple[Scorer, Yardsticks]:
+    """For the diarists that `is_scored` marks. The others lend their days to the yardsticks.
+
+    Where the others are the fewer, every diarist lends, though never to their own household.
+    """
+    diarists = survey.diarists
+    weight = diarists["weight"].to_numpy() if weighted else np.ones(len(diarists))
+    if not weight[is_scored].any():
+        raise InputError("Every person to be scored has a weight of 0. Give them weights, or score unweighted.")
+    lends = ~is_scored if (~is_scored).sum() >= is_scored.sum() else np.ones_like(is_scored)
+    scored = np.flatnonzero(is_scored)
+    yardsticks = Yardsticks.of(survey, scored, weight * lends)
+    weekday = codes(diarists.reindex(columns=["day"])["day"].astype("str"), DAYS)
+    return Scorer(yardsticks.diaries.take(scored), weight[scored], weekday[scored], survey.zones), yardsticks
+
+
+def yardstick_scores(scorer: Scorer, yardsticks: Yardsticks) -> dict[str, dict[str, float]]:
+    """Each yardstick's scores, as the mean of a few draws."""
+    scores = {}
+    for name in YARDSTICKS:
+        draws = [days for draw in range(YARDSTICK_DRAWS) if (days := yardsticks.days(name, draw)) is not None]
+        if draws:
+            scores[name] = (
+                pd.DataFrame(scorer.scores(days, draws[i - 1]) for i, days in enumerate(draws)).mean().to_dict()
+            )
+    return scores
+
+
+def _require_same_zones(run: Run, survey: Survey) -> np.ndarray:
+    """The position in the survey's zones of each of the run's."""
+    position = codes(run.region.zones["zone_id"], survey.zones["zone_id"])
+    if (position < 0).any():
+        zone = run.region.zones["zone_id"][position < 0].iloc[0]
+        raise InputError(
+            f"The run has zone '{zone}', which the survey lacks. Score it against its own region's survey."
+        )
+    return position
+
+
+def _simulated_again(run: Run, survey: Survey, persons: pd.DataFrame, zone_position: np.ndarray) -> Diaries:
+    """The same people's days under another seed, which the energy score needs."""
+    region, model = run.region, run.model
+    part = region.subset(region.persons["household_id"][region.persons["person_id"].isin(persons["person_id"])])
+    observed = run.about["settings"]["skeleton"] == "observed"
+    if observed:
+        has_diary = part.persons["person_id"].isin(survey.diarists["person_id"])
+        part = Survey(part.zones, part.households, part.persons.assign(has_diary=has_diary), survey.trips)
+    world = model.world(region.zones, model.attraction_in(region))
+    days = make_simulator(model, world, part, run.about["seed"] + 1, observed).all_days()
+    days.episodes["zone"] = zone_position[days.episodes["zone"]]
+    return days.take(codes(persons["person_id"], part.persons["person_id"]))
+
+
+def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]:
+    warnings = []
+    if seen:
+        warnings.append(
+            f"NOT A HELD-OUT TEST: {seen:,} of the {households:,} households scored were in the model's training "
+            "set, so these scores flatter it. `albatross split` and `albatross run` hold households out."
+        )
+    if run.about["settings"]["skeleton"] == "observed":
+        warnings.append(
+            "The fixed activities were taken from the diaries, so the model has a head start on the yardsticks."
+        )
+    if survey.synthetic:
+        warnings.append("These diaries are synthetic. The scores say nothing about any real place.")
+    return warnings
+
+
+def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progress = silent) -> Evaluation:
+    """Score the run's days against the diaries of the same persons in the survey."""
+    model, in_run = run.model, run.region.persons
+    modelled = in_run["person_id"][in_run["age"] >= model.typical.youngest_age]
+    is_scored = survey.diarists["person_id"].isin(modelled).to_numpy()
+    if not is_scored.any():
+        raise InputError(
+            f"Nobody in {run.folder} has a usable diary in the survey. Simulate the survey's own households, "
+            "without --households, so that they keep their ids."
+        )
+    zone_position = _require_same_zones(run, survey)
+    persons = survey.diarists[is_scored]
+    scorer, yardsticks = scoring_setup(survey, is_scored, weighted)
+    announce_compilation(progress)
+    progress("Scoring")
+
+    home = yardsticks.traits["home"].to_numpy()[is_scored]
+    trips = run.table("trips", persons["person_id"])
+    days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"])
+    scores = {
+        "observed": scorer.means(scorer.rates(scorer.observed)),
+        "model": scorer.scores(days, _simulated_again(run, survey, persons, zone_position)),
+    } | yardstick_scores(scorer, yardsticks)
+
+    households = survey.households[survey.households["household_id"].isin(persons["household_id"])]
+    seen = model.was_trained_on(households)
+    facets, replay = None, Replay(model.classifiers, model.typical, run.about["seed"])
+    if not seen.all():
+        replay.run(
+            model.world(survey.zones, model.attraction_in(survey)),
+            survey.subset(households["household_id"][~seen]),
+        )
+        facets = facet_scores(model, replay, weighted)
+    about = {
+        "persons": len(persons),
+        "households": len(households),
+        "households_in_training_set": int(seen.sum()),
+        "diaries_not_in_run": int((~is_scored).sum()),
+        "weighted": weighted,
+        "skeleton": run.about["settings"]["skeleton"],
+        "replay": {"diaries": replay.diaries, "not_rebuilt": dict(replay.not_rebuilt)},
+    }
+    table = pd.DataFrame(scores.values(), index=pd.Index(scores, name="days"))
+    return Evaluation(
+        table, scorer.shares(days), facets, about, _warnings(run, survey, int(seen.sum()), len(households))
+    )

@@ -1,0 +1,107 @@
+"""An audit of finished days, from their tables alone.
+
+It imports nothing from the rest of the package, so a fault in the scheduler cannot hide in both.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+DAY = (4 * 60, 28 * 60)
+
+
+def _timeline_faults(stays: pd.DataFrame, trips: pd.DataFrame, persons: pd.DataFrame) -> dict[str, pd.Series]:
+    legs = pd.concat(
+        [
+            stays.assign(origin=stays["zone"], destination=stays["zone"], is_trip=False),
+            trips.rename(columns={"depart": "start", "arrive": "end"}).assign(is_trip=True),
+        ],
+        join="inner",
+    ).sort_values(["person", "start", "end"], ignore_index=True)
+    before = legs.shift()
+    first, last = legs["person"] != before["person"], legs["person"] != legs["person"].shift(-1)
+    home = legs["person"].map(persons["home_zone"])
+    at_home = (legs["activity"] == "home") & (legs["destination"] == home)
+    faults = {
+        "overlap": (legs["end"] <= legs["start"]) | (~first & (legs["start"] < before["end"])),
+        "time unaccounted for": (first & (legs["start"] != DAY[0]))
+        | (last & (legs["end"] != DAY[1]))
+        | (~first & (legs["start"] > before["end"])),
+        "teleport": ~first & ((legs["origin"] != before["destination"]) | (legs["is_trip"] == before["is_trip"])),
+        "trip for another activity": ~first & ~legs["is_trip"] & (legs["activity"] != before["activity"]),
+        "day starts or ends away from home": (first | last) & (legs["is_trip"] | ~at_home),
+        "home in another zone": (legs["activity"] == "home") & ~at_home,
+    }
+    missing = pd.Series(persons.index.difference(stays["person"]))
+    return {name: legs["person"][bad] for name, bad in faults.items()} | {"no day": missing}
+
+
+def _stranded(trips: pd.DataFrame, mode: str) -> pd.Series:
+    """A vehicle must leave from home, go on from wherever it was left, and be back by the tour's end."""
+    rides = trips[trips["mode"] == mode]
+    first, last = rides["tour"] != rides["tour"].shift(), rides["tour"] != rides["tour"].shift(-1)
+    elsewhere = np.where(first, ~rides["leaves_home"], rides["origin"] != rides["destination"].shift())
+    return rides["person"][elsewhere | (last & (rides["activity"] != "home"))]
+
+
+def _overused(trips: pd.DataFrame, persons: pd.DataFrame, mode: str, owned: str) -> pd.Series:
+    """More tours out with a vehicle at once than the household has vehicles."""
+    tours = trips[trips["tour"].isin(trips["tour"][trips["mode"] == mode])]
+    tours = tours.groupby("tour").agg(person=("person", "first"), out=("depart", "min"), back=("arrive", "max"))
+    events = pd.concat([tours.assign(time=tours["out"], change=1), tours.assign(time=tours["back"], change=-1)])
+    events = events.join(persons[["household_id", owned]], on="person").sort_values(["time", "change"])
+    return events["person"][events.groupby("household_id")["change"].cumsum() > events[owned]]
+
+
+def _visit_faults(
+    stays: pd.DataFrame, zones: pd.DataFrame, hours: Mapping[str, Sequence[int]], shortest: Mapping[str, int]
+) -> dict[str, pd.Series]:
+    visits = stays[stays["activity"] != "home"]
+    opens, closes = (visits["activity"].map({name: span[side] for name, span in hours.items()}) for side in (0, 1))
+    not_offered = ~visits["zone"].isin(zones["zone_id"])
+    for column in zones.filter(regex="^size_"):
+        lacking = zones["zone_id"][zones[column] == 0]
+        not_offered |= (visits["activity"] == column.removeprefix("size_")) & visits["zone"].isin(lacking)
+    faults = {
+        "visit outside opening hours": ~((visits["start"] >= opens) & (visits["end"] <= closes)),
+        "visit too short": visits["end"] - visits["start"] < visits["activity"].map(shortest),
+        "zone does not offer the activity": not_offered,
+    }
+    return {name: visits["person"][bad] for name, bad in faults.items()}
+
+
+def count_faults(
+    activities: pd.DataFrame,
+    trips: pd.DataFrame,
+    zones: pd.DataFrame,
+    households: pd.DataFrame,
+    persons: pd.DataFrame,
+    opening_hours: Mapping[str, Sequence[int]],
+    shortest_minutes: Mapping[str, int],
+) -> pd.Series:
+    """How many persons' days have each kind of fault. A sound run gives all zeros."""
+    owned = households.reindex(columns=["household_id", "home_zone", "cars", "bikes"])
+    persons = persons.reindex(columns=["person_id", "household_id", "age", "licence"]).merge(owned, on="household_id")
+    person_ids = pd.Index(persons["person_id"])
+    stays = activities[["activity", "zone", "start", "end"]].assign(
+        person=person_ids.get_indexer(activities["person_id"])
+    )
+    trips = (
+        trips[["activity", "origin", "destination", "depart", "arrive", "mode"]]
+        .assign(person=person_ids.get_indexer(trips["person_id"]))
+        .sort_values(["person", "depart"], ignore_index=True)
+    )
+    trips["leaves_home"] = (trips["person"] != trips["person"].shift()) | (trips["activity"].shift() == "home")
+    trips["tour"] = trips["leaves_home"].cumsum()
+
+    may_drive = persons["licence"].astype("boolean").fillna(persons["age"] >= 18).to_numpy(bool)
+    drivers = trips["person"][trips["mode"] == "car"]
+    faults = _timeline_faults(stays, trips, persons) | _visit_faults(stays, zones, opening_hours, shortest_minutes)
+    faults |= {
+        "unlicensed driver": drivers[~may_drive[drivers]],
+        "car used twice": _overused(trips, persons, "car", "cars"),
+        "bike used twice": _overused(trips, persons, "bike", "bikes"),
+        "stranded vehicle": pd.concat([_stranded(trips, "car"), _stranded(trips, "bike")]),
+    }
+    return pd.Series({name: who.nunique() for name, who in faults.items()}, name="persons")

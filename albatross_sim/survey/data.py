@@ -1,0 +1,69 @@
+"""Regions and surveys as checked DataFrames, sorted by id."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+
+def codes(values: pd.Series, labels: Iterable[str]) -> np.ndarray:
+    """The position of each value among `labels`, or -1."""
+    return pd.Index(labels).get_indexer(values)
+
+
+def gather_groups(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lay chosen groups of rows end to end: where each then starts, and the rows to take.
+
+    Group `g` is the rows from `first[g]` up to `first[g + 1]`.
+    """
+    lengths = first[groups + 1] - first[groups]
+    new_first = np.concatenate([[0], np.cumsum(lengths)])
+    return new_first, np.repeat(first[groups] - new_first[:-1], lengths) + np.arange(new_first[-1])
+
+
+@dataclass(frozen=True)
+class Region:
+    """Where people live and who they are. Made by `make_region` or `read_region`."""
+
+    zones: pd.DataFrame
+    households: pd.DataFrame
+    persons: pd.DataFrame
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"zones": self.zones, "households": self.households, "persons": self.persons}
+
+    def subset(self, household_ids: Iterable[str]) -> Self:
+        """The same zones with only these households."""
+        wanted = pd.Series(household_ids, dtype="str")
+        return replace(
+            self,
+            households=self.households[self.households["household_id"].isin(wanted)].reset_index(drop=True),
+            persons=self.persons[self.persons["household_id"].isin(wanted)].reset_index(drop=True),
+        )
+
+
+@dataclass(frozen=True)
+class Survey(Region):
+    """A region with the trips of its usable diaries. Made by `make_survey` or `read_survey`."""
+
+    trips: pd.DataFrame
+    # Whose data this is. A model trained on it repeats the credit.
+    credit: str = ""
+    synthetic: bool = False
+    # What was inferred or adjusted on the way in, with counts.
+    notes: dict[str, int] = field(default_factory=dict)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"trips": self.trips}
+
+    def subset(self, household_ids: Iterable[str]) -> Self:
+        part = super().subset(household_ids)
+        theirs = self.trips["person_id"].isin(part.persons["person_id"])
+        return replace(part, trips=self.trips[theirs].reset_index(drop=True))
+
+    @property
+    def diarists(self) -> pd.DataFrame:
+        """The persons with a usable diary, including those who stayed home."""
+        return self.persons[self.persons["has_diary"]]

@@ -1,0 +1,76 @@
+"""Trips as diaries: each person's day as a run of episodes, from home to home."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.survey.data import codes, gather_groups
+from albatross_sim.vocabulary import ACTIVITIES, ALONE, DAY_END, DAY_START, HOME, MODES, PARTIES
+
+NO_MODE = -1
+
+# `mode` is that of the trip that leads to the episode. `tour` counts the stays at home before it.
+EPISODE = np.dtype([(name, np.int64) for name in ("activity", "zone", "start", "end", "mode", "party", "tour")])
+
+
+@dataclass(frozen=True)
+class Diaries:
+    """The episodes of person `i` are `episodes[first[i] : first[i + 1]]`."""
+
+    first: np.ndarray
+    episodes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.first) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.first)
+
+    @property
+    def owner(self) -> np.ndarray:
+        """The person of each episode."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def arrivals(self) -> np.ndarray:
+        """The positions of the episodes that a trip leads to. The trip leaves from the one before."""
+        return np.flatnonzero(self.episodes["mode"] != NO_MODE)
+
+    def take(self, persons: np.ndarray) -> "Diaries":
+        """A copy of the diaries of these persons, in this order."""
+        first, source = gather_groups(self.first, persons)
+        return Diaries(first, self.episodes[source])
+
+
+def home_zones(persons: pd.DataFrame, households: pd.DataFrame, zones: pd.DataFrame) -> np.ndarray:
+    """The position among `zones` of each person's home."""
+    home = codes(households["home_zone"], zones["zone_id"])
+    return home[codes(persons["household_id"], households["household_id"])]
+
+
+def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, zone_ids: pd.Series) -> Diaries:
+    """The diaries of these persons. Anyone without a trip stays home; other people's trips are ignored."""
+    owner = codes(trips["person_id"], person_ids)
+    order = np.lexsort((trips["depart"].to_numpy(), owner))
+    order = order[owner[order] >= 0]
+    trips, owner = trips.iloc[order], owner[order]
+    lengths = np.bincount(owner, minlength=len(person_ids)) + 1
+    first = np.concatenate([[0], np.cumsum(lengths)])
+    arrival = np.arange(len(trips)) + owner + 1
+
+    episodes = np.zeros(first[-1], EPISODE)
+    episodes["zone"] = np.repeat(home, lengths)
+    episodes["start"], episodes["end"], episodes["mode"] = DAY_START, DAY_END, NO_MODE
+    episodes["activity"][arrival] = codes(trips["activity"], ACTIVITIES)
+    episodes["zone"][arrival] = codes(trips["destination"], zone_ids)
+    episodes["mode"][arrival] = codes(trips["mode"], MODES)
+    episodes["party"][arrival] = codes(trips["party"], PARTIES)
+    episodes["start"][arrival] = trips["arrive"].round()
+    episodes["end"][arrival - 1] = trips["depart"].round()
+    at_home = episodes["activity"] == HOME
+    episodes["party"][at_home] = ALONE
+    stays_before = np.cumsum(at_home) - at_home
+    episodes["tour"] = stays_before - np.repeat(stays_before[first[:-1]], lengths)
+    return Diaries(first, episodes)

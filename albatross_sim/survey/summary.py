@@ -1,0 +1,37 @@
+"""What `check` says about a region or survey that passed."""
+
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.survey.data import Region, Survey
+
+
+def summarise(region: Region) -> dict[str, Any]:
+    """Counts of what the tables hold and, for a survey, of what was set aside and inferred."""
+    persons = region.persons
+    counts: dict[str, Any] = {name: len(frame) for name, frame in region.tables().items()}
+    counts["districts"] = region.zones["district"].nunique()
+    counts["households_without_members"] = len(region.households) - persons["household_id"].nunique()
+    if not isinstance(region, Survey):
+        return {"counts": counts}
+
+    diarists = region.diarists
+    trips_made = diarists["person_id"].map(region.trips["person_id"].value_counts()).fillna(0)
+    set_aside = persons.reindex(columns=["set_aside", "set_aside_trips"]).dropna(subset="set_aside")
+    lost_trips = pd.to_numeric(set_aside["set_aside_trips"], errors="coerce").groupby(set_aside["set_aside"])
+    counts |= {
+        "tours": int((region.trips["activity"] == "home").sum()),
+        "usable_diaries": len(diarists),
+        "stayed_home": int((trips_made == 0).sum()),
+        "diaries_set_aside": len(set_aside),
+        "persons_without_diary": len(persons) - len(diarists) - len(set_aside),
+    }
+    weight = diarists["weight"].sum()
+    return {
+        "counts": counts,
+        "weighted_trips_per_person": float(trips_made @ diarists["weight"] / weight) if weight else None,
+        "set_aside": {str(reason): {"days": len(trips), "trips": int(trips.sum())} for reason, trips in lost_trips},
+        "notes": region.notes,
+        "synthetic": region.synthetic,
+    }
