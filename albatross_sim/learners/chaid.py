@@ -55,12 +55,12 @@ class Chaid(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        alpha_merge: float = 0.01,
-        alpha_split: float = 0.05,
-        min_leaf: float = 30,
+        alpha_merge: float = 1e-4,
+        alpha_split: float = 0.01,
+        min_leaf: float = 20,
         max_depth: int = 12,
         max_categories: int = 10,
-        smoothing: float = 20.0,
+        smoothing: float = 40.0,
         categorical_features: Sequence[int] | None = None,
     ) -> None:
         self.alpha_merge = alpha_merge

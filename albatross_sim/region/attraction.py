@@ -8,8 +8,11 @@ import pandas as pd
 from albatross_sim.region.distance import paired_crow_km
 from albatross_sim.vocabulary import ACTIVITIES, EDUCATION, ESCORT, HOME, SOCIAL, WORK
 
-# A sample misses small destinations, so each activity borrows this many visits from all activities.
-BORROWED_VISITS_PER_ZONE = 0.6
+# A sample misses small destinations, so each zone starts with this many visits at the expected rate.
+PRIOR_VISITS, PRIOR_VISITS_OF_ALL = 2, 5
+DECAY_POWER = 3.5
+BALANCING_ROUNDS = 4
+# Where residents stand in for attraction, every zone gets this share of the mean zone's as well.
 EVEN_SHARE = 0.2
 SAME_PLACE_KM = 0.5
 FEWEST_KNOWN_ZONES = 0.9
@@ -39,12 +42,33 @@ def _shares(amounts: np.ndarray) -> np.ndarray:
     return amounts / np.where(total > 0, total, 1)
 
 
-def visit_shares(activity: np.ndarray, zone: np.ndarray, weight: np.ndarray, zone_count: int) -> np.ndarray:
-    """Smoothed shares of the weighted visits. No zone gets 0: a sample cannot show that it has nothing."""
-    visits = np.zeros((len(ACTIVITIES), zone_count))
-    np.add.at(visits, (activity, zone), weight / weight.mean() if weight.any() else 0)
-    anywhere = (1 - EVEN_SHARE) * _shares(visits.sum(axis=0)) + EVEN_SHARE / zone_count
-    return _shares(visits + BORROWED_VISITS_PER_ZONE * zone_count * anywhere)
+def _sizes(
+    visits: np.ndarray, starts: np.ndarray, nearness: np.ndarray, prior: np.ndarray, strength: float
+) -> np.ndarray:
+    """The sizes under which a gravity model sends each zone its visits, shrunk towards `prior`."""
+    sizes = np.broadcast_to(prior, visits.shape).astype(np.float32)
+    for _ in range(BALANCING_ROUNDS):
+        visits_per_size = (starts / (sizes @ nearness.T)).astype(np.float32) @ nearness
+        sizes = ((visits + strength) / (visits_per_size + strength / prior)).astype(np.float32)
+    return sizes
+
+
+def visit_shares(trips: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
+    """Shares by activity and zone, from trips with a person, activity, origin, destination and weight.
+
+    A count of visits would confuse being attractive with being near many people. No zone gets 0: a
+    sample cannot show that it has nothing.
+    """
+    # Coming back after lunch is not a second vote for the place.
+    repeats = trips.groupby(["person", "activity", "destination"])["weight"].transform("size")
+    votes = (trips["weight"] / repeats / (trips["weight"].mean() or 1)).to_numpy()
+    visits, starts = np.zeros((2, len(ACTIVITIES), len(minutes)))
+    np.add.at(visits, (trips["activity"], trips["destination"]), votes)
+    np.add.at(starts, (trips["activity"], trips["origin"]), votes)
+    nearness = minutes ** np.float32(-DECAY_POWER)
+    out_of_home = visits[HOME + 1 :].sum(axis=0), starts[HOME + 1 :].sum(axis=0)
+    anything = _sizes(*out_of_home, nearness, np.ones(len(minutes)), PRIOR_VISITS_OF_ALL)
+    return _shares(_sizes(visits, starts, nearness, anything, PRIOR_VISITS))
 
 
 def _learned_shares(learned: LearnedAttraction, zones: pd.DataFrame) -> np.ndarray | None:

@@ -41,7 +41,7 @@ class SurveySettings(Section):
 
 
 class SplitSettings(Section):
-    test_share: float = Field(0.25, gt=0, lt=1)
+    test_share: float = Field(default=0.25, gt=0, lt=1)
     seed: int = 0
 
 

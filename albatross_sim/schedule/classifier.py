@@ -32,6 +32,10 @@ class Cases:
     def joined(cls, parts: list["Cases"]) -> "Cases":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
+    def totals(self) -> np.ndarray:
+        """The weight that chose each alternative."""
+        return np.bincount(self.choices, self.weights, minlength=self.offers.shape[1])
+
     def take(self, rows: np.ndarray) -> "Cases":
         return Cases(*(getattr(self, field.name)[rows] for field in fields(self)))
 
@@ -45,7 +49,7 @@ class FacetClassifier:
     classes: np.ndarray
     # Whether the learner was fitted with the offers as exposure. If not, it sees them as features.
     uses_exposure: bool
-    # By alternative: multiplies its probability, making up for the alternatives that get ruled out.
+    # By alternative: multiplies its probability, so that it is drawn as often as it was chosen.
     constants: np.ndarray
 
     @property
@@ -78,15 +82,14 @@ def by_offers_alone(alternatives: int) -> FacetClassifier:
     return FacetClassifier((), None, np.arange(alternatives), True, np.ones(alternatives))
 
 
-def _balanced(classifier: FacetClassifier, cases: Cases) -> FacetClassifier:
-    """With constants under which each alternative is drawn as often as the cases chose it."""
-    probabilities = classifier.probabilities(cases)
-    constants, slack = np.ones(probabilities.shape[1]), cases.weights.mean()
-    chosen = np.bincount(cases.choices, cases.weights, minlength=len(constants))
+def balancing_factors(probabilities: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """By alternative: what to multiply the probabilities by for their totals to be in proportion to `wanted`."""
+    wanted, factors = wanted * weights.sum() / wanted.sum(), np.ones(len(wanted))
+    # One case of slack keeps an alternative that was hardly chosen from running off.
+    slack = weights.mean()
     for _ in range(BALANCING_ROUNDS):
-        # One case of slack keeps an alternative that was hardly chosen from running off.
-        constants = (chosen + slack) / ((cases.weights / (probabilities @ constants)) @ probabilities + slack)
-    return replace(classifier, constants=constants)
+        factors = (wanted + slack) / ((weights / (probabilities @ factors)) @ probabilities + slack)
+    return factors
 
 
 def fit_classifier(learner: Any, conditions: tuple[str, ...], cases: Cases, seed: int) -> FacetClassifier:
@@ -114,7 +117,9 @@ def fit_classifier(learner: Any, conditions: tuple[str, ...], cases: Cases, seed
         rows = _resampled(y, weights, seed)
         estimator.fit(X[rows], y[rows])
     tree = getattr(estimator, "tree_", None)
-    return _balanced(replace(classifier, learner=tree if isinstance(tree, FlatTree) else estimator), cases)
+    classifier = replace(classifier, learner=tree if isinstance(tree, FlatTree) else estimator)
+    constants = balancing_factors(classifier.probabilities(cases), cases.weights, cases.totals())
+    return replace(classifier, constants=constants)
 
 
 def _resampled(y: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:

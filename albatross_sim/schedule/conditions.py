@@ -57,6 +57,7 @@ CONTEXT = {
     "others_shopping": Condition("grocery and shopping stops by earlier members"),
     "others_outings": Condition("flexible stops with the household by earlier members"),
     "others_at_work": Condition("earlier members who work today"),
+    "car_supply": Condition("cars left per licence holder who has yet to plan"),
     "commute_km": Condition("distance to the usual place", "km"),
     "usual_place_access": Condition("walking access at the usual place", "log people"),
 }
@@ -117,6 +118,7 @@ DECISION = {
     "tour_mode_used": Condition("the tour's mode has been used", labels=YES_NO),
     "trips_left": Condition("later trips on the tour"),
     "trips_to_vehicle": Condition("trips until back in this zone"),
+    "usual_place_km": Condition("distance from home to this activity's usual place", "km"),
     "home_zone_pull": Condition("share of the pull that is nearest to home"),
     "mean_detour": Condition("mean detour to the zones in reach", "min"),
     **{f"{mode}_minutes": Condition(f"time by {mode}", "min") for mode in ("car", "transit", "bike", "walk")},

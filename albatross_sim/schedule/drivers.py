@@ -32,14 +32,10 @@ class Simulation:
         table = question.chunk.condition_table
         return self.classifiers[question.facet].weights(table, question.households, question.offers)
 
-    def fill_in(self, question: Question, choices: np.ndarray) -> None:
-        """Draw the choices that are NONE."""
-        kernels.draw(question.chunk.plans, question.households, self.weights(question), choices)
-
     def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:
         if self.skeleton_diaries is not None and question.facet < ids.WORK_MODE:
             choices, details, _ = read_answers(question, self.skeleton_diaries)
         else:
             choices, details = np.full((2, len(question.households)), NONE)
-        self.fill_in(question, choices)
+        question.draw(self.weights(question), choices)
         return choices, details

@@ -27,6 +27,10 @@ class Question:
         """The position in the chunk of each person who is asked."""
         return self.chunk.plans["member"][self.households]
 
+    def draw(self, weights: np.ndarray, choices: np.ndarray) -> None:
+        """Draw the choices that are NONE, each in proportion to its row of weights."""
+        kernels.draw(self.chunk.plans, self.households, weights, choices)
+
 
 class Driver(Protocol):
     def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:

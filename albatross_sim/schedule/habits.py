@@ -52,12 +52,11 @@ class Habits:
 def learn_habits(diaries: Diaries, person_weight: np.ndarray) -> Habits:
     episodes, owner = diaries.episodes, diaries.owner
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
-    fixed = (activity != HOME) & (activity < GROCERY)
+    fixed = diaries.is_fixed
     fixed_before = np.cumsum(fixed) - fixed
     first_fixed = fixed & (fixed_before == fixed_before[diaries.first[owner]])
     # Only these episodes have a start of their own. The others follow on from a neighbour.
-    tour = np.cumsum(activity == HOME)
-    free_flexible = (activity >= GROCERY) & (np.bincount(tour, fixed)[tour] == 0)
+    free_flexible = (activity >= GROCERY) & ~diaries.on_skeleton_tour
     later_fixed = fixed & ~first_fixed & ~np.roll(fixed, 1)
 
     totals = np.zeros((3, len(ACTIVITIES), MINUTES))

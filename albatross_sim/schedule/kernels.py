@@ -204,7 +204,7 @@ def _observe(world: World, turn: Turn, facet: int, diary: np.ndarray, offer: np.
     if facet == ids.FIXED_DURATION:
         return fixed_timing.observe_duration(world, turn, diary)
     if facet == ids.SELECTION:
-        return selection.observe(world, turn, diary)
+        return selection.observe(world, turn, diary, offer)
     if facet == ids.CHAINING:
         return chaining.observe(turn)
     if facet == ids.START_TIME:

@@ -77,7 +77,7 @@ class Replay:
         )  # fmt: skip
         self.ruled_out += Counter({FACETS[question.facet].name: int((true == 0).sum())})
         if (choices == NONE).any():
-            Simulation(self.classifiers).fill_in(question, choices)
+            question.draw(Simulation(self.classifiers).weights(question), choices)
         return choices, details
 
     def _compare(self, observed: Diaries, rebuilt: Diaries, persons: np.ndarray) -> None:

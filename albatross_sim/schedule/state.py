@@ -54,7 +54,7 @@ PLAN = np.dtype(
     + [("key", np.uint64)]
     # The episode being chosen.
     + _integers("activity ordinal source link chaining position own_tour start duration party mode zone")
-    + _integers("first_position")
+    + _integers("first_position end_position")
     # Its possible locations: the zone that each rule names, and the pull of the others by band.
     + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
     + [

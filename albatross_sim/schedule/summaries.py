@@ -44,15 +44,21 @@ def walking_access(world: World, zone: int) -> float:
 def summarise_others(persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> None:
     plan, x = turn.plan, turn.conditions
     escorts = shopping = outings = at_work = NONE if plan.member == plan.first_member else 0
+    drivers = 0
     for member in range(plan.first_member, plan.member):
-        works = False
+        works = drives = False
         for k in range(persons[member].episodes):
             episode = episodes[k, member]
             works |= episode.activity == WORK
+            drives |= episode.tour_mode == CAR
             escorts += episode.activity == ESCORT
             shopping += episode.activity == GROCERY or episode.activity == SHOPPING
             outings += episode.activity >= GROCERY and episode.party == WITH_HOUSEHOLD
         at_work += works
+        drivers += drives
+    # Where a car is on offer at all, one at least is free.
+    cars_left = min(max(turn.person.cars - drivers, 1), turn.person.cars)
+    x.car_supply = min(cars_left / (1 + x.drivers_to_plan), 1.0)
     x.others_escorts, x.others_shopping, x.others_outings, x.others_at_work = (
         escorts,
         shopping,
@@ -77,7 +83,7 @@ def day_changed(turn: Turn) -> None:
     retime(day, count)
     x.work_stops = x.escort_stops = x.fixed_stops = x.flexible_stops = x.errand_stops = x.social_stops = 0
     x.tours = x.car_tours = x.work_minutes = x.minutes_out = 0
-    x.open_break = x.day_mode = NONE
+    x.day_mode = NONE
     x.first_departure = day[0].end if count > 1 else NONE
     x.last_return = day[count - 1].start if count > 1 else NONE
     left, longest = day[0].end, 0
@@ -96,8 +102,6 @@ def day_changed(turn: Turn) -> None:
             if is_work_or_study(episode.activity):
                 x.work_stops += 1
                 x.work_minutes += episode.duration
-            if is_open_break(day, k):
-                x.open_break = max(x.open_break, day[k + 1].start - episode.start - episode.duration)
         else:
             x.flexible_stops += 1
             x.errand_stops += episode.activity < SOCIAL

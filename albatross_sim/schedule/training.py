@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
-from albatross_sim.region.travel import Prices, build_skims, learn_travel
+from albatross_sim.region.travel import Prices, Skims, build_skims, learn_travel
+from albatross_sim.schedule.balancing import balanced
 from albatross_sim.schedule.classifier import Cases, by_offers_alone, fit_classifier
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.facets import ids
@@ -23,9 +25,9 @@ from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.state import World
 from albatross_sim.schedule.world import build_world
 from albatross_sim.survey.data import Survey, codes
-from albatross_sim.survey.diaries import build_diaries, home_zones
+from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.survey.sampling import household_folds
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import ACTIVITIES, MODES, PASSENGER
 
 DEFAULT_LEARNER = "chaid"
 ATTRACTION_FOLDS = 10
@@ -35,29 +37,33 @@ def _trip_weights(survey: Survey) -> np.ndarray:
     return survey.persons["weight"].to_numpy()[codes(survey.trips["person_id"], survey.persons["person_id"])]
 
 
-def learn_attraction(survey: Survey, population: float) -> LearnedAttraction:
-    activity = codes(survey.trips["activity"], ACTIVITIES)
-    zone = codes(survey.trips["destination"], survey.zones["zone_id"])
-    shares = visit_shares(activity, zone, _trip_weights(survey), len(survey.zones))
-    return LearnedAttraction(survey.zones[["zone_id", "lon", "lat"]], shares.astype(np.float32), population)
+def learn_attraction(survey: Survey, skims: Skims, population: float) -> LearnedAttraction:
+    trips = pd.DataFrame(
+        {
+            "person": codes(survey.trips["person_id"], survey.persons["person_id"]),
+            "activity": codes(survey.trips["activity"], ACTIVITIES),
+            "weight": _trip_weights(survey),
+        }
+        | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
+    )
+    shares = visit_shares(trips, skims.minutes[PASSENGER])
+    return LearnedAttraction(survey.zones[["zone_id", "lon", "lat"]], shares, population)
 
 
 def untrained_model(survey: Survey, prices: Prices) -> Model:
     """Everything but the classifiers, which choose by the offers alone."""
-    diarists = survey.diarists
     if not _trip_weights(survey).any():
         raise InputError(
             "The survey has no usable day with a trip and a weight above 0, so there is nothing to learn. "
             "Run `albatross check` on it to see what was set aside."
         )
-    home = home_zones(diarists, survey.households, survey.zones)
-    diaries = build_diaries(diarists["person_id"], home, survey.trips, survey.zones["zone_id"])
+    travel = learn_travel(survey.trips, _trip_weights(survey), survey.zones)
     return Model(
         classifiers=tuple(by_offers_alone(len(facet.alternatives)) for facet in FACETS),
-        travel=learn_travel(survey.trips, _trip_weights(survey), survey.zones),
+        travel=travel,
         prices=prices,
-        attraction=learn_attraction(survey, float(survey.persons["weight"].sum())),
-        habits=learn_habits(diaries, diarists["weight"].to_numpy()),
+        attraction=learn_attraction(survey, build_skims(travel, survey.zones), float(survey.persons["weight"].sum())),
+        habits=learn_habits(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
         typical=learn_typical(survey),
         fingerprints=np.sort(household_fingerprints(survey.households)),
         about={},
@@ -73,7 +79,7 @@ def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World
     folds = household_folds(household_ids, ATTRACTION_FOLDS, seed, "attraction")
     skims = build_skims(model.travel, survey.zones)
     for fold in np.unique(folds):
-        others = learn_attraction(survey.subset(household_ids[folds != fold]), model.attraction.population)
+        others = learn_attraction(survey.subset(household_ids[folds != fold]), skims, model.attraction.population)
         attraction = replace(model, attraction=others).attraction_in(survey)
         yield (
             build_world(survey.zones, skims, attraction, model.habits),
@@ -151,4 +157,6 @@ def train(
         for facet in facets:
             progress("Training", facet, len(FACETS))
             model = with_fitted(model, facet, replay.cases(facet))
+    progress("Balancing")
+    model = balanced(model, survey, [replay.cases(facet) for facet in range(len(FACETS))], seed)
     return replace(model, about=_about(survey, model, replay, learners, seed))

@@ -1,6 +1,6 @@
 """The zones that a stop can reach, by how far out of the way they lie and how strongly they pull."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
 from albatross_sim.schedule.slots import Window
 from albatross_sim.schedule.state import BANDS, NONE, RULES, Record, World
 from albatross_sim.schedule.timetable import whole_minutes
+from albatross_sim.vocabulary import WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
 BAND_OF_MINUTE = np.searchsorted(BAND_EDGES, np.arange(BAND_EDGES[-1] + 1), side="right") - 1
 
-# Pull is attraction over the cube of (1 + detour / this). The classifiers then correct it band by band.
+# Pull is attraction over the minutes there, the minutes onward and (1 + detour / this), the last squared
+# for all but work. It only has to be roughly right, because the classifiers correct it band by band.
 DECAY_MINUTES = np.float32(6)
 
 
@@ -28,6 +30,7 @@ class Search(NamedTuple):
     most_onward: int
     most_both: int
     no_detour: float
+    is_work: bool
 
 
 @helper
@@ -41,7 +44,9 @@ def zone_search(world: World, window: Window, activity: int, shortest: int) -> S
     )
     most_there, most_onward = window.closes - shortest - window.leave, window.back - shortest - window.opens
     most_both = window.back - window.leave - shortest
-    return Search(world.attraction[activity], there, onward, most_there, most_onward, most_both, no_detour)
+    return Search(
+        world.attraction[activity], there, onward, most_there, most_onward, most_both, no_detour, activity == WORK
+    )
 
 
 @helper
@@ -52,7 +57,7 @@ def is_in_reach(search: Search, zone: int) -> bool:
 
 
 @helper
-def detour(search: Search, zone: int) -> float:
+def detour(search: Search, zone: int) -> Any:
     return max((search.there[zone] + search.onward[zone] - search.no_detour) * np.float32(0.5), np.float32(0))
 
 
@@ -64,7 +69,8 @@ def band_of(search: Search, zone: int) -> int:
 @helper
 def pull(search: Search, zone: int) -> float:
     decay = np.float32(1) + detour(search, zone) * (np.float32(1) / DECAY_MINUTES)
-    return search.attraction[zone] / (decay * decay * decay)
+    decay *= np.float32(1) if search.is_work else decay
+    return search.attraction[zone] / (decay * search.there[zone] * search.onward[zone])
 
 
 @helper

@@ -7,7 +7,7 @@ import pandas as pd
 
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.survey.data import Survey, codes
-from albatross_sim.survey.diaries import Diaries, build_diaries, home_zones
+from albatross_sim.survey.diaries import Diaries, home_zones, survey_diaries
 from albatross_sim.vocabulary import DAY_END, HOME
 
 AGE_EDGES = (11, 18, 25, 45, 65, 75)
@@ -57,7 +57,7 @@ class Yardsticks:
     @classmethod
     def of(cls, survey: Survey, scored: np.ndarray, donor_weight: np.ndarray) -> "Yardsticks":
         traits, ids = diarist_traits(survey), survey.diarists["person_id"]
-        diaries = build_diaries(ids, traits["home"].to_numpy(), survey.trips, survey.zones["zone_id"])
+        diaries = survey_diaries(survey)
         district = pd.factorize(survey.zones["district"], sort=True)[0]
         return cls(traits, ids, diaries, district, scored, donor_weight)
 

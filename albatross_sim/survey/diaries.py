@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.data import codes, gather_groups
-from albatross_sim.vocabulary import ACTIVITIES, ALONE, DAY_END, DAY_START, HOME, MODES, PARTIES
+from albatross_sim.survey.data import Survey, codes, gather_groups
+from albatross_sim.vocabulary import ACTIVITIES, ALONE, DAY_END, DAY_START, GROCERY, HOME, MODES, PARTIES
 
 NO_MODE = -1
 
@@ -37,6 +37,16 @@ class Diaries:
     def arrivals(self) -> np.ndarray:
         """The positions of the episodes that a trip leads to. The trip leaves from the one before."""
         return np.flatnonzero(self.episodes["mode"] != NO_MODE)
+
+    @property
+    def is_fixed(self) -> np.ndarray:
+        return (self.episodes["activity"] != HOME) & (self.episodes["activity"] < GROCERY)
+
+    @property
+    def on_skeleton_tour(self) -> np.ndarray:
+        """By episode: whether the tour that it is on, or that sets out from it, has a fixed activity."""
+        tour = np.cumsum(self.episodes["activity"] == HOME)
+        return np.bincount(tour, self.is_fixed)[tour] > 0
 
     def take(self, persons: np.ndarray) -> "Diaries":
         """A copy of the diaries of these persons, in this order."""
@@ -74,3 +84,9 @@ def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, 
     stays_before = np.cumsum(at_home) - at_home
     episodes["tour"] = stays_before - np.repeat(stays_before[first[:-1]], lengths)
     return Diaries(first, episodes)
+
+
+def survey_diaries(survey: Survey) -> Diaries:
+    """The diaries of `survey.diarists`."""
+    home = home_zones(survey.diarists, survey.households, survey.zones)
+    return build_diaries(survey.diarists["person_id"], home, survey.trips, survey.zones["zone_id"])

@@ -40,7 +40,7 @@ SKELETON = _and(
     "previous_duration previous_link previous_at_usual_place previous_km_from_home",
 )
 NEXT_FIXED = _and(SKELETON, "activity ordinal")
-FIXED_PLACE = _and(NEXT_FIXED, f"link {PULLS}")
+FIXED_PLACE = _and(NEXT_FIXED, f"link usual_place_km {PULLS}")
 FIXED_TIME = _and(NEXT_FIXED, "link at_usual_place km_from_home")
 WORK_TOUR = _and(
     (*PROFILE, *CONTEXT),

@@ -41,7 +41,7 @@ def is_usable(world: World, turn: Turn, position: int, chaining: int) -> bool:
 
 @helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
-    for position in range(turn.plan.first_position, turn.plan.episodes):
+    for position in range(turn.plan.first_position, turn.plan.end_position):
         if is_usable(world, turn, position, OWN_TOUR):
             offer[OWN_TOUR] = turn.conditions.free_share + LEAST_FREE_SHARE
         chaining = chaining_after(turn, position)

@@ -105,6 +105,8 @@ def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     for band in range(BANDS):
         total += plan.band_pull[band]
         minutes += plan.band_pull[band] * BAND_MINUTES[band]
+    usual = plan.rule_zones[USUAL_PLACE]
+    x.usual_place_km = NONE if usual == NONE else world.km[CAR, turn.person.home, usual]
     x.mean_detour = minutes / total
     x.home_zone_pull = pull(search, plan.rule_zones[NEAREST_HOME]) / total
     for rule in range(OTHER):

@@ -5,7 +5,7 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.chaining import OWN_TOUR, chaining_after, is_usable
+from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_usable
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
 from albatross_sim.vocabulary import HOME, LEISURE, WALK
 
@@ -28,12 +28,18 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan.name = episode_name(plan.activity, plan.ordinal)
     x.activity, x.ordinal, x.free_share = plan.activity, plan.ordinal, 0
     x.walk_access = world.access[person.home, plan.activity, WALK]
-    fits = False
+    plan.end_position, x.open_break, offer[NO] = plan.episodes, NONE, 1
     for k in range(plan.first_position, plan.episodes):
+        chaining = chaining_after(turn, k)
         if day[k].activity == HOME:
             x.free_share += minute_share(world, FIRST_STARTS, plan.activity, day[k].start, day[k].end)
-        fits = fits or is_usable(world, turn, k, OWN_TOUR) or is_usable(world, turn, k, chaining_after(turn, k))
-    offer[NO], offer[YES] = 1, fits
+        offer[YES] = offer[YES] or is_usable(world, turn, k, OWN_TOUR) or is_usable(world, turn, k, chaining)
+        if chaining == IN_BREAK and is_usable(world, turn, k, chaining):
+            x.open_break = max(x.open_break, day[k + 1].start - day[k].start - day[k].duration)
+            if plan.activity == LEISURE:
+                # A break is a break because it holds a stop, and no later activity could fill this one.
+                plan.end_position, offer[NO] = k + 1, 0
+                break
 
 
 @helper
@@ -59,14 +65,14 @@ def _observed_slot(turn: Turn, diary: np.ndarray, source: int) -> tuple[int, int
 
 
 @helper
-def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     """Also leaves the episode's slot in the plan, where chaining and start time find it."""
     plan, true = turn.plan, True
     for source in range(plan.source + 1 if plan.ordinal else 0, len(diary)):
         if diary[source].activity == plan.activity:
             position, chaining = _observed_slot(turn, diary, source)
-            if is_usable(world, turn, position, chaining):
+            if position < plan.end_position and is_usable(world, turn, position, chaining):
                 plan.source, plan.position, plan.chaining = source, position, chaining
                 return Answer(YES, NONE, true)
             turn.person.lost, true = ids.FLEXIBLE_LOST, False
-    return Answer(NO, NONE, true)
+    return Answer(NO, NONE, true and offer[NO] > 0)

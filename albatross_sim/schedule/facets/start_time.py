@@ -53,7 +53,7 @@ def _slot_weight(world: World, turn: Turn, period: int, first: int, last: int) -
 @helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan = turn.plan
-    for position in range(plan.first_position, plan.episodes):
+    for position in range(plan.first_position, plan.end_position):
         if is_usable(world, turn, position, plan.chaining):
             first, last = _likely_starts(world, turn, position)
             for period in range(len(offer)):
@@ -64,7 +64,7 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
 def _draw_slot_and_start(world: World, turn: Turn, period: int) -> int:
     plan, _, day, _ = turn
     best, low, high = np.inf, 0, 0
-    for position in range(plan.first_position, plan.episodes):
+    for position in range(plan.first_position, plan.end_position):
         if is_usable(world, turn, position, plan.chaining):
             first, last = _likely_starts(world, turn, position)
             # Slots are named for the next stop, so that changes elsewhere in the day leave them alone.
