@@ -24,9 +24,11 @@ def cache_folder(subpackage: str) -> Path:
     Numba only notices edits to a kernel's own file, so it would keep running stale helpers.
     """
     digest = hashlib.sha256(f"{numba.__version__} {sys.version} {PACKAGE}".encode())
-    for source in sorted([*PACKAGE.glob("*.py"), *(PACKAGE / subpackage).rglob("*.py")]):
+    for source in sorted(PACKAGE.rglob("*.py")):
         text = source.read_bytes()
-        if source.stem == "vocabulary" or b"albatross_sim.jit" in text:
+        is_shared = source.parent == PACKAGE or source.stem == "flat_tree"
+        is_compiled = source.stem in ("vocabulary", "state", "ids") or b"albatross_sim.jit" in text
+        if is_compiled and (is_shared or source.is_relative_to(PACKAGE / subpackage)):
             digest.update(text + str(source.stat().st_mtime).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("albatross-sim")
     return Path(root) / f"{subpackage}-{digest.hexdigest()[:16]}"
@@ -54,6 +56,12 @@ def allocating_kernel(function: F) -> F:
 def helper(function: F) -> F:
     """Compiled into the kernels that call it, and plain Python elsewhere. It cannot allocate."""
     return cast(F, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def vectorised(function: F) -> F:
+    """A helper whose sums may be taken in any order, which lets the compiler take eight terms at once."""
+    options = {"fastmath": {"reassoc", "nnan", "nsz"}, "no_cfunc_wrapper": True}
+    return cast(F, register_jitable(_nrt=False, error_model="numpy", **options)(function))
 
 
 def inlined(function: F) -> F:

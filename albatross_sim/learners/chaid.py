@@ -157,7 +157,7 @@ class Chaid(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", reset=False)
-        return self.tree_.values[self.tree_.apply(X, np.arange(len(X)), np.arange(X.shape[1]))]
+        return self.tree_.values[self.tree_.apply(X, np.arange(len(X)))]
 
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self.predict_proba(X)

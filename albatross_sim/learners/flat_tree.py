@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.jit import kernel
+from albatross_sim.jit import helper, kernel
 
 LEAF = -1
 
@@ -27,11 +27,25 @@ class FlatTree(NamedTuple):
     def leaf_count(self) -> int:
         return int((self.nodes["feature"] == LEAF).sum())
 
-    def apply(self, table: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The node where each of `rows` ends. Feature `f` is column `columns[f]` of `table`."""
+    def apply(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The node where each of these rows of a table of features ends."""
         reached = np.empty(len(rows), np.int64)
-        _walk(self.nodes, self.branches, table, rows, columns, reached)
+        _walk_rows(self.nodes, self.branches, table, rows, reached)
         return reached
+
+    def on_columns(self, columns: np.ndarray) -> "FlatTree":
+        """The same tree for a wider table, in which feature `f` is column `columns[f]`."""
+        nodes = self.nodes.copy()
+        nodes["feature"] = np.append(columns, LEAF)[nodes["feature"]]
+        return self._replace(nodes=nodes)
+
+    def shifted(self, first_node: int, first_branch: int) -> "FlatTree":
+        """The same tree, to be laid after this many nodes and branches of others."""
+        nodes, branches = self.nodes.copy(), self.branches.copy()
+        nodes["missing"] += first_node
+        nodes["first_branch"] += first_branch
+        branches["child"] += first_node
+        return self._replace(nodes=nodes, branches=branches)
 
     def is_sound(self, features: int, classes: int) -> bool:
         """Whether every walk stays inside the arrays and ends. Compiled code checks neither."""
@@ -51,26 +65,24 @@ class FlatTree(NamedTuple):
         )
 
 
-@kernel
-def _walk(
-    nodes: np.ndarray,
-    branches: np.ndarray,
-    table: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    reached: np.ndarray,
-) -> None:
-    for i in range(len(rows)):
-        at = 0
-        while nodes[at].feature != LEAF:
-            node = nodes[at]
-            value = table[rows[i], columns[node.feature]]
-            child = node.missing if np.isnan(value) else at
-            for b in range(node.first_branch, node.first_branch + node.branches):
-                if (value == branches[b].value) if node.nominal else (value <= branches[b].value):
-                    child = branches[b].child
-                    break
-            if child == at:
+@helper
+def walk(nodes: np.ndarray, branches: np.ndarray, at: int, features: np.ndarray) -> int:
+    """The node where a row of features ends, setting out from node `at`."""
+    while nodes[at].feature != LEAF:
+        node = nodes[at]
+        value = features[node.feature]
+        child = node.missing if np.isnan(value) else at
+        for b in range(node.first_branch, node.first_branch + node.branches):
+            if (value == branches[b].value) if node.nominal else (value <= branches[b].value):
+                child = branches[b].child
                 break
-            at = child
-        reached[i] = at
+        if child == at:
+            break
+        at = child
+    return at
+
+
+@kernel
+def _walk_rows(nodes: np.ndarray, branches: np.ndarray, table: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(rows)):
+        out[i] = walk(nodes, branches, 0, table[rows[i]])

@@ -60,18 +60,21 @@ class FacetClassifier:
         conditions = table[np.ix_(rows, self.columns)].astype(float)
         return conditions if self.uses_exposure else np.hstack([conditions, offers])
 
+    def rates(self, class_probabilities: np.ndarray) -> np.ndarray:
+        """The learner's answers by alternative, with the constants."""
+        rates = np.full((len(class_probabilities), len(self.constants)), LEAST_RATE)
+        rates[:, self.classes] += class_probabilities
+        return rates * self.constants
+
     def weights(self, table: np.ndarray, rows: np.ndarray, offers: np.ndarray) -> np.ndarray:
         """What each alternative is drawn in proportion to, for these rows of a table of conditions."""
-        rates = np.full(offers.shape, LEAST_RATE)
         if isinstance(self.learner, FlatTree):
-            rates[:, self.classes] += self.learner.values[self.learner.apply(table, rows, self.columns)]
+            answers = self.learner.values[self.learner.on_columns(self.columns).apply(table, rows)]
         elif self.learner is None:
-            rates[:, self.classes] = 1
+            answers = np.ones((len(rows), len(self.classes)))
         else:
-            rates[:, self.classes] += self.learner.predict_proba(self.features(table, rows, offers))
-        rates *= self.constants
-        rates *= offers if self.uses_exposure else offers > 0
-        return rates
+            answers = self.learner.predict_proba(self.features(table, rows, offers))
+        return self.rates(answers) * (offers if self.uses_exposure else offers > 0)
 
     def probabilities(self, cases: Cases) -> np.ndarray:
         weights = self.weights(cases.table, np.arange(len(cases)), cases.offers)

@@ -5,5 +5,5 @@ from albatross_sim.progress import Progress
 
 
 def announce_compilation(progress: Progress) -> None:
-    if not any(cache_folder("schedule").rglob("kernels.apply*.nbi")):
+    if not any(cache_folder("schedule").rglob("kernels.advance*.nbi")):
         progress("Compiling the scheduler for this machine. This takes about a minute, the first time only")

@@ -6,9 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from albatross_sim.schedule import kernels
+from albatross_sim.schedule.facet_trees import NO_TREES
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.catalogue import FACETS
-from albatross_sim.schedule.state import Chunk, World
+from albatross_sim.schedule.state import NONE, Chunk, FacetTrees, World
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,21 @@ class Driver(Protocol):
         """A choice for each household, and the minute or zone within it, or NONE to have that drawn."""
 
 
-def build_days(world: World, chunk: Chunk, driver: Driver) -> None:
-    """Take every household through its decisions. The days are left in `chunk.episodes`."""
+def build_days(world: World, chunk: Chunk, driver: Driver, trees: FacetTrees = NO_TREES) -> None:
+    """Take every household through its decisions. The days are left in `chunk.episodes`.
+
+    A facet with a tree in `trees` is answered inside the kernel, just as the driver would answer it.
+    """
+    households = np.arange(len(chunk.plans))
+    choices, details = np.full((2, len(households)), NONE)
     while True:
+        kernels.advance(world, chunk, trees, households, choices, details)
         waiting = np.bincount(chunk.next_facet, minlength=ids.FINISHED)[: ids.FINISHED]
         if not waiting.any():
             return
         # Households do not affect each other, so serve the longest queue: that takes fewest steps.
         facet = int(waiting.argmax())
         households = np.flatnonzero(chunk.next_facet == facet)
-        if facet == ids.DONE:
-            kernels.next_members(world, chunk, households)
-            continue
         offers = np.zeros((len(households), len(FACETS[facet].alternatives)))
         kernels.describe(world, chunk, facet, households, offers)
         choices, details = driver(Question(world, chunk, facet, households, offers))
-        kernels.apply(world, chunk, facet, households, choices, details)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from albatross_sim.hashing import pick_by_weight, scramble, seeded_keys, seeded_uniforms, text_keys
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS_DTYPE, PROFILE
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import EPISODE, MOST_EPISODES, NONE, PERSON, PLAN, Chunk, World
+from albatross_sim.schedule.state import EPISODE, MOST_ALTERNATIVES, MOST_EPISODES, NONE, PERSON, PLAN, Chunk, World
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import (
@@ -89,7 +89,9 @@ class Population:
         table = np.zeros((len(plans), len(COLUMN)), np.float32)
         episodes = np.zeros((MOST_EPISODES, len(persons)), EPISODE)
         waiting = np.full(len(plans), ids.DONE, np.uint8)
-        return Chunk(persons, profiles, episodes, plans, table.view(CONDITIONS_DTYPE)[:, 0], table, waiting)
+        scratch, offers = np.zeros((2, len(world.zone_keys)), np.float32), np.zeros(MOST_ALTERNATIVES)
+        conditions = table.view(CONDITIONS_DTYPE)[:, 0]
+        return Chunk(persons, profiles, episodes, plans, conditions, table, waiting, scratch, offers)
 
     def follow(self, diaries: Diaries, has_diary: np.ndarray) -> None:
         """Point the persons who have one at their diary, and take any unknown usual place from it."""

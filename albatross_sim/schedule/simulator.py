@@ -7,6 +7,7 @@ import numpy as np
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.drivers import Simulation
 from albatross_sim.schedule.engine import Driver, build_days
+from albatross_sim.schedule.facet_trees import NO_TREES
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.population import Population, build_population
 from albatross_sim.schedule.replay import follow_diaries
@@ -22,9 +23,9 @@ class Simulator:
     driver: Simulation
 
     def days(self, households: range, driver: Driver | None = None) -> Diaries:
-        """The days of these households' members, in the population's order."""
+        """The days of these households' members, in the population's order. A `driver` gets every question."""
         chunk = self.population.chunk(self.world, households)
-        build_days(self.world, chunk, driver or self.driver)
+        build_days(self.world, chunk, driver or self.driver, NO_TREES if driver else self.driver.trees)
         self.population.persons["lost"][self.population.members(households)] = chunk.persons["lost"]
         return finished_days(chunk)
 

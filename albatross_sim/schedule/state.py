@@ -57,11 +57,7 @@ PLAN = np.dtype(
     + _integers("first_position end_position")
     # Its possible locations: the zone that each rule names, and the pull of the others by band.
     + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
-    + [
-        ("band_zones", np.int64, (BANDS,)),
-        ("band_top", np.int64, (BANDS,)),
-        ("band_top_size", np.float32, (BANDS,)),
-    ]
+    + [("band_zones", np.int64, (BANDS,))]
     # When the earlier members have every car (row 0) or every bike (row 1).
     + [("busy_spells", np.int64, (2,)), ("busy", np.int64, (2, MOST_BUSY_SPELLS, 2))]
 )
@@ -81,6 +77,8 @@ class World(NamedTuple):
     km: np.ndarray
     # By activity and zone.
     attraction: np.ndarray
+    attraction_rank: np.ndarray
+    zone_of_rank: np.ndarray
     nearest_offering: np.ndarray
     # By zone, activity and mode. The row for home covers all activities.
     access: np.ndarray
@@ -104,6 +102,22 @@ class Chunk(NamedTuple):
     # The same memory as `conditions`, as a matrix.
     condition_table: np.ndarray
     next_facet: np.ndarray
+    # Room for a scan of the zones, and for one decision's offers.
+    scratch: np.ndarray
+    offers: np.ndarray
+
+
+class FacetTrees(NamedTuple):
+    """The facets' trees laid end to end, splitting on columns of the condition table."""
+
+    # By facet. The root is NONE where the driver is to be asked instead.
+    roots: np.ndarray
+    alternatives: np.ndarray
+    uses_exposure: np.ndarray
+    nodes: np.ndarray
+    branches: np.ndarray
+    # By node and alternative, constants included.
+    rates: np.ndarray
 
 
 class Turn(NamedTuple):

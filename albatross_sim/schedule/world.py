@@ -38,11 +38,14 @@ def build_world(zones: pd.DataFrame, skims: Skims, attraction: Attraction, habit
     minutes = np.concatenate([skims.minutes, np.minimum(skims.minutes[TRANSIT], skims.minutes[WALK])[None]])
     reverse = minutes.transpose(0, 2, 1)
     sizes = np.ascontiguousarray(attraction.shares, np.float32)
+    zone_of_rank = np.argsort(sizes, axis=1, kind="stable")
     return World(
         minutes=minutes,
         minutes_to=minutes if np.array_equal(minutes, reverse) else np.ascontiguousarray(reverse),
         km=skims.km,
         attraction=sizes,
+        attraction_rank=np.argsort(zone_of_rank, axis=1).astype(np.float32),
+        zone_of_rank=zone_of_rank,
         nearest_offering=_nearest_offering(skims.minutes[PASSENGER], sizes),
         access=_access(skims, attraction),
         zone_keys=text_keys(zones["zone_id"]),

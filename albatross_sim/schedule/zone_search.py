@@ -5,20 +5,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from albatross_sim.hashing import scramble, uniform
-from albatross_sim.jit import helper
+from albatross_sim.jit import helper, vectorised
 from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
 from albatross_sim.schedule.slots import Window
-from albatross_sim.schedule.state import BANDS, NONE, RULES, Record, World
-from albatross_sim.schedule.timetable import whole_minutes
+from albatross_sim.schedule.state import NONE, RULES, Record, World
 from albatross_sim.vocabulary import WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
-BAND_OF_MINUTE = np.searchsorted(BAND_EDGES, np.arange(BAND_EDGES[-1] + 1), side="right") - 1
+BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
+
+# The scan over all zones stays in 32-bit floats, of which the processor takes eight at a time.
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 # Pull is attraction over the minutes there, the minutes onward and (1 + detour / this), the last squared
 # for all but work. It only has to be roughly right, because the classifiers correct it band by band.
-DECAY_MINUTES = np.float32(6)
+DECAY_MINUTES = 6
 
 
 class Search(NamedTuple):
@@ -26,10 +28,10 @@ class Search(NamedTuple):
     # Minutes to each zone and on from it, and the most that each and both may take.
     there: np.ndarray
     onward: np.ndarray
-    most_there: int
-    most_onward: int
-    most_both: int
-    no_detour: float
+    most_there: np.float32
+    most_onward: np.float32
+    most_both: np.float32
+    no_detour: np.float32
     is_work: bool
 
 
@@ -42,50 +44,75 @@ def zone_search(world: World, window: Window, activity: int, shortest: int) -> S
     no_detour = min(
         there[window.origin] + onward[window.origin], there[window.destination] + onward[window.destination]
     )
-    most_there, most_onward = window.closes - shortest - window.leave, window.back - shortest - window.opens
-    most_both = window.back - window.leave - shortest
     return Search(
-        world.attraction[activity], there, onward, most_there, most_onward, most_both, no_detour, activity == WORK
+        world.attraction[activity],
+        there,
+        onward,
+        np.float32(window.closes - shortest - window.leave),
+        np.float32(window.back - shortest - window.opens),
+        np.float32(window.back - window.leave - shortest),
+        no_detour,
+        activity == WORK,
     )
 
 
 @helper
 def is_in_reach(search: Search, zone: int) -> bool:
-    there, onward = whole_minutes(search.there[zone]), whole_minutes(search.onward[zone])
+    there, onward = np.floor(search.there[zone] + HALF), np.floor(search.onward[zone] + HALF)
     fits = (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
-    return fits & (search.attraction[zone] > 0)
+    return fits & (search.attraction[zone] > ZERO)
 
 
 @helper
 def detour(search: Search, zone: int) -> Any:
-    return max((search.there[zone] + search.onward[zone] - search.no_detour) * np.float32(0.5), np.float32(0))
+    minutes = (search.there[zone] + search.onward[zone] - search.no_detour) * HALF
+    return minutes if minutes > ZERO else ZERO
 
 
 @helper
 def band_of(search: Search, zone: int) -> int:
-    return BAND_OF_MINUTE[np.uint64(min(detour(search, zone), np.float32(BAND_EDGES[-1])))]
+    band = 0
+    while detour(search, zone) >= BAND_BOUNDS[band + 1]:
+        band += 1
+    return band
 
 
 @helper
-def pull(search: Search, zone: int) -> float:
-    decay = np.float32(1) + detour(search, zone) * (np.float32(1) / DECAY_MINUTES)
-    decay *= np.float32(1) if search.is_work else decay
+def pull(search: Search, zone: int) -> Any:
+    decay = ONE + detour(search, zone) * np.float32(1 / DECAY_MINUTES)
+    decay *= ONE if search.is_work else decay
     return search.attraction[zone] / (decay * search.there[zone] * search.onward[zone])
 
 
+@vectorised
+def _sum_band(minutes: np.ndarray, pulls: np.ndarray, ranks: np.ndarray, band: int) -> tuple[Any, Any, Any]:
+    low, high = BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
+    total, count, top = ZERO, ZERO, -ONE
+    for zone in range(len(minutes)):
+        inside = ONE if (minutes[zone] >= low) & (minutes[zone] < high) else ZERO
+        total += inside * pulls[zone]
+        count += inside
+        rank = inside * (ranks[zone] + ONE) - ONE
+        top = rank if rank > top else top
+    return total, count, top
+
+
 @helper
-def survey_bands(search: Search, plan: Record) -> None:
-    """Leave in the plan each band's pull, its number of zones and its most attractive zone."""
-    for band in range(BANDS):
-        plan.band_pull[band], plan.band_zones[band] = 0, 0
-        plan.band_top[band], plan.band_top_size[band] = NONE, 0
-    for zone in range(len(search.there)):
-        if is_in_reach(search, zone):
-            band = band_of(search, zone)
-            plan.band_pull[band] += pull(search, zone)
-            plan.band_zones[band] += 1
-            if search.attraction[zone] > plan.band_top_size[band]:
-                plan.band_top[band], plan.band_top_size[band] = zone, search.attraction[zone]
+def scan_zones(search: Search, scratch: np.ndarray) -> None:
+    """Fill row 0 with each zone's detour, or -1 if it is out of reach, and row 1 with its pull."""
+    minutes, pulls = scratch[0], scratch[1]
+    for zone in range(len(minutes)):
+        extra = detour(search, zone)
+        minutes[zone] = extra if is_in_reach(search, zone) else -ONE
+        pulls[zone] = pull(search, zone)
+
+
+@helper
+def survey_band(world: World, plan: Record, scratch: np.ndarray, band: int) -> int:
+    """Leave a scanned band's pull and number of zones in the plan. Returns its top rank in attraction, or -1."""
+    total, count, top = _sum_band(scratch[0], scratch[1], world.attraction_rank[plan.activity], band)
+    plan.band_pull[band], plan.band_zones[band] = total, count
+    return int(top)
 
 
 @helper
@@ -97,15 +124,16 @@ def rule_naming(plan: Record, zone: int) -> int:
 
 
 @helper
-def draw_zone(world: World, search: Search, plan: Record, band: int) -> int:
-    """A zone of the band that no rule names, by pull. Each zone runs its own race."""
+def draw_zone(world: World, plan: Record, scratch: np.ndarray, band: int) -> int:
+    """A scanned zone of the band that no rule names, by pull. Each zone runs its own race."""
+    minutes, pulls, low, high = scratch[0], scratch[1], BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
     key, winner, best = stream(plan.key, ZONE_STREAM), NONE, np.inf
-    for zone in range(len(search.there)):
-        if band_of(search, zone) == band:
-            zone_key, weight = scramble(key ^ world.zone_keys[zone]), pull(search, zone)
+    for zone in range(len(minutes)):
+        if (minutes[zone] >= low) & (minutes[zone] < high):
+            zone_key = scramble(key ^ world.zone_keys[zone])
             # -log(u) is at least 1 - u, which spares most zones the logarithm.
-            if 1 - uniform(zone_key) < best * weight and is_in_reach(search, zone):
-                time = race_time(zone_key, weight)
+            if 1 - uniform(zone_key) < best * pulls[zone]:
+                time = race_time(zone_key, pulls[zone])
                 if time < best and rule_naming(plan, zone) == NONE:
                     winner, best = zone, time
     return winner

@@ -20,7 +20,8 @@ from albatross_sim.schedule.zone_search import (
     is_in_reach,
     pull,
     rule_naming,
-    survey_bands,
+    scan_zones,
+    survey_band,
     zone_search,
 )
 from albatross_sim.vocabulary import CAR, ESCORT
@@ -78,7 +79,7 @@ def _visited_zone(turn: Turn) -> int:
 
 
 @helper
-def _name_zones(world: World, turn: Turn) -> None:
+def _name_zones(world: World, turn: Turn, scratch: np.ndarray) -> None:
     plan, person, day, _ = turn
     nearest = world.nearest_offering[plan.activity]
     plan.rule_zones[USUAL_PLACE] = _usual_zone(turn)
@@ -87,20 +88,19 @@ def _name_zones(world: World, turn: Turn) -> None:
     plan.rule_zones[BY_STOP_AFTER] = nearest[day[plan.position + 1 - plan.own_tour].zone]
     plan.rule_zones[VISITED] = _visited_zone(turn)
     plan.rule_zones[OTHER] = NONE
-    top, top_size = NONE, 0.0
+    top = NONE
     for band in range(BANDS):
-        if plan.band_top_size[band] > top_size:
-            top, top_size = plan.band_top[band], plan.band_top_size[band]
+        top = max(top, survey_band(world, plan, scratch, band))
         if RULE_ENDING_AT_BAND[band] != NONE:
-            plan.rule_zones[RULE_ENDING_AT_BAND[band]] = top
+            plan.rule_zones[RULE_ENDING_AT_BAND[band]] = NONE if top == NONE else world.zone_of_rank[plan.activity, top]
 
 
 @helper
-def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
+def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    survey_bands(search, plan)
-    _name_zones(world, turn)
+    scan_zones(search, scratch)
+    _name_zones(world, turn, scratch)
     total = minutes = 0.0
     for band in range(BANDS):
         total += plan.band_pull[band]
@@ -152,13 +152,14 @@ def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
 
 
 @helper
-def apply(world: World, turn: Turn, facet: int, is_band: bool, choice: int, zone: int) -> int:
+def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bool, choice: int, zone: int) -> int:
     if not is_band and choice == OTHER:
         return facet + 1
     if not is_band:
         zone = turn.plan.rule_zones[choice]
     elif zone == NONE:
-        zone = draw_zone(world, _search(world, turn), turn.plan, choice)
+        scan_zones(_search(world, turn), scratch)
+        zone = draw_zone(world, turn.plan, scratch, choice)
     return _settle(world, turn, facet - is_band, zone)
 
 
