@@ -60,7 +60,7 @@ def helper(function: F) -> F:
 
 def vectorised(function: F) -> F:
     """A helper whose sums may be taken in any order, which lets the compiler take eight terms at once."""
-    options = {"fastmath": {"reassoc", "nnan", "nsz"}, "no_cfunc_wrapper": True}
+    options = {"fastmath": {"reassoc", "nsz"}, "no_cfunc_wrapper": True}
     return cast(F, register_jitable(_nrt=False, error_model="numpy", **options)(function))
 
 

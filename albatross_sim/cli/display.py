@@ -114,6 +114,8 @@ def show_run(about: dict[str, Any]) -> None:
             f"{counts['skeletons_observed']:,} skeletons came from diaries and the others were generated. "
             f"{counts['skeletons_incomplete']:,} lack an activity that did not fit."
         )
+    sources = ", ".join(dict.fromkeys(about["attraction"].values()))
+    say(f"The region is taken to have {about['population']:,.0f} inhabitants. Attraction comes from: {sources}.")
     _print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
 
 

@@ -173,6 +173,7 @@ def simulate(
             "youngest_age_modelled": model.typical.youngest_age,
             "assumed": simulator.population.assumed,
             "attraction": attraction.sources,
+            "population": attraction.population,
             "opening_hours": model.habits.opening_hours,
             "shortest_minutes": model.habits.shortest_by_activity(),
             "model_credit": model.about.get("credit", ""),

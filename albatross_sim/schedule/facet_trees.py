@@ -24,7 +24,9 @@ def pack_trees(classifiers: Mapping[int, FacetClassifier]) -> FacetTrees:
         node_rates = classifier.rates(tree.values)
         rates.append(np.pad(node_rates, ((0, 0), (0, MOST_ALTERNATIVES - node_rates.shape[1]))))
     alternatives = np.array([len(facet.alternatives) for facet in FACETS])
-    return FacetTrees(roots, alternatives, uses_exposure, *map(np.concatenate, (nodes, branches, rates)))
+    return FacetTrees(
+        roots, alternatives, uses_exposure, np.concatenate(nodes), np.concatenate(branches), np.concatenate(rates)
+    )
 
 
 NO_TREES = pack_trees({})

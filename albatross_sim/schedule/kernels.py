@@ -46,7 +46,7 @@ def advance(
     for row in range(len(households)):
         household, choice, detail = households[row], choices[row], details[row]
         while True:
-            facet = np.int64(chunk.next_facet[household])
+            facet = chunk.next_facet[household]
             if facet == ids.DONE:
                 steps.next_member(world, chunk, household)
                 continue

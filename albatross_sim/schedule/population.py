@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel
 
 from albatross_sim.hashing import pick_by_weight, scramble, seeded_keys, seeded_uniforms, text_keys
@@ -88,7 +89,7 @@ class Population:
         plans["first_member"], plans["end_member"], plans["member"] = bounds[:-1], bounds[1:], bounds[:-1] - 1
         table = np.zeros((len(plans), len(COLUMN)), np.float32)
         episodes = np.zeros((MOST_EPISODES, len(persons)), EPISODE)
-        waiting = np.full(len(plans), ids.DONE, np.uint8)
+        waiting = np.full(len(plans), ids.DONE)
         scratch, offers = np.zeros((2, len(world.zone_keys)), np.float32), np.zeros(MOST_ALTERNATIVES)
         conditions = table.view(CONDITIONS_DTYPE)[:, 0]
         return Chunk(persons, profiles, episodes, plans, conditions, table, waiting, scratch, offers)
@@ -124,7 +125,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     age, occupation = table["age"].to_numpy(), codes(table["occupation"], OCCUPATIONS)
     worker, adult = occupation <= PART_TIME, age >= ADULT_AGE
     optional = table.reindex(columns=["licence", "work_zone"])
-    licence = np.where(optional["licence"].isna(), adult, optional["licence"].fillna(False).astype(bool))
+    licence = optional["licence"].astype("boolean").fillna(pd.Series(adult, table.index)).to_numpy(bool)
     usual_zone = codes(optional["work_zone"].astype("str"), zone_ids)
     day, day_drawn = _days(region, household, typical, seed)
 

@@ -59,11 +59,11 @@ class Replay:
         weights = survey.persons["weight"].to_numpy()[population.rows]
         for households in population.chunks():
             chunk, members = population.chunk(world, households), population.members(households)
-            build_days(world, chunk, partial(self._answer, diaries=diaries, weights=weights[members]))
+            build_days(world, chunk, partial(self.answer, diaries=diaries, weights=weights[members]))
             observed = diaries.take(np.arange(members.start, members.stop))
             self._compare(observed, finished_days(chunk), chunk.persons)
 
-    def _answer(self, question: Question, diaries: Diaries, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def answer(self, question: Question, diaries: Diaries, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         choices, details, true = read_answers(question, diaries.episodes)
         weights, chunk = weights[question.members], question.chunk
         is_case = (true == 1) & (choices != NONE) & ((question.offers > 0).sum(axis=1) > 1) & (weights > 0)

@@ -44,7 +44,7 @@ def build_world(zones: pd.DataFrame, skims: Skims, attraction: Attraction, habit
         minutes_to=minutes if np.array_equal(minutes, reverse) else np.ascontiguousarray(reverse),
         km=skims.km,
         attraction=sizes,
-        attraction_rank=np.argsort(zone_of_rank, axis=1).astype(np.float32),
+        attraction_rank=np.argsort(zone_of_rank, axis=1).astype(np.int32),
         zone_of_rank=zone_of_rank,
         nearest_offering=_nearest_offering(skims.minutes[PASSENGER], sizes),
         access=_access(skims, attraction),

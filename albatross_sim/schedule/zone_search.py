@@ -87,13 +87,12 @@ def pull(search: Search, zone: int) -> Any:
 @vectorised
 def _sum_band(minutes: np.ndarray, pulls: np.ndarray, ranks: np.ndarray, band: int) -> tuple[Any, Any, Any]:
     low, high = BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
-    total, count, top = ZERO, ZERO, -ONE
+    total, count, top = ZERO, np.int32(0), np.int32(NONE)
     for zone in range(len(minutes)):
-        inside = ONE if (minutes[zone] >= low) & (minutes[zone] < high) else ZERO
-        total += inside * pulls[zone]
-        count += inside
-        rank = inside * (ranks[zone] + ONE) - ONE
-        top = rank if rank > top else top
+        inside, zone_pull, rank = (minutes[zone] >= low) & (minutes[zone] < high), pulls[zone], ranks[zone]
+        total += zone_pull if inside else ZERO
+        count = np.int32(count + inside)
+        top = max(top, rank if inside else np.int32(NONE))
     return total, count, top
 
 

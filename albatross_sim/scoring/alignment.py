@@ -13,6 +13,7 @@ WEIGHTS = (2, 1, 1, 1)
 # what the other dimensions pay already, and staying near the diagonal.
 OPERATION, SHARED_COST = 1 << 40, 1 << 20
 MOST_REALIGNMENTS = 3
+NEVER = 1 << 62
 
 
 @helper
@@ -41,7 +42,7 @@ def _align(
         used[dimension, position] = False
     for i in range(n + 1):
         for j in range(m + 1):
-            best = 0 if i + j == 0 else np.iinfo(np.int64).max
+            best = 0 if i + j == 0 else NEVER
             if i and j and a[i - 1, dimension] == b[j - 1, dimension]:
                 best = cost[i - 1, j - 1] + abs(i - j)
             if i:
@@ -81,6 +82,7 @@ def _align_pairs(
     b: np.ndarray,
     weights: np.ndarray,
     longest: int,
+    merge: bool,
     out: np.ndarray,
 ) -> None:
     used, work = (
@@ -89,31 +91,45 @@ def _align_pairs(
     )
     for pair in range(len(out)):
         left, right = a[a_first[pair] : a_first[pair + 1]], b[b_first[pair] : b_first[pair + 1]]
-        used[:] = False
-        merged = -1
-        for _ in range(MOST_REALIGNMENTS):
-            for dimension in range(len(weights)):
-                out[pair, dimension] = _align(left, right, weights, dimension, used, work)
-            before, merged = merged, _merged_cost(used, weights, len(left) + len(right))
-            if merged == before:
+        least, floor = NEVER, 0
+        # Whichever dimension aligns first sets the pattern for the others, so each gets a turn.
+        for leader in range(len(weights) if merge else 1):
+            used[:] = False
+            merged = NEVER
+            for _ in range(MOST_REALIGNMENTS if merge else 1):
+                for turn in range(len(weights)):
+                    dimension = (leader + turn) % len(weights)
+                    out[pair, dimension] = _align(left, right, weights, dimension, used, work)
+                    floor = max(floor, weights[dimension] * out[pair, dimension])
+                before, merged = merged, _merged_cost(used, weights, len(left) + len(right))
+                if merged == before or merged == floor:
+                    break
+            least = min(least, merged)
+            if least == floor:
                 break
-        out[pair, -1] = merged
+        out[pair, -1] = least
 
 
 def align_pairs(
-    a_first: np.ndarray, a: np.ndarray, b_first: np.ndarray, b: np.ndarray, weights: Sequence[int] = WEIGHTS
+    a_first: np.ndarray,
+    a: np.ndarray,
+    b_first: np.ndarray,
+    b: np.ndarray,
+    weights: Sequence[int] = WEIGHTS,
+    merge: bool = True,
 ) -> np.ndarray:
     """A row for each pair of sequences: the SAM of each dimension, then MDSAM.
 
     Sequence `i` is `a[a_first[i] : a_first[i + 1]]`, with a column of integer symbols for each dimension.
     MDSAM merges one optimal alignment per dimension, each chosen in turn to share most with the others.
+    Without `merge` that search is skipped, and only the SAMs are returned.
     """
     if len(a_first) != len(b_first) or not a.shape[1] == b.shape[1] == len(weights):
         raise ValueError("Both sides need the same number of sequences, and a column for each weight.")
     out = np.empty((len(a_first) - 1, len(weights) + 1), np.int64)
     longest = int(max(np.diff(a_first).max(initial=1), np.diff(b_first).max(initial=1)))
-    _align_pairs(a_first, a, b_first, b, np.array(weights, np.int64), longest, out)
-    return out
+    _align_pairs(a_first, a, b_first, b, np.array(weights, np.int64), longest, merge, out)
+    return out if merge else out[:, :-1]
 
 
 def _align_two(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int]) -> np.ndarray:

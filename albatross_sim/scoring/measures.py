@@ -55,9 +55,9 @@ class Scorer:
         location = np.where(episodes["activity"] == HOME, -1, self.district[episodes["zone"]])
         return np.column_stack([episodes["activity"], episodes["party"], location, episodes["mode"]])
 
-    def distances(self, a: Diaries, b: Diaries) -> np.ndarray:
-        """By person: the four SAMs and MDSAM."""
-        return align_pairs(a.first, self._symbols(a), b.first, self._symbols(b))
+    def distances(self, a: Diaries, b: Diaries, merge: bool = True) -> np.ndarray:
+        """By person: the four SAMs and, with `merge`, MDSAM."""
+        return align_pairs(a.first, self._symbols(a), b.first, self._symbols(b), merge=merge)
 
     def trips(self, days: Diaries) -> dict[str, np.ndarray]:
         """Each trip's person, and its class in each of the tables that are compared."""
@@ -97,7 +97,7 @@ class Scorer:
 
     def by_person(self, days: Diaries, again: Diaries) -> pd.DataFrame:
         """The measures that are means over persons. `again` is a second draw of `days`."""
-        error, spread = self.distances(days, self.observed), self.distances(days, again)[:, :-1]
+        error, spread = self.distances(days, self.observed), self.distances(days, again, merge=False)
         sams = error[:, :-1]
         return pd.DataFrame(
             self.rates(days)

@@ -61,7 +61,7 @@ class Yardsticks:
         district = pd.factorize(survey.zones["district"], sort=True)[0]
         return cls(traits, ids, diaries, district, scored, donor_weight)
 
-    def _donors_sharing(self, traits: list[str], uniforms: np.ndarray) -> np.ndarray:
+    def donors_sharing(self, traits: list[str], uniforms: np.ndarray) -> np.ndarray:
         """A donor from another household with the same traits for each scored person, or -1."""
         group = self.traits.groupby(traits).ngroup().to_numpy() if traits else np.zeros(len(self.traits), int)
         household = self.traits["household"].to_numpy()
@@ -100,7 +100,7 @@ class Yardsticks:
         uniforms = seeded_uniforms(self.person_ids.iloc[self.scored], draw, yardstick)
         donors, traits = np.full(len(self.scored), -1), TRAITS[yardstick]
         for kept in range(len(traits), -1, -1):
-            donors = np.where(donors < 0, self._donors_sharing(traits[:kept], uniforms), donors)
+            donors = np.where(donors < 0, self.donors_sharing(traits[:kept], uniforms), donors)
         if (donors < 0).any():
             return None
         days = self.diaries.take(donors)

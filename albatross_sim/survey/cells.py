@@ -106,9 +106,13 @@ def clock_minutes(text: str) -> float:
     return hours * 60 + minutes + seconds / 60
 
 
+def _has_padded_digits(cells: pd.Series) -> bool:
+    return not is_numeric_dtype(cells) and cells.str.fullmatch(r"0\d{3}", na=False).any()
+
+
 class Time:
     # With this many different values, real minutes would almost surely include one like 475.
-    ENOUGH_TO_SUSPECT = 25
+    ENOUGH_TO_SUSPECT = 15
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         numbers = _numbers(cells, decimal_mark, complain)
@@ -116,7 +120,7 @@ class Time:
         cure = "Write clock times with a colon (07:30), or minutes after midnight (450)."
         if len(given) and given.max() <= 48:
             complain(numbers.notna(), "looks like hours or a fraction of a day", cure)
-        elif given.nunique() >= self.ENOUGH_TO_SUSPECT and (given % 100 < 60).all():
+        elif (given % 100 < 60).all() and (given.nunique() >= self.ENOUGH_TO_SUSPECT or _has_padded_digits(cells)):
             complain(numbers.notna(), "could be minutes or a clock time without its colon", cure)
         minutes = numbers.fillna(_by_distinct_value(cells[numbers.isna()], clock_minutes, float))
         complain(cells.notna() & ~minutes.between(0, 2880), "is not a time of day", cure)

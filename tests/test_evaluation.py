@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from examples import survey_of
+
+import albatross_sim as albatross
+from albatross_sim.scoring.evaluation import scoring_setup
+from albatross_sim.scoring.measures import cell_correlation
+from albatross_sim.survey.diaries import survey_diaries
+
+DRIVE = "08:00 08:20 car work 002; 17:00 17:20 car home 001"
+WALK = "09:00 09:20 walk social 003; 17:00 17:20 walk home 001"
+
+
+@pytest.fixture(scope="module")
+def held_out(town_model, town_split, town_survey, tmp_path_factory):
+    run = albatross.simulate(town_model, town_split[1], tmp_path_factory.mktemp("held") / "run")
+    return albatross.evaluate(run, town_survey)
+
+
+def test_scores_on_a_worked_case():
+    survey = survey_of([DRIVE, DRIVE], weights=[3, 1])
+    scorer, _ = scoring_setup(survey, np.array([True, True]), weighted=True)
+    scores = scorer.scores(survey_diaries(survey_of([DRIVE, WALK])), survey_diaries(survey_of([WALK, WALK])))
+    # The two days differ by one activity (2), one location (2) and two modes (4): UDSAM 10.
+    assert (scores["sam_activity"], scores["sam_party"], scores["sam_mode"]) == (0.5, 0, 1)
+    assert scores["udsam"] == 10 / 4
+    assert scores["energy"] == 10 / 4 - (10 * 3 / 4) / 2
+    assert (scores["gap_mode"], scores["gap_activity"], scores["gap_departure_hour"]) == (25, 12.5, 12.5)
+    observed, simulated = [0, 4, 0, 4, 0, 0, 0, 0, 0], [0, 3, 1, 3, 0, 0, 1, 0, 0]
+    assert scores["od_all"] == pytest.approx(np.corrcoef(observed, simulated)[0, 1])
+
+
+def test_od_correlation_counts_the_empty_cells():
+    rng = np.random.default_rng(0)
+    (a, b), (a_weight, b_weight) = rng.integers(0, 60, (2, 90)), rng.random((2, 90))
+    dense = np.corrcoef(np.bincount(a, a_weight, 400), np.bincount(b, b_weight, 400))[0, 1]
+    assert cell_correlation(a, a_weight, b, b_weight, 400) == pytest.approx(dense)
+
+
+def test_a_run_scores_perfectly_against_its_own_days(town_run, town_survey):
+    scores = albatross.evaluate(town_run, town_survey).scores.loc["model"]
+    assert scores.filter(regex="sam|gap").tolist() == pytest.approx([0] * 11)
+    assert scores.filter(regex="^od_").tolist() == pytest.approx([1] * 4)
+
+
+def test_a_model_beats_the_naive_yardsticks_on_held_out_households(held_out):
+    energy = held_out.scores["energy"]
+    assert energy["model"] < energy["anyone"] < energy["home"]
+    assert held_out.scores.loc["home", "udsam"] == pytest.approx(
+        5 * held_out.scores.loc["observed", "trips_per_person"]
+    )
+    assert held_out.about["households_in_training_set"] == 0
+    assert not any("HELD-OUT" in warning for warning in held_out.warnings)
+    assert (held_out.facets["cases"] > 0).all()
+    assert (held_out.facets["log_loss"] < np.log(held_out.facets["alternatives"])).all()
+
+
+def test_training_households_are_called_out_and_give_no_facet_scores(
+    town_model, town_split, town_survey, held_out, tmp_path
+):
+    seen = albatross.evaluate(albatross.simulate(town_model, town_split[0], tmp_path / "a"), town_survey)
+    assert seen.warnings[0].startswith("NOT A HELD-OUT TEST")
+    assert seen.facets is None
+    mixed = albatross.evaluate(albatross.simulate(town_model, town_survey, tmp_path / "b"), town_survey)
+    assert mixed.about["households_in_training_set"] == len(town_split[0].households)
+    assert mixed.facets.equals(held_out.facets)
+
+
+def test_yardsticks_never_borrow_from_the_persons_own_household(town_survey):
+    everybody = np.ones(len(town_survey.diarists), bool)
+    _, yardsticks = scoring_setup(town_survey, everybody, weighted=True)
+    traits = yardsticks.traits
+    donors = yardsticks.donors_sharing(["home_district", "occupation"], np.random.default_rng(0).random(len(traits)))
+    own, theirs = traits[donors >= 0], traits.iloc[donors[donors >= 0]]
+    assert len(own) > 0.9 * len(traits)
+    assert (own["household"].to_numpy() != theirs["household"].to_numpy()).all()
+    assert (own[["home_district", "occupation"]].to_numpy() == theirs[["home_district", "occupation"]].to_numpy()).all()
+
+
+def test_drawn_households_cannot_be_scored(starter, town_survey, tmp_path):
+    with pytest.raises(albatross.InputError, match="without --households"):
+        albatross.evaluate(albatross.simulate(starter, town_survey, tmp_path / "run", households=20), town_survey)

@@ -1,0 +1,63 @@
+"""The model's targets on the real survey, with a quarter of the households held out."""
+
+import pytest
+from conftest import ROOT
+
+import albatross_sim as albatross
+
+
+@pytest.fixture(scope="module")
+def scenario_folder(nantes_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nantes") / "out"
+    scenario = albatross.read_scenario(ROOT / "scenarios/nantes.toml", nantes_folder.parent)
+    return folder, albatross.run_scenario(scenario, folder)
+
+
+def test_every_record_is_accounted_for(nantes):
+    summary = albatross.summarise(nantes)
+    counts = summary["counts"]
+    assert (counts["households"], counts["persons"], counts["stayed_home"]) == (12_722, 29_496, 2_034)
+    assert counts["usable_diaries"] + counts["diaries_set_aside"] == 20_799
+    assert counts["trips"] + sum(lost["trips"] for lost in summary["set_aside"].values()) == 81_924
+    shares = nantes.trips["mode"].value_counts(normalize=True)
+    assert shares[["car", "walk", "passenger", "transit", "bike"]].tolist() == pytest.approx(
+        [0.518, 0.224, 0.139, 0.094, 0.025], abs=0.003
+    )
+
+
+def test_setting_days_aside_keeps_the_published_trip_rate(nantes, nantes_folder):
+    persons = next(nantes_folder.glob("02b*")).read_text().splitlines()
+    weight = {line[1:13]: float(line[59:67]) for line in persons}
+    trips = sum(weight[line[1:13]] for line in next(nantes_folder.glob("02c*")).read_text().splitlines())
+    assert nantes.persons["weight"].sum() == pytest.approx(sum(weight.values()))
+    # A closed day has two trips at least, so the one-trip days can only hand their weight upwards.
+    assert 1 <= albatross.summarise(nantes)["weighted_trips_per_person"] / (trips / sum(weight.values())) < 1.002
+
+
+def test_held_out_targets(scenario_folder):
+    _, evaluation = scenario_folder
+    model, observed, lookalike = (evaluation.scores.loc[row] for row in ("model", "observed", "lookalike"))
+    assert evaluation.about["households_in_training_set"] == 0
+    assert sum(evaluation.about["replay"]["not_rebuilt"].values()) <= 0.03 * evaluation.about["replay"]["diaries"]
+    assert model["trips_per_person"] == pytest.approx(observed["trips_per_person"], rel=0.04)
+    assert max(model["gap_mode"], model["gap_activity"]) <= 3
+    assert model["gap_departure_hour"] <= 7
+    assert model["od_all"] >= 0.93
+    assert model["energy"] <= 1.03 * lookalike["energy"]
+
+
+def test_unweighted_yardsticks_match_their_reference_figures(scenario_folder, nantes):
+    scores = albatross.evaluate(albatross.read_run(scenario_folder[0] / "run"), nantes, weighted=False).scores
+    yardsticks = scores.loc[["home", "anyone", "neighbour", "lookalike"]]
+    assert yardsticks["udsam_without_party"].tolist() == pytest.approx([15.7, 21.7, 17.7, 17.3], rel=0.03)
+    assert yardsticks["energy_without_party"].tolist() == pytest.approx([15.7, 10.9, 11.0, 8.8], rel=0.04)
+    assert yardsticks["od_all"].tolist()[1:] == pytest.approx([0.91, 0.95, 0.93], abs=0.015)
+
+
+def test_simulated_days_are_feasible_and_as_varied_as_real_ones(starter, nantes, tmp_path):
+    run = albatross.simulate(starter, nantes, tmp_path / "run", households=30_000)
+    assert not albatross.audit(run).any()
+    work_episodes = run.trips[run.trips["activity"] == "work"].groupby("person_id").size()
+    assert (run.trips.groupby("tour_id")["mode"].nunique() > 1).mean() == pytest.approx(0.13, abs=0.03)
+    assert (run.tours["stops"] >= 3).mean() == pytest.approx(0.17, abs=0.03)
+    assert (work_episodes > 1).mean() == pytest.approx(0.45, abs=0.05)
