@@ -1,21 +1,18 @@
 """Scenario files."""
 
 import math
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, Field
 
-from albatross_sim.errors import InputError, suggestion
+from albatross_sim.errors import InputError
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import Prices
 from albatross_sim.schedule.training import DEFAULT_LEARNER, learner_by_facet
+from albatross_sim.settings import Section, read_settings
 from albatross_sim.survey.cells import clock_minutes
 from albatross_sim.vocabulary import DAY_START
-
-MOST_BYTES = 1_000_000
-S = TypeVar("S", bound=BaseModel)
 
 
 def _minutes(value: Any) -> int:
@@ -26,10 +23,6 @@ def _minutes(value: Any) -> int:
 
 
 ClockTime = Annotated[int, BeforeValidator(_minutes)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class SurveySettings(Section):
@@ -70,36 +63,6 @@ class Scenario(Experiment):
     # Relative to the scenario file.
     data: Path = Path()
     survey: SurveySettings
-
-
-def _valid_keys(schema: Any, location: tuple[int | str, ...]) -> list[str]:
-    for part in location:
-        schema = get_args(schema)[-1] if isinstance(part, int) else schema.model_fields[part].annotation
-    return list(schema.model_fields)
-
-
-def read_settings(path: Path, schema: type[S]) -> S:
-    """Read a TOML file against a schema, naming every key that is wrong."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file. Check the path.")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than {MOST_BYTES:,} bytes, which is the limit for a settings file.")
-    try:
-        return schema.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except RecursionError as error:
-        raise InputError(f"{path} is nested too deeply. No setting needs more than three levels.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
-    except ValidationError as error:
-        messages = []
-        for fault in error.errors():
-            key, cure = ".".join(map(str, fault["loc"])), f"{fault['msg'].removeprefix('Value error, ')}."
-            if fault["type"] == "extra_forbidden":
-                cure = f"no such key. {suggestion(str(fault['loc'][-1]), _valid_keys(schema, fault['loc'][:-1]))}"
-            messages.append(f"{path}, {key}: {cure}")
-        raise InputError("\n".join(messages)) from error
 
 
 def read_scenario(path: Path | str, data: Path | str | None = None) -> Scenario:
