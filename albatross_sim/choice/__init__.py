@@ -1,0 +1,1 @@
+"""Discrete choice models for any table of choices: logit, nested logit and the neural hybrid."""
