@@ -1,29 +1,78 @@
 """Learners by name."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 from albatross_sim.errors import InputError, suggestion
 
+LEARNERS = (
+    "zero-r", "one-r", "naive-bayes", "chaid", "c45", "cart", "fs",
+    "bagged-one-r", "bagged-fs", "adaboost-one-r", "adaboost-fs", "forest", "boosted",
+)  # fmt: skip
+SELECTION_PREFIX = "relief-f+"
 
-def _chaid() -> Any:
+# Settings for `set_params`, from a small model to a large one.
+SIZES: dict[str, list[dict[str, Any]]] = {
+    "chaid": [{"min_leaf": 80, "alpha_split": 1e-4}, {"min_leaf": 20, "alpha_split": 0.01}],
+    "c45": [{"min_leaf": 100}, {"min_leaf": 25}, {"min_leaf": 10}],
+    "cart": [{"leaf_cost": 30.0}, {"leaf_cost": 15.0}, {"leaf_cost": 8.0}],
+    "forest": [{"min_leaf": 20}, {"min_leaf": 5}],
+    "boosted": [{"max_iter": 30, "max_leaf_nodes": 6}, {"max_iter": 50}, {"max_iter": 90, "max_leaf_nodes": 20}],
+}
+
+
+def _named(name: str) -> Any:
+    # Imported on demand, because importing scikit-learn takes a second.
+    from albatross_sim.learners.boosted import Boosted
+    from albatross_sim.learners.c45 import C45
+    from albatross_sim.learners.cart import Cart, Forest
+    from albatross_sim.learners.chaid import Chaid
+    from albatross_sim.learners.committees import AdaBoosted, Bagged
+    from albatross_sim.learners.naive_bayes import NaiveBayes
+    from albatross_sim.learners.relief import ReliefSelected
+    from albatross_sim.learners.rules import OneR, ZeroR
+
+    learners = {
+        "zero-r": ZeroR(),
+        "one-r": OneR(),
+        "naive-bayes": NaiveBayes(),
+        "chaid": Chaid(),
+        "c45": C45(),
+        "cart": Cart(),
+        "fs": ReliefSelected(C45()),
+        "bagged-one-r": Bagged(OneR()),
+        "bagged-fs": ReliefSelected(Bagged(C45())),
+        "adaboost-one-r": AdaBoosted(OneR()),
+        "adaboost-fs": ReliefSelected(AdaBoosted(C45())),
+        "forest": Forest(),
+        "boosted": Boosted(),
+    }
+    plain = name.lower().removeprefix(SELECTION_PREFIX)
+    if plain not in LEARNERS:
+        raise InputError(
+            f"There is no learner named '{name}'. {suggestion(plain, LEARNERS)} "
+            f"Any of them may follow '{SELECTION_PREFIX}'."
+        )
+    return learners[plain] if plain == name.lower() else ReliefSelected(learners[plain])
+
+
+def set_categorical_features(estimator: Any, positions: Sequence[int]) -> None:
+    """Tell this package's estimators, nested ones too, which features are nominal. Others keep their settings."""
+    from albatross_sim.learners.base import Learner
     from albatross_sim.learners.chaid import Chaid
 
-    return Chaid()
+    for part in [estimator, *estimator.get_params().values()]:
+        if isinstance(part, Learner | Chaid) and "categorical_features" in part.get_params(deep=False):
+            part.set_params(categorical_features=list(positions))
 
 
-# Each builds its learner on demand, because importing scikit-learn takes a second.
-LEARNERS: dict[str, Callable[[], Any]] = {"chaid": _chaid}
-
-
-def make_learner(learner: Any) -> Any:
+def make_learner(learner: Any, categorical_features: Sequence[int] = ()) -> Any:
     """A fresh, unfitted classifier, from a name or from any scikit-learn classifier."""
     from sklearn.base import clone
 
-    if isinstance(learner, str):
-        if learner.lower() not in LEARNERS:
-            raise InputError(f"There is no learner named '{learner}'. {suggestion(learner, LEARNERS)}")
-        return LEARNERS[learner.lower()]()
-    if not hasattr(learner, "predict_proba"):
+    if not isinstance(learner, str) and not hasattr(learner, "predict_proba"):
         raise InputError(f"{learner!r} has no predict_proba. Choices are drawn, so use a classifier that has.")
-    return clone(learner)
+    estimator = _named(learner) if isinstance(learner, str) else clone(learner)
+    if len(categorical_features):
+        set_categorical_features(estimator, categorical_features)
+    return estimator
