@@ -20,6 +20,8 @@ class Likelihood(Protocol):
     def slopes(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its gradient, and the information matrix (minus its Hessian)."""
 
+
+class RowLikelihood(Likelihood, Protocol):
     def scores(self, point: np.ndarray) -> np.ndarray:
         """Each row's part of the gradient, as [rows, coefficients]."""
 

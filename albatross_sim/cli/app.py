@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
+from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
 from albatross_sim.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn published files into a survey.")
 app.add_typer(importers, name="import")
+app.add_typer(choice_app, name="choice")
 
 
 class Skeleton(StrEnum):

@@ -1,0 +1,166 @@
+"""A fitted choice model, and what can be asked of it."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from albatross_sim.choice.cases import respondent_folds
+from albatross_sim.choice.columns import Columns, Data, filtered_columns
+from albatross_sim.choice.design import Labels, labels_in, observed_cases, situations
+from albatross_sim.choice.estimation import Estimate, estimate
+from albatross_sim.choice.inference import covariances, ratio_interval
+from albatross_sim.choice.newton import at_bound
+from albatross_sim.choice.specification import Specification
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.progress import Progress, silent
+
+NUDGE = 1e-5
+
+
+def plain(table: pd.DataFrame | pd.Series, orient: str = "index") -> Any:
+    """A table as JSON would hold it, with None for NaN."""
+    return json.loads(table.to_json(orient=orient, double_precision=15))
+
+
+@dataclass(frozen=True)
+class ChoiceModel:
+    specification: Specification
+    estimate: Estimate
+    labels: Labels
+    # Kind of standard error: its matrix. The last is the most cautious, and is the default.
+    covariances: dict[str, pd.DataFrame]
+    # Counts, and scores on the rows that it was fitted to.
+    about: dict[str, Any]
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return pd.Series(self.estimate.point, self.covariances["classical"].index)
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.about["log_likelihood"]
+
+    @property
+    def standard_errors(self) -> pd.DataFrame:
+        errors = {kind: np.sqrt(np.diag(covariance)) for kind, covariance in self.covariances.items()}
+        return pd.DataFrame(errors, self.coefficients.index)
+
+    def _kind(self, errors: str | None) -> str:
+        if errors is not None and errors not in self.covariances:
+            raise InputError(
+                f"This model has no '{errors}' errors (clustered ones need `respondent`). "
+                f"{suggestion(errors, self.covariances)}"
+            )
+        return errors or list(self.covariances)[-1]
+
+    def summary(self, errors: str | None = None) -> pd.DataFrame:
+        """Estimates, every kind of standard error, and t and p against 0 (against 1 for a nest parameter)."""
+        null = self.coefficients.index.isin(self.specification.nest_parameters)
+        t = (self.coefficients - null) / self.standard_errors[self._kind(errors)]
+        table = self.standard_errors.add_suffix("_se").assign(t=t, p=2 * ndtr(-t.abs()))
+        table.insert(0, "estimate", self.coefficients)
+        return table
+
+    def value_of_time(
+        self, time: str, cost: str, factor: float = 1, level: float = 0.95, errors: str | None = None
+    ) -> pd.Series:
+        """`factor` times the time coefficient over the cost coefficient, with the ends of its interval."""
+        for term in (time, cost):
+            if term not in self.specification.terms:
+                raise InputError(f"'{term}' is not a term. {suggestion(term, self.specification.terms)}")
+        if not 0 < level < 1:
+            raise InputError(f"{level} is not a confidence level. Give one between 0 and 1, such as 0.95.")
+        top, bottom = self.coefficients[time], self.coefficients[cost]
+        covariance = self.covariances[self._kind(errors)].loc[[time, cost], [time, cost]].to_numpy()
+        values = [top / bottom if bottom else np.nan, *ratio_interval(top, bottom, covariance, level)]
+        return factor * pd.Series(values, ["estimate", "low", "high"])
+
+    def _probabilities(self, columns: Columns) -> np.ndarray:
+        return np.exp(self.estimate.log_probabilities(situations(self.specification, columns, self.labels)))
+
+    def predict(self, data: Data) -> pd.DataFrame:
+        """Probabilities for the rows that pass the filter, under a DataFrame's index or a file's row numbers."""
+        columns = filtered_columns(data, self.specification)
+        index = data.index[columns.rows] if isinstance(data, pd.DataFrame) else columns.row_numbers
+        return pd.DataFrame(self._probabilities(columns), index, list(self.specification.alternatives))
+
+    def score(self, data: Data) -> dict[str, float]:
+        """The log-likelihood, mean probability of the choice and hit rate, on the rows that pass the filter."""
+        columns = filtered_columns(data, self.specification)
+        return self.estimate.scores(observed_cases(self.specification, columns, self.labels))
+
+    def elasticities(self, data: Data, *names: str) -> pd.DataFrame:
+        """The percent change in each alternative's weighted share when a column rises by one percent in every row."""
+        specification, columns = self.specification, filtered_columns(data, self.specification)
+        weights = columns.finite(specification.weight, "the weight")
+        used = [
+            name for name in specification.linear_columns + specification.network_columns if name not in self.labels
+        ]
+        shares, found = pd.Series(weights @ self._probabilities(columns), list(specification.alternatives)), {}
+        for name in names:
+            if (header := columns.header(name)) not in map(columns.header, used):
+                raise InputError(f"The model does not use {name} as a number. {suggestion(name, used)}")
+            up, down = (self._probabilities(replace(columns, nudge=(header, 1 + step))) for step in (NUDGE, -NUDGE))
+            found[name] = weights @ (up - down) / (2 * NUDGE) / shares
+        return pd.DataFrame(found, shares.index).T
+
+    def to_dict(self) -> dict[str, Any]:
+        content = self.about | {
+            "coefficients": self.coefficients.to_dict(),
+            "standard_errors": plain(self.standard_errors.T),
+        }
+        if ratio := self.specification.value_of_time:
+            content["value_of_time"] = plain(self.value_of_time(**ratio.model_dump()))
+        return content
+
+
+def _notes(specification: Specification, found: Estimate, bounded: pd.Index) -> list[str]:
+    notes = [f"{name} rests on its bound, so it has no standard error." for name in bounded]
+    if found.hybrid is not None and found.hybrid.epochs_:
+        notes.append("Standard errors take the network as given. It shares the constants' work, so do not read those.")
+    elif found.hybrid is not None and found.hybrid.hidden_units:
+        notes.append("No network beat the logit on held-out respondents, so this model is the logit.")
+    if found.hybrid is not None and specification.respondent is None:
+        notes.append("Each row was taken as its own respondent. If people answer more than once, set `respondent`.")
+    return notes
+
+
+def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
+    """Fit the logit, nested logit or hybrid of a specification to a DataFrame, or to a CSV or Parquet file."""
+    columns = filtered_columns(data, specification)
+    labels = labels_in(specification, columns)
+    cases = observed_cases(specification, columns, labels)
+    found = estimate(specification, cases, columns.table.source, columns.row_numbers.to_numpy(), seed)
+    names = pd.Index(specification.terms + specification.nest_parameters)
+    bounded = at_bound(found.point, specification.bounds)
+    respondents = cases.respondents if specification.respondent else None
+    matrices = covariances(found.likelihood(cases), found.point, ~bounded, respondents)
+    about = {
+        "model": "hybrid" if found.hybrid is not None else "nested logit" if found.nests else "logit",
+        "rows_filtered_out": len(columns.table.frame) - len(cases),
+        "respondents": int(cases.respondents.max()) + 1,
+        **found.scores(cases),
+        **({} if found.hybrid is None else {"epochs": found.hybrid.epochs_}),
+        "notes": _notes(specification, found, names[bounded]),
+    }
+    frames = {kind: pd.DataFrame(matrix, names, names) for kind, matrix in matrices.items()}
+    return ChoiceModel(specification, found, labels, frames, about)
+
+
+def cross_validate(
+    specification: Specification, data: Data, folds: int = 5, seed: int = 0, progress: Progress = silent
+) -> pd.DataFrame:
+    """The scores of each fold of respondents, under a model fitted to the other folds."""
+    columns = filtered_columns(data, specification)
+    cases = observed_cases(specification, columns, labels_in(specification, columns))
+    fold_of, scores = respondent_folds(cases.respondents, folds, seed), {}
+    for fold in range(folds):
+        progress("Cross-validating", fold, folds)
+        learning, source = fold_of != fold, f"{columns.table.source}, without fold {fold + 1},"
+        found = estimate(specification, cases.take(learning), source, columns.row_numbers[learning].to_numpy(), seed)
+        scores[fold + 1] = found.scores(cases.take(~learning))
+    return pd.DataFrame.from_dict(scores, orient="index").rename_axis("fold")

@@ -1,0 +1,102 @@
+"""Simulated annealing over specifications (Ortelli's search), scored on held-out respondents."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.choice.candidates import Candidates, State
+from albatross_sim.choice.columns import Data, filtered_columns
+from albatross_sim.choice.model import ChoiceModel, fit
+from albatross_sim.choice.specification import Specification
+from albatross_sim.errors import InputError
+from albatross_sim.progress import Progress, silent
+
+MOST_INTERACTIONS = 2
+# In points of log-likelihood. The temperature falls geometrically from the first to the last.
+FIRST_TEMPERATURE, LAST_TEMPERATURE = 10.0, 0.1
+STEPS_PER_TERM = 50
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    # The best specification, fitted to all the rows.
+    model: ChoiceModel
+    held_out_log_likelihood: float
+    specifications_fitted: int
+    # Each move that was taken: its step, kind and term, and the score after it.
+    history: pd.DataFrame
+
+    @property
+    def specification(self) -> Specification:
+        return self.model.specification
+
+    def to_dict(self) -> dict[str, Any]:
+        scores = {name: getattr(self, name) for name in ("held_out_log_likelihood", "specifications_fitted")}
+        return self.model.to_dict() | scores
+
+
+def neighbours(state: State, binaries: int, kept: list[bool]) -> Iterator[tuple[str, int, State]]:
+    """Each specification that is one change away, with the kind of change and the term that it touches."""
+    for term, splits in enumerate(state):
+        changes: list[tuple[str, tuple[int, ...] | None]] = []
+        if splits is None:
+            changes.append(("add", ()))
+        else:
+            if not kept[term]:
+                changes.append(("remove", None))
+            changes += [("un-interact", tuple(other for other in splits if other != one)) for one in splits]
+            if len(splits) < MOST_INTERACTIONS:
+                changes += [("interact", tuple(sorted((*splits, one)))) for one in range(binaries) if one not in splits]
+        for move, changed in changes:
+            yield move, term, (*state[:term], changed, *state[term + 1 :])
+
+
+def acceptance(new: float, old: float, temperature: float) -> float:
+    """The probability of moving from a score of `old` to one of `new`."""
+    return float(np.exp(min(new - old, 0) / temperature))
+
+
+def search(
+    specification: Specification,
+    data: Data,
+    folds: int = 5,
+    steps: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> SearchResult:
+    """Choose among a specification's terms, and their interactions with the binary variables under `search`.
+
+    After `steps` moves are tried, the best specification seen climbs until no neighbour beats it.
+    """
+    if specification.nests or specification.network:
+        raise InputError("The search is over plain logits. Remove `nests` and `network`, and add them to its result.")
+    columns, terms = filtered_columns(data, specification), specification.terms
+    candidates, random = Candidates(specification, columns, folds, seed), np.random.default_rng(seed)
+    kept, score = [term in specification.search.keep for term in terms], candidates.score
+    state: State = tuple(() if is_kept else None for is_kept in kept)
+    best = state
+    if not np.isfinite(score(state)):
+        # A fit to all rows gives the precise cause, unless only a fold is at fault.
+        fit(candidates.specification(state), columns.table)
+        raise InputError("The terms under `keep` cannot be estimated without one of the folds. Keep fewer terms.")
+    steps = STEPS_PER_TERM * len(terms) if steps is None else steps
+    history = [(0, "start", "", score(state))]
+    for step, temperature in enumerate(np.geomspace(FIRST_TEMPERATURE, LAST_TEMPERATURE, steps), start=1):
+        progress("Searching", step, steps)
+        if not (options := list(neighbours(state, len(candidates.binaries), kept))):
+            break
+        move, term, proposal = options[random.integers(len(options))]
+        if random.random() < acceptance(score(proposal), score(state), temperature):
+            state, best = proposal, max(best, proposal, key=score)
+            history.append((step, move, terms[term], score(state)))
+    progress("Trying every neighbour of the best")
+    while better := [one for one in neighbours(best, len(candidates.binaries), kept) if score(one[2]) > score(best)]:
+        move, term, best = max(better, key=lambda option: score(option[2]))
+        history.append((max(steps, history[-1][0]) + 1, move, terms[term], score(best)))
+    if all(splits is None for splits in best):
+        raise InputError("No term predicts held-out choices better than equal shares. Offer other terms.")
+    moves = pd.DataFrame(history, columns=["step", "move", "term", "held_out_log_likelihood"])
+    return SearchResult(fit(candidates.specification(best), columns.table), score(best), len(candidates.scores), moves)
