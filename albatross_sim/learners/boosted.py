@@ -8,6 +8,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from albatross_sim.learners.base import FlatLearner, Sample
 from albatross_sim.learners.binary_trees import flat_boosting
+from albatross_sim.learners.binning import MISSING, BinnedFeatures, bin_features
+from albatross_sim.learners.building import branch_values
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 
 
@@ -16,7 +18,7 @@ class Boosted(FlatLearner):
 
     Parameters
     ----------
-    max_iter : the number of rounds. Each adds a tree a class, or one in all for two classes.
+    n_estimators : the number of rounds. Each adds a tree a class, or one in all for two classes.
     learning_rate : the share of each correction that is made.
     max_leaf_nodes : the most leaves in a tree.
     min_leaf : the fewest cases in a leaf.
@@ -28,7 +30,7 @@ class Boosted(FlatLearner):
 
     def __init__(
         self,
-        max_iter: int = 50,
+        n_estimators: int = 50,
         learning_rate: float = 0.15,
         max_leaf_nodes: int = 10,
         min_leaf: int = 30,
@@ -37,7 +39,7 @@ class Boosted(FlatLearner):
         categorical_features: Sequence[int] | None = None,
         random_state: Any = None,
     ) -> None:
-        self.max_iter = max_iter
+        self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_leaf_nodes = max_leaf_nodes
         self.min_leaf = min_leaf
@@ -49,7 +51,7 @@ class Boosted(FlatLearner):
     def _learn(self, sample: Sample) -> FlatEnsemble:
         sample = sample.in_unit_rows()
         boosting = HistGradientBoostingClassifier(
-            max_iter=self.max_iter,
+            max_iter=self.n_estimators,
             learning_rate=self.learning_rate,
             max_leaf_nodes=self.max_leaf_nodes,
             min_samples_leaf=self.min_leaf,
@@ -59,6 +61,19 @@ class Boosted(FlatLearner):
             early_stopping=False,
             random_state=self.random_state,
         )
-        # scikit-learn cannot bin a feature that has no value at all.
-        X = np.where(np.isnan(sample.X).all(axis=0), 0.0, sample.X)
-        return flat_boosting(boosting.fit(X, sample.y, sample.weight))
+        # scikit-learn's own weighted binning would take longer than the boosting.
+        binned = bin_features(sample.X, sample.weight, sample.nominal)
+        codes = np.where(binned.codes == MISSING, np.nan, binned.codes).T
+        # It also refuses a feature that has no value at all.
+        codes[:, np.isnan(codes).all(axis=0)] = 0
+        return _decoded(flat_boosting(boosting.fit(codes, sample.y, sample.weight)), binned)
+
+
+def _decoded(ensemble: FlatEnsemble, binned: BinnedFeatures) -> FlatEnsemble:
+    """An ensemble that splits on codes, as one that splits on the values behind them."""
+    branches = ensemble.branches.copy()
+    features = np.repeat(ensemble.nodes["feature"], ensemble.nodes["branches"])
+    for feature in ensemble.features_used:
+        own = (features == feature) & np.isfinite(branches["value"])
+        branches["value"][own] = branch_values(binned, feature)[branches["value"][own].astype(int)]
+    return ensemble._replace(branches=branches)

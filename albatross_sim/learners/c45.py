@@ -56,7 +56,7 @@ class C45(BinnedTreeLearner):
         min_leaf: float = 25,
         confidence: float = 0.25,
         max_depth: int = 30,
-        smoothing: float = 40.0,
+        smoothing: float = 60.0,
         categorical_features: Sequence[int] | None = None,
     ) -> None:
         self.min_leaf = min_leaf

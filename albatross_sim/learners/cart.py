@@ -36,7 +36,7 @@ def _smoothed_tree(estimator: Any, orders: dict[int, np.ndarray], smoothing: flo
     tree = flat_decision_tree(estimator)
     parent = np.zeros(len(tree.nodes), np.int64)
     parent[tree.branches["child"]] = np.repeat(np.arange(len(parent)), tree.nodes["branches"])
-    splits = {}
+    splits: dict[int, tuple[np.ndarray, np.ndarray]] = {}
     for feature, categories in orders.items():
         nodes = np.flatnonzero(tree.nodes["feature"] == feature)
         first = tree.nodes["first_branch"][nodes, None]
@@ -62,7 +62,7 @@ class Cart(FlatLearner):
         self,
         min_leaf: int = 30,
         leaf_cost: float = 15.0,
-        smoothing: float = 60.0,
+        smoothing: float = 80.0,
         categorical_features: Sequence[int] | None = None,
         random_state: Any = None,
     ) -> None:
@@ -103,7 +103,7 @@ class Forest(FlatLearner):
         self,
         n_estimators: int = 40,
         min_leaf: int = 8,
-        max_features: float = 0.3,
+        max_features: float = 0.5,
         max_samples: float = 0.5,
         smoothing: float = 8.0,
         categorical_features: Sequence[int] | None = None,

@@ -113,7 +113,7 @@ class FlatEnsemble(NamedTuple):
 
 
 @helper
-def _child(nodes: np.ndarray, branches: np.ndarray, at: int, value: float) -> int:
+def _child(nodes: np.ndarray, branches: np.ndarray, at: np.uint32, value: float) -> np.integer:
     """One step down from a node that splits, or the node itself if no branch takes the value."""
     node = nodes[at]
     first = np.uint32(node.first_branch)

@@ -15,9 +15,13 @@ SELECTION_PREFIX = "relief-f+"
 SIZES: dict[str, list[dict[str, Any]]] = {
     "chaid": [{"min_leaf": 80, "alpha_split": 1e-4}, {"min_leaf": 20, "alpha_split": 0.01}],
     "c45": [{"min_leaf": 100}, {"min_leaf": 25}, {"min_leaf": 10}],
-    "cart": [{"leaf_cost": 30.0}, {"leaf_cost": 15.0}, {"leaf_cost": 8.0}],
-    "forest": [{"min_leaf": 20}, {"min_leaf": 5}],
-    "boosted": [{"max_iter": 30, "max_leaf_nodes": 6}, {"max_iter": 50}, {"max_iter": 90, "max_leaf_nodes": 20}],
+    "cart": [{"leaf_cost": 30.0}, {"leaf_cost": 15.0}, {"leaf_cost": 8.0, "smoothing": 120.0}],
+    "forest": [{"min_leaf": 15}, {"min_leaf": 5}],
+    "boosted": [
+        {"n_estimators": 40, "max_leaf_nodes": 6},
+        {"n_estimators": 50, "max_leaf_nodes": 10},
+        {"n_estimators": 80, "max_leaf_nodes": 20, "learning_rate": 0.1},
+    ],
 }
 
 

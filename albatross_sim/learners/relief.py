@@ -58,7 +58,7 @@ class ReliefSelected(Learner):
     def __init__(
         self,
         estimator: Any,
-        n_features: int = 10,
+        n_features: int = 15,
         n_neighbours: int = 10,
         n_probes: int = 500,
         max_rows: int = 3000,

@@ -50,6 +50,12 @@ class OneR(BinnedTreeLearner):
         self.smoothing = smoothing
         self.categorical_features = categorical_features
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # One feature cannot part classes that differ along two.
+        tags.classifier_tags.poor_score = True
+        return tags
+
     def bins(self, sample: Sample) -> BinnedFeatures:
         self._require_positive("max_categories", "smoothing")
         return quantile_bins(sample.X, sample.weight, sample.nominal, self.max_categories)
