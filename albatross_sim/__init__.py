@@ -20,6 +20,10 @@ _PUBLIC = {
     "scenario.simulation": "simulate trace",
     "scenario.settings": "read_scenario",
     "scenario.pipeline": "run_scenario",
+    "scenario.study": "Study study",
+    "report.rules": "explain overview",
+    "report.tree_picture": "tree_svg",
+    "report.study_page": "write_study",
     "scenario.town": "synthetic_town",
     "scenario.demo": "demo",
 }

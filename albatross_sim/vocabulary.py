@@ -17,6 +17,7 @@ ALONE, WITH_HOUSEHOLD, WITH_OTHERS = range(3)
 OCCUPATIONS = ("full_time", "part_time", "student", "pupil", "unemployed", "retired", "other")
 FULL_TIME, PART_TIME, STUDENT, PUPIL = range(4)
 
+WORKPLACES = ("zone", "home", "varies", "outside")
 SEXES = ("female", "male", "other")
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 

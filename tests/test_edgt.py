@@ -49,7 +49,7 @@ def test_import(folder):
     assert survey.households.iloc[0].tolist() == [HOME, "001001", 1, 2, 55.5]
     assert survey.persons["has_diary"].tolist() == [True, False, False]
     assert survey.persons["weight"].tolist() == [120, 0, 0]
-    assert survey.persons["work_zone"].fillna("").tolist() == ["", "", "outside"]
+    assert survey.persons["workplace"].fillna("").tolist() == ["varies", "", "outside"]
     assert albatross.summarise(survey)["set_aside"] == {"leaves the area": {"days": 1, "trips": 2}}
     # The site 002901 is 5.5 km from home, as only zone 002002 of its sector is.
     assert survey.trips[["depart", "destination", "activity", "mode", "party"]].to_numpy().tolist() == [

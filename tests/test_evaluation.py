@@ -34,7 +34,8 @@ def test_od_correlation_counts_the_empty_cells():
     rng = np.random.default_rng(0)
     (a, b), (a_weight, b_weight) = rng.integers(0, 60, (2, 90)), rng.random((2, 90))
     dense = np.corrcoef(np.bincount(a, a_weight, 400), np.bincount(b, b_weight, 400))[0, 1]
-    assert cell_correlation(a, a_weight, b, b_weight, 400) == pytest.approx(dense)
+    filled = np.bincount(a, a_weight, 60)[None], np.bincount(b, b_weight, 60)[None]
+    assert cell_correlation(*filled, 400)[0] == pytest.approx(dense)
 
 
 def test_a_run_scores_perfectly_against_its_own_days(town_run, town_survey):

@@ -59,8 +59,8 @@ class RaggedModel(albatross.Model):
 def reckless(model, rng):
     """Classifiers with no sense at all, which push against every constraint."""
     classifiers = tuple(
-        replace(by_offers_alone(n), uses_exposure=False, constants=rng.lognormal(0, 1.5, n))
-        for n in (len(facet.alternatives) for facet in FACETS)
+        replace(blank, uses_exposure=False, constants=rng.lognormal(0, 1.5, blank.constants.shape))
+        for blank in map(by_offers_alone, FACETS)
     )
     return replace(model, classifiers=classifiers)
 

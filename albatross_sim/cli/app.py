@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
+from albatross_sim.cli import understanding
+from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
 from albatross_sim.errors import InputError
@@ -21,14 +23,6 @@ app.add_typer(choice_app, name="choice")
 class Skeleton(StrEnum):
     generated = "generated"
     observed = "observed"
-
-
-SurveyFolder = Annotated[
-    Path, typer.Argument(metavar="SURVEY", help="Folder with zones, households, persons and trips.")
-]
-OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="Folder to write.")]
-Seed = Annotated[int, typer.Option(help="Seed of the random numbers.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -88,7 +82,7 @@ def check(folder: Annotated[Path, typer.Argument(help="A region or a survey.")],
 def split(
     survey: SurveyFolder,
     output: OutputFolder,
-    test_share: Annotated[float, typer.Option(min=0, max=1, help="Share of households to hold out.")] = 0.25,
+    test_share: TestShare = 0.25,
     seed: Seed = 0,
 ) -> None:
     """Split a survey by household into OUTPUT/train and OUTPUT/test."""
@@ -106,7 +100,10 @@ def split(
 def train(
     survey: SurveyFolder,
     output: Annotated[Path, typer.Option("--output", "-o", help="Model file to write.")],
-    learner: Annotated[str, typer.Option(help="Name of the learner.")] = "chaid",
+    learner: Annotated[str, typer.Option(help="A learner for all facets, such as chaid, boosted or best.")] = "default",
+    facet: Annotated[
+        list[str] | None, typer.Option(metavar="FACET=LEARNER", help="One facet's learner. May be repeated.")
+    ] = None,
     seed: Seed = 0,
 ) -> None:
     """Learn a model from a survey."""
@@ -114,9 +111,11 @@ def train(
     from albatross_sim.schedule.model_file import require_model_path
 
     require_model_path(output)
-    data = api.read_survey(survey)
+    if any("=" not in pair for pair in facet or []):
+        raise InputError("Write --facet as FACET=LEARNER, such as work_mode=forest.")
+    data, facet_learners = api.read_survey(survey), dict(pair.split("=", 1) for pair in facet or [])
     with showing_progress() as progress:
-        model = api.train(data, learner, seed=seed, progress=progress)
+        model = api.train(data, learner, facet_learners=facet_learners, seed=seed, progress=progress)
     api.save_model(model, output)
     show_summary(api.summarise(data))
     say("")
@@ -126,12 +125,12 @@ def train(
 
 @app.command()
 def simulate(
-    model: Annotated[str, typer.Argument(help="A model file, or 'starter' for the one in the package.")],
+    model: ModelFile,
     region: Annotated[Path, typer.Argument(help="Folder with zones, households and persons.")],
     output: OutputFolder,
     seed: Seed = 0,
     households: Annotated[int | None, typer.Option(min=1, help="First draw this many households by weight.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Threads to use. All cores by default.")] = None,
+    workers: Workers = None,
     chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
     skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
     trace: Annotated[str | None, typer.Option(metavar="HOUSEHOLD", help="Print this household's decisions.")] = None,
@@ -199,6 +198,10 @@ def run(
     say("")
     show_evaluation(evaluation)
     say(f"Wrote {output}.")
+
+
+app.command()(understanding.explain)
+app.command()(understanding.study)
 
 
 def main() -> None:

@@ -136,6 +136,9 @@ def show_evaluation(evaluation: Evaluation) -> None:
         ("", *scores.index),
         ((words, *(number(value, decimals) for value in scores[name])) for name, (words, decimals) in MEASURES.items()),
     )
+    groups = evaluation.segments.itertuples(index=False)
+    rows = ((f"{by}: {group}", f"{n:,}", number(seen, 2), number(ours, 2)) for by, group, n, seen, ours in groups)
+    print_table("Trips per person, by group", ("", "persons", "observed", "model"), rows)
     out.print(
         "The yardsticks give each person a day at home, anyone's day, a neighbour's, or a lookalike's moved to "
         "their own home and workplace. Mean SAM rewards doing nothing, so judge by the energy score."

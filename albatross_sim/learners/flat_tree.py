@@ -47,6 +47,14 @@ class FlatTree(NamedTuple):
         branches["child"] += first_node
         return self._replace(nodes=nodes, branches=branches)
 
+    def parents(self) -> np.ndarray:
+        """The parent of each node. The root is its own."""
+        number = np.arange(len(self.nodes))
+        parents, missing = number.copy(), self.nodes["missing"]
+        parents[missing[missing != number]] = number[missing != number]
+        parents[self.branches["child"]] = np.repeat(number, self.nodes["branches"])
+        return parents
+
     def is_sound(self, features: int, classes: int) -> bool:
         """Whether every walk stays inside the arrays and ends. Compiled code checks neither."""
         nodes, branches = self.nodes, self.branches
@@ -63,6 +71,10 @@ class FlatTree(NamedTuple):
             and ((nodes["missing"] >= number) & (nodes["missing"] < len(nodes))).all()
             and (np.isfinite(self.values) & (self.values >= 0)).all()
         )
+
+
+def single_leaf() -> FlatTree:
+    return FlatTree(np.array([(LEAF, 0, 0, 0, 0)], NODE), np.empty(0, BRANCH), np.ones((1, 1)), np.ones(1))
 
 
 @helper

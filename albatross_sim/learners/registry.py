@@ -19,8 +19,8 @@ SIZES: dict[str, list[dict[str, Any]]] = {
     "forest": [{"min_leaf": 15}, {"min_leaf": 5}],
     "boosted": [
         {"n_estimators": 40, "max_leaf_nodes": 6},
-        {"n_estimators": 50, "max_leaf_nodes": 10},
-        {"n_estimators": 80, "max_leaf_nodes": 20, "learning_rate": 0.1},
+        {"n_estimators": 60, "max_leaf_nodes": 10},
+        {"n_estimators": 120, "max_leaf_nodes": 16, "learning_rate": 0.1},
     ],
 }
 
@@ -55,7 +55,7 @@ def _named(name: str) -> Any:
     if plain not in LEARNERS:
         raise InputError(
             f"There is no learner named '{name}'. {suggestion(plain, LEARNERS)} "
-            f"Any of them may follow '{SELECTION_PREFIX}'."
+            f"Any of them may follow '{SELECTION_PREFIX}'. Training also takes 'default' and 'best'."
         )
     return learners[plain] if plain == name.lower() else ReliefSelected(learners[plain])
 

@@ -40,7 +40,7 @@ class SplitSettings(Section):
 
 class ModelSettings(Section):
     learner: str = DEFAULT_LEARNER
-    facets: dict[str, str] = {}
+    facets: dict[str, str] = Field(default_factory=dict)
     seed: int = 0
 
 
@@ -56,7 +56,7 @@ class Experiment(Section):
     model: ModelSettings = ModelSettings()
     simulation: SimulationSettings = SimulationSettings()
     prices: Prices = Prices()
-    opening_hours: dict[str, tuple[ClockTime, ClockTime]] = {}
+    opening_hours: dict[str, tuple[ClockTime, ClockTime]] = Field(default_factory=dict)
 
 
 class Scenario(Experiment):

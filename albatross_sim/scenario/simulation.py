@@ -1,13 +1,10 @@
 """Simulating a region on all cores, into a RUN folder."""
 
 import hashlib
-import os
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +13,7 @@ import pyarrow as pa
 from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.outputs import new_folder, write_json
+from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.od import OdTotals
@@ -34,23 +32,6 @@ from albatross_sim.survey.sampling import draw_households
 
 Skeleton = Literal["generated", "observed"]
 SKELETONS = ("generated", "observed")
-T = TypeVar("T")
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _in_parallel(work: Callable[[range], T], chunks: Iterable[range], workers: int) -> Iterator[T]:
-    """Results in order, with only a few chunks under way, so that an error or Ctrl-C stops it soon."""
-    with ThreadPoolExecutor(workers) as pool:
-        under_way: deque[Future[T]] = deque()
-        for chunk in chunks:
-            under_way.append(pool.submit(work, chunk))
-            if len(under_way) > workers:
-                yield under_way.popleft().result()
-        for future in under_way:
-            yield future.result()
 
 
 def _text(ids: pd.Series) -> pa.Array:
@@ -157,7 +138,7 @@ def simulate(
         counts: Counter[str] = Counter()
         progress("Simulating households", 0, len(people.households))
         chunks = simulator.population.chunks(chunk_size or CHUNK_HOUSEHOLDS)
-        for done, cells in _in_parallel(writer, chunks, workers or available_cores()):
+        for done, cells in in_threads(writer, chunks, workers or available_cores()):
             counts.update(done)
             od.add(cells)
             progress("Simulating households", counts["households"], len(people.households))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from albatross_sim.schedule.classifier import Cases, balancing_factors
+from albatross_sim.progress import Progress
+from albatross_sim.schedule.classifier import Cases, FacetClassifier, balancing_factors
 from albatross_sim.schedule.drivers import Simulation
 from albatross_sim.schedule.engine import Question
 from albatross_sim.schedule.facets import ids
@@ -24,20 +25,24 @@ from albatross_sim.vocabulary import MODES
 STEPS = (1, 1, 1 / 2, 1 / 3, 1 / 4, 1 / 5)
 # No round moves a constant by more than this factor. A share that needs more is out of reach.
 LARGEST_FACTOR = 2
+SLACK_CASES = 5
 
 
 @dataclass
 class _Recorder:
-    """Simulates, and keeps the probabilities and weight of every real choice that a diarist faces."""
+    """Simulates, and keeps the probabilities, weight and segment of every real choice that a diarist faces."""
 
     simulation: Simulation
     weight: np.ndarray = field(default_factory=lambda: np.empty(0))
-    seen: dict[int, list[tuple[np.ndarray, np.ndarray]]] = field(default_factory=lambda: defaultdict(list))
+    seen: dict[int, list[tuple[np.ndarray, ...]]] = field(default_factory=lambda: defaultdict(list))
 
     def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:
         odds, weight = self.simulation.weights(question), self.weight[question.members]
         counts = (weight > 0) & ((question.offers > 0).sum(axis=1) > 1)
-        self.seen[question.facet].append((odds[counts] / odds[counts].sum(axis=1, keepdims=True), weight[counts]))
+        classifier = self.simulation.classifiers[question.facet]
+        segments = classifier.segments(question.chunk.condition_table, question.households[counts])
+        probabilities = odds[counts] / odds[counts].sum(axis=1, keepdims=True)
+        self.seen[question.facet].append((probabilities, weight[counts], segments))
         choices, details = np.full((2, len(odds)), NONE)
         question.draw(odds, choices)
         return choices, details
@@ -59,26 +64,46 @@ def _simulate(simulator: Simulator, weight: np.ndarray) -> tuple[_Recorder, np.n
     return recorder, trips
 
 
-def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int) -> Model:
-    """The two tour-mode facets aim at the survey's trips by mode, and the others at their cases' choices."""
+def _stepped(
+    classifier: FacetClassifier, cases: Cases, seen: list[tuple[np.ndarray, ...]], aim: np.ndarray | float, step: float
+) -> FacetClassifier:
+    """Constants nearer to those at which each segment chooses as its cases did, times `aim`."""
+    probabilities, weights, segments = (np.concatenate(part) for part in zip(*seen, strict=True))
+    case_segments, constants = classifier.segments(cases.table, np.arange(len(cases))), classifier.constants.copy()
+    for segment in np.intersect1d(segments, case_segments):
+        wanted = aim * np.bincount(cases.choices, cases.weights * (case_segments == segment), constants.shape[1])
+        factors = balancing_factors(
+            probabilities[segments == segment], weights[segments == segment], wanted, SLACK_CASES
+        )
+        constants[segment] *= factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR) ** step
+    return replace(classifier, constants=constants)
+
+
+def _choice_shares(seen: list[tuple[np.ndarray, ...]]) -> np.ndarray:
+    totals = np.sum([weights @ probabilities for probabilities, weights, _ in seen], axis=0)
+    return totals / (totals.sum() or 1)
+
+
+def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress) -> Model:
+    """Each facet aims at its cases' choices. The two tour-mode facets lean until the trips by mode are right."""
     world = model.world(survey.zones, model.attraction_in(survey))
     weight = (survey.persons["weight"] * survey.persons["has_diary"]).to_numpy()
     slack = weight[weight > 0].mean()
     observed_trips = _trips_by_mode(survey_diaries(survey), survey.diarists["weight"].to_numpy())
     for number, step in enumerate(STEPS):
+        progress("Balancing", number, len(STEPS))
         # Seeds that no run is likely to have, so that no run gains from the noise that is left.
         simulator = make_simulator(model, world, survey, (seed + 1) * 10**12 + number, observed_skeleton=False)
         recorder, trips = _simulate(simulator, weight)
         classifiers = list(model.classifiers)
         for facet, seen in recorder.seen.items():
-            probabilities, weights = (np.concatenate(part) for part in zip(*seen, strict=True))
-            if facet < ids.FIXED_SELECTION or len(weights) == 0 or classifiers[facet].learner is None:
+            if facet < ids.FIXED_SELECTION or classifiers[facet].learner is None:
                 continue
-            wanted = cases[facet].totals()
+            aim: np.ndarray | float = 1.0
             if facet in (ids.WORK_MODE, ids.OTHER_MODE):
-                row = int(facet == ids.WORK_MODE)
-                wanted = (weights @ probabilities) * (observed_trips[row] + slack) / (trips[row] + slack)
-            factors = balancing_factors(probabilities, weights, wanted).clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)
-            classifiers[facet] = replace(classifiers[facet], constants=classifiers[facet].constants * factors**step)
+                row, chosen = int(facet == ids.WORK_MODE), cases[facet].totals()
+                tours = (_choice_shares(seen) * chosen.sum() + slack) / (chosen + slack)
+                aim = tours * (observed_trips[row] + slack) / (trips[row] + slack)
+            classifiers[facet] = _stepped(classifiers[facet], cases[facet], seen, aim, step)
         model = replace(model, classifiers=tuple(classifiers))
     return model

@@ -1,17 +1,23 @@
 """A facet's training cases, and the classifier that answers it."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS
+from albatross_sim.schedule.facets.catalogue import Facet
+from albatross_sim.schedule.state import MOST_SEGMENTS
 
 # Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
 LEAST_RATE = 1e-9
 BALANCING_ROUNDS = 30
+# Learners that stratify their own folds fail on a class with fewer rows.
+FEWEST_ROWS_OF_A_CLASS = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,11 @@ class Cases:
     def joined(cls, parts: list["Cases"]) -> "Cases":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
+    @property
+    def effective_weights(self) -> np.ndarray:
+        """Scaled to the effective sample size, which gives significance tests their due and no more."""
+        return self.weights * self.weights.sum() / (self.weights**2).sum()
+
     def totals(self) -> np.ndarray:
         """The weight that chose each alternative."""
         return np.bincount(self.choices, self.weights, minlength=self.offers.shape[1])
@@ -42,87 +53,111 @@ class Cases:
 
 @dataclass(frozen=True)
 class FacetClassifier:
+    facet: Facet
+    # Those that it was fitted on. A later release may show the facet more.
     conditions: tuple[str, ...]
-    # A tree, a fitted scikit-learn classifier, or None where there was nothing to tell apart.
+    # Flat arrays, a fitted scikit-learn classifier, or None where there was nothing to tell apart.
     learner: Any
     # The alternative of each of the learner's classes.
     classes: np.ndarray
     # Whether the learner was fitted with the offers as exposure. If not, it sees them as features.
     uses_exposure: bool
-    # By alternative: multiplies its probability, so that it is drawn as often as it was chosen.
+    # By segment and alternative: multiplies its probability, so that it is drawn as often as it was chosen.
     constants: np.ndarray
 
-    @property
+    @cached_property
     def columns(self) -> np.ndarray:
         return np.array([COLUMN[name] for name in self.conditions], np.int64)
 
     def features(self, table: np.ndarray, rows: np.ndarray, offers: np.ndarray) -> np.ndarray:
-        conditions = table[np.ix_(rows, self.columns)].astype(float)
-        return conditions if self.uses_exposure else np.hstack([conditions, offers])
+        """What the learner sees. 32 bits, so that a kernel and scikit-learn fall on the same side of a split."""
+        conditions = table.take(rows, axis=0).take(self.columns, axis=1)
+        return conditions if self.uses_exposure else np.hstack([conditions, offers], dtype=np.float32)
+
+    def segments(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return table[rows, COLUMN[self.facet.segment]].astype(int)
 
     def rates(self, class_probabilities: np.ndarray) -> np.ndarray:
-        """The learner's answers by alternative, with the constants."""
-        rates = np.full((len(class_probabilities), len(self.constants)), LEAST_RATE)
+        """The learner's answers by alternative."""
+        rates = np.full((len(class_probabilities), len(self.facet.alternatives)), LEAST_RATE)
         rates[:, self.classes] += class_probabilities
-        return rates * self.constants
+        return rates
 
     def weights(self, table: np.ndarray, rows: np.ndarray, offers: np.ndarray) -> np.ndarray:
         """What each alternative is drawn in proportion to, for these rows of a table of conditions."""
+        X, every_row = self.features(table, rows, offers), np.arange(len(rows))
         if isinstance(self.learner, FlatTree):
-            answers = self.learner.values[self.learner.on_columns(self.columns).apply(table, rows)]
+            answers = self.learner.values[self.learner.apply(X, every_row)]
+        elif isinstance(self.learner, FlatEnsemble):
+            answers = self.learner.predict_proba(X, every_row)
         elif self.learner is None:
             answers = np.ones((len(rows), len(self.classes)))
         else:
-            answers = self.learner.predict_proba(self.features(table, rows, offers))
-        return self.rates(answers) * (offers if self.uses_exposure else offers > 0)
+            answers = self.learner.predict_proba(X.astype(float))
+        return (
+            self.rates(answers)
+            * self.constants[self.segments(table, rows)]
+            * (offers if self.uses_exposure else offers > 0)
+        )
 
     def probabilities(self, cases: Cases) -> np.ndarray:
         weights = self.weights(cases.table, np.arange(len(cases)), cases.offers)
         return weights / weights.sum(axis=1, keepdims=True)
 
+    def chosen_probabilities(self, cases: Cases) -> np.ndarray:
+        return self.probabilities(cases)[np.arange(len(cases)), cases.choices]
 
-def by_offers_alone(alternatives: int) -> FacetClassifier:
-    return FacetClassifier((), None, np.arange(alternatives), True, np.ones(alternatives))
+
+def nominal_positions(conditions: tuple[str, ...]) -> list[int]:
+    return [position for position, name in enumerate(conditions) if CONDITIONS[name].labels]
 
 
-def balancing_factors(probabilities: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def by_offers_alone(facet: Facet) -> FacetClassifier:
+    alternatives = len(facet.alternatives)
+    return FacetClassifier(facet, (), None, np.arange(alternatives), True, np.ones((MOST_SEGMENTS, alternatives)))
+
+
+def balancing_factors(
+    probabilities: np.ndarray, weights: np.ndarray, wanted: np.ndarray, slack_cases: float = 1
+) -> np.ndarray:
     """By alternative: what to multiply the probabilities by for their totals to be in proportion to `wanted`."""
     wanted, factors = wanted * weights.sum() / wanted.sum(), np.ones(len(wanted))
-    # One case of slack keeps an alternative that was hardly chosen from running off.
-    slack = weights.mean()
+    # Slack keeps an alternative that was hardly chosen from running off.
+    slack = slack_cases * weights.mean()
     for _ in range(BALANCING_ROUNDS):
         factors = (wanted + slack) / ((weights / (probabilities @ factors)) @ probabilities + slack)
     return factors
 
 
-def fit_classifier(learner: Any, conditions: tuple[str, ...], cases: Cases, seed: int) -> FacetClassifier:
+def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> FacetClassifier:
     from sklearn.utils.validation import has_fit_parameter
 
-    classifier = by_offers_alone(cases.offers.shape[1])
+    from albatross_sim.learners.flatten import flatten
+
+    classifier, conditions = by_offers_alone(facet), facet.conditions
     classes = np.unique(cases.choices)
     if len(classes) < 2:
         return replace(classifier, classes=classes) if len(classes) else classifier
 
-    estimator = make_learner(learner)
+    estimator = make_learner(learner, nominal_positions(conditions))
     settings = estimator.get_params()
     estimator.set_params(**{k: seed for k, v in settings.items() if k.endswith("random_state") and v is None})
     uses_exposure = has_fit_parameter(estimator, "exposure")
     classifier = replace(classifier, conditions=conditions, classes=classes, uses_exposure=uses_exposure)
-    # Scaled to the effective sample size, weights give significance tests their due and no more.
-    weights = cases.weights * cases.weights.sum() / (cases.weights**2).sum()
-    X, y = classifier.features(cases.table, np.arange(len(cases)), cases.offers), cases.choices
+    weights = cases.effective_weights
+    X, y = classifier.features(cases.table, np.arange(len(cases)), cases.offers).astype(float), cases.choices
     if uses_exposure:
-        estimator.set_params(categorical_features=[i for i, name in enumerate(conditions) if CONDITIONS[name].labels])
         estimator.fit(X, y, sample_weight=weights, exposure=cases.offers[:, classes])
     elif has_fit_parameter(estimator, "sample_weight"):
-        estimator.fit(X, y, sample_weight=weights)
+        rows = _rare_classes_repeated(y, np.arange(len(y)))
+        estimator.fit(X[rows], y[rows], sample_weight=(weights / np.bincount(rows))[rows])
     else:
-        rows = _resampled(y, weights, seed)
+        rows = _rare_classes_repeated(y, _resampled(y, weights, seed))
         estimator.fit(X[rows], y[rows])
-    tree = getattr(estimator, "tree_", None)
-    classifier = replace(classifier, learner=tree if isinstance(tree, FlatTree) else estimator)
+    flat = flatten(estimator)
+    classifier = replace(classifier, learner=estimator if flat is None else flat)
     constants = balancing_factors(classifier.probabilities(cases), cases.weights, cases.totals())
-    return replace(classifier, constants=constants)
+    return replace(classifier, constants=classifier.constants * constants)
 
 
 def _resampled(y: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
@@ -131,3 +166,7 @@ def _resampled(y: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
     first_of_class = np.unique(y, return_index=True)[1]
     copies[first_of_class] = np.maximum(copies[first_of_class], 1)
     return np.repeat(np.arange(len(y)), copies)
+
+
+def _rare_classes_repeated(y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.repeat(rows, np.ceil(FEWEST_ROWS_OF_A_CLASS / np.bincount(y[rows])[y[rows]]).astype(int))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, clock
+from albatross_sim.vocabulary import ACTIVITIES, DAY_START, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES, clock
 
 LINKS = ("via home", "straight on", "after a break")
 CHAININGS = ("own tour", "before a stop", "after a stop", "between two stops", "in a break")
@@ -18,6 +18,15 @@ class Condition:
     words: str
     unit: str = ""
     labels: tuple[str, ...] = ()
+    may_be_none: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return self.unit not in ("km", "log people", "ratio")
+
+    @property
+    def least(self) -> int:
+        return DAY_START if self.unit == "clock" else 0
 
     def show(self, value: float) -> str:
         if value == -1:
@@ -26,7 +35,7 @@ class Condition:
             return self.labels[int(value)]
         if self.unit == "clock":
             return clock(value)
-        return f"{round(float(value), 2):g} {self.unit}".strip()
+        return f"{round(float(value), 2):g} {self.unit}".removesuffix("ratio").strip()
 
 
 # Known before the day begins.
@@ -34,11 +43,12 @@ PROFILE = {
     "age": Condition("age", "years"),
     "sex": Condition("sex", labels=SEXES),
     "occupation": Condition("occupation", labels=OCCUPATIONS),
+    "workplace": Condition("kind of workplace", labels=WORKPLACES[:3]),
     "licence": Condition("driving licence", labels=YES_NO),
     "day": Condition("day of the week", labels=DAYS),
     "cars": Condition("household cars"),
-    "cars_per_driver": Condition("cars per licence holder"),
-    "bikes_per_person": Condition("bikes per member"),
+    "cars_per_driver": Condition("cars per licence holder", "ratio"),
+    "bikes_per_person": Condition("bikes per member", "ratio"),
     "income": Condition("household income"),
     "members": Condition("household members"),
     "other_adults": Condition("other adults in the household"),
@@ -53,13 +63,13 @@ PROFILE = {
 
 # What the members who planned earlier are doing, and where the person usually works or studies.
 CONTEXT = {
-    "others_escorts": Condition("escort stops by earlier members"),
-    "others_shopping": Condition("grocery and shopping stops by earlier members"),
-    "others_outings": Condition("flexible stops with the household by earlier members"),
-    "others_at_work": Condition("earlier members who work today"),
-    "car_supply": Condition("cars left per licence holder who has yet to plan"),
-    "commute_km": Condition("distance to the usual place", "km"),
-    "usual_place_access": Condition("walking access at the usual place", "log people"),
+    "others_escorts": Condition("escort stops by earlier members", may_be_none=True),
+    "others_shopping": Condition("grocery and shopping stops by earlier members", may_be_none=True),
+    "others_outings": Condition("flexible stops with the household by earlier members", may_be_none=True),
+    "others_at_work": Condition("earlier members who work today", may_be_none=True),
+    "car_supply": Condition("cars left per licence holder who has yet to plan", "ratio"),
+    "commute_km": Condition("distance to the usual place", "km", may_be_none=True),
+    "usual_place_access": Condition("walking access at the usual place", "log people", may_be_none=True),
 }
 
 # The day so far.
@@ -73,9 +83,10 @@ DAY = {
     "tours": Condition("tours"),
     "work_minutes": Condition("time at work or education", "min"),
     "minutes_out": Condition("time away from home", "min"),
-    "first_departure": Condition("first departure", "clock"),
-    "last_return": Condition("last return home", "clock"),
-    "open_break": Condition("longest break with nothing in it", "min"),
+    "first_departure": Condition("first departure", "clock", may_be_none=True),
+    "last_return": Condition("last return home", "clock", may_be_none=True),
+    "open_break": Condition("time left in a break", "min", may_be_none=True),
+    "empty_break": Condition("a break has nothing in it", labels=YES_NO),
     "day_mode": Condition("mode of the longest tour", labels=MODES),
     "car_tours": Condition("tours by car"),
 }
@@ -90,11 +101,11 @@ DECISION = {
     "previous_link": Condition("how the activity before was reached", labels=LINKS),
     "previous_at_usual_place": Condition("the activity before is at the usual place", labels=YES_NO),
     "previous_km_from_home": Condition("distance from the activity before to home", "km"),
-    "now": Condition("end of the activity before", "clock"),
+    "now": Condition("end of the activity before", "clock", may_be_none=True),
     "link": Condition("how it follows the activity before", labels=LINKS),
     "at_usual_place": Condition("at the usual place", labels=YES_NO),
     "km_from_home": Condition("distance from home", "km"),
-    "free_share": Condition("share of this activity's usual start times spent at home"),
+    "free_share": Condition("share of this activity's usual start times spent at home", "ratio"),
     "chaining": Condition("chaining", labels=CHAININGS),
     "start": Condition("start", "clock"),
     "room": Condition("free time there", "min"),
@@ -117,9 +128,9 @@ DECISION = {
     "next_mode": Condition("mode of the trip on", labels=MODES),
     "tour_mode_used": Condition("the tour's mode has been used", labels=YES_NO),
     "trips_left": Condition("later trips on the tour"),
-    "trips_to_vehicle": Condition("trips until back in this zone"),
-    "usual_place_km": Condition("distance from home to this activity's usual place", "km"),
-    "home_zone_pull": Condition("share of the pull that is nearest to home"),
+    "trips_to_vehicle": Condition("trips until back in this zone", may_be_none=True),
+    "usual_place_km": Condition("distance from home to this activity's usual place", "km", may_be_none=True),
+    "home_zone_pull": Condition("share of the pull that is nearest to home", "ratio"),
     "mean_detour": Condition("mean detour to the zones in reach", "min"),
     **{f"{mode}_minutes": Condition(f"time by {mode}", "min") for mode in ("car", "transit", "bike", "walk")},
     **{

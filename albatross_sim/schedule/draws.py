@@ -6,10 +6,17 @@ import numpy as np
 
 from albatross_sim.hashing import scramble, uniform
 from albatross_sim.jit import helper
-from albatross_sim.schedule.state import NONE, Record, World
+from albatross_sim.schedule.state import DURATIONS, ENDS, NONE, Record, World
+from albatross_sim.vocabulary import DAY_END
 
 # Streams of a decision beyond its alternatives, which take the numbers from 0.
 MINUTE_STREAM, SLOT_STREAM, ZONE_STREAM = 100, 101, 102
+
+# The minutes from which a fixed activity counts as long.
+ENDS_BY_THE_CLOCK = 60
+# The last class is open-ended, and only the durations say how soon it thins out.
+WIDEST_CLASS = 120
+NEAR_END = 20
 
 
 @helper
@@ -75,3 +82,22 @@ def draw_minute(world: World, plan: Record, kind: int, first: int, last: int) ->
         else:
             last = middle
     return first
+
+
+@helper
+def draw_duration(world: World, plan: Record, shortest: int, longest: int) -> int:
+    """A short activity takes as long as it takes. A long one ends by the clock, as school does."""
+    if shortest < ENDS_BY_THE_CLOCK or longest - shortest > WIDEST_CLASS:
+        return draw_minute(world, plan, DURATIONS, shortest, longest)
+    return draw_minute(world, plan, ENDS, plan.start + shortest, plan.start + longest) - plan.start
+
+
+@helper
+def duration_share(world: World, plan: Record, shortest: int, longest: int) -> float:
+    """How usual it is for the plan's activity to last that long, and to end when it then would."""
+    if longest < shortest:
+        return 0.0
+    middle = plan.start + (shortest + min(longest, shortest + WIDEST_CLASS)) // 2
+    near = min(max((longest - shortest) // 2, NEAR_END), WIDEST_CLASS // 2)
+    ends = minute_share(world, ENDS, plan.activity, min(middle - near, DAY_END), min(middle + near, DAY_END))
+    return minute_share(world, DURATIONS, plan.activity, shortest, longest) * math.sqrt(ends / near * NEAR_END)

@@ -1,17 +1,17 @@
-"""When the survey's activities start and how long they last, as distributions over minutes."""
+"""When the survey's activities start and end, and how long they last, as distributions over minutes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from albatross_sim.region.hours import OpeningHours, learn_opening_hours
-from albatross_sim.schedule.state import ACTIVITY, DURATIONS, FIRST_STARTS, LATER_STARTS
+from albatross_sim.schedule.state import ACTIVITY, DURATIONS, ENDS, FIRST_STARTS, LATER_STARTS, MINUTE_KINDS
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, GROCERY, HOME
 
-# Respondents round to five minutes, so a start is spread over the five that follow it.
-START_STEP = 5
-MINUTES = DAY_END + START_STEP
+# Respondents round to five minutes, so a start or an end is spread over the five that follow it.
+CLOCK_STEP = 5
+MINUTES = DAY_END + CLOCK_STEP
 # Shared out over all minutes, so that whatever is feasible can be drawn.
 EVEN_SHARE = 0.002
 SHORTEST_QUANTILE = 0.01
@@ -55,19 +55,21 @@ def learn_habits(diaries: Diaries, person_weight: np.ndarray) -> Habits:
     fixed = diaries.is_fixed
     fixed_before = np.cumsum(fixed) - fixed
     first_fixed = fixed & (fixed_before == fixed_before[diaries.first[owner]])
-    # Only these episodes have a start of their own. The others follow on from a neighbour.
     free_flexible = (activity >= GROCERY) & ~diaries.on_skeleton_tour
+    is_out = activity != HOME
+    chained_flexible = (activity >= GROCERY) & (np.roll(is_out, 1) | np.roll(is_out, -1))
     later_fixed = fixed & ~first_fixed & ~np.roll(fixed, 1)
 
-    totals = np.zeros((3, len(ACTIVITIES), MINUTES))
+    totals = np.zeros((MINUTE_KINDS, len(ACTIVITIES), MINUTES))
     for kind, used, minute in (
         (FIRST_STARTS, first_fixed | free_flexible, start),
-        (LATER_STARTS, later_fixed, start),
-        (DURATIONS, activity != HOME, np.maximum(end - start, 1)),
+        (LATER_STARTS, later_fixed | chained_flexible, start),
+        (ENDS, is_out, end),
+        (DURATIONS, is_out, np.maximum(end - start, 1)),
     ):
         np.add.at(totals[kind], (activity[used], minute[used]), person_weight[owner[used]])
-    starts = totals[:DURATIONS].reshape(DURATIONS, len(ACTIVITIES), -1, START_STEP)
-    starts[:] = starts.mean(axis=3, keepdims=True)
+    by_clock = totals[:DURATIONS].reshape(DURATIONS, len(ACTIVITIES), -1, CLOCK_STEP)
+    by_clock[:] = by_clock.mean(axis=3, keepdims=True)
     row_totals = totals.sum(axis=2, keepdims=True)
     shares = totals / np.where(row_totals > 0, row_totals, 1) + EVEN_SHARE / MINUTES
     shares /= shares.sum(axis=2, keepdims=True)

@@ -56,10 +56,11 @@ def advance(
                 offer = chunk.offers[: trees.alternatives[facet]]
                 offer[:] = 0
                 steps.describe(world, chunk, facet, household, offer)
-                node = walk(trees.nodes, trees.branches, trees.roots[facet], chunk.condition_table[household])
+                conditions = chunk.condition_table[household]
+                rates = trees.rates[walk(trees.nodes, trees.branches, trees.roots[facet], conditions)]
+                constants = trees.constants[facet, int(conditions[trees.segment_columns[facet]])]
                 for alternative in range(len(offer)):
-                    exposure = offer[alternative] if trees.uses_exposure[facet] else offer[alternative] > 0
-                    offer[alternative] = trees.rates[node, alternative] * exposure
+                    offer[alternative] *= rates[alternative] * constants[alternative]
                 choice = draw_alternative(chunk.plans[household].key, offer)
             steps.apply(world, chunk, facet, household, choice, detail)
             choice = detail = NONE

@@ -12,6 +12,7 @@ from albatross_sim.region.attraction import Attraction, LearnedAttraction, regio
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import ModeCurves, Prices, build_skims
 from albatross_sim.schedule.classifier import FacetClassifier
+from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.habits import Habits
 from albatross_sim.schedule.population import Typical
 from albatross_sim.schedule.state import World
@@ -33,6 +34,7 @@ def residents_by_zone(region: Region) -> np.ndarray:
 class Model:
     # In the order of `FACETS`.
     classifiers: tuple[FacetClassifier, ...]
+    explanations: tuple[Explanation, ...]
     travel: list[ModeCurves]
     prices: Prices
     attraction: LearnedAttraction

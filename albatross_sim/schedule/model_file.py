@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
+from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.outputs import new_file, require_format
 from albatross_sim.region.attraction import LearnedAttraction
@@ -19,16 +20,19 @@ from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import ModeCurves, Prices
 from albatross_sim.schedule.classifier import FacetClassifier
 from albatross_sim.schedule.conditions import COLUMN
+from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.facets.catalogue import FACETS, Facet
 from albatross_sim.schedule.habits import MINUTES, Habits
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.population import Typical
+from albatross_sim.schedule.state import MINUTE_KINDS, MOST_SEGMENTS
 from albatross_sim.schedule.stored_estimators import dump_estimator, load_estimator
 from albatross_sim.vocabulary import ACTIVITIES, MODES
 
 FORMAT_VERSION = 1
 INDEX = "model.json"
 STARTER = Path(__file__).parents[1] / "starter.albatross"
+FLAT_KINDS = {"tree": FlatTree, "ensemble": FlatEnsemble}
 MOST_BYTES = 4 * 2**30
 
 
@@ -45,10 +49,11 @@ def _entries(model: Model) -> dict[str, bytes]:
         "fingerprints": model.fingerprints,
     }
     entries, facets = {}, {}
-    for facet, classifier in zip(FACETS, model.classifiers, strict=True):
+    for facet, classifier, explanation in zip(FACETS, model.classifiers, model.explanations, strict=True):
         learner, kind = classifier.learner, None
-        if isinstance(learner, FlatTree):
-            kind = "tree"
+        arrays |= {f"{facet.name}/explanation/{part}": array for part, array in explanation.tree._asdict().items()}
+        if isinstance(learner, FlatTree | FlatEnsemble):
+            kind = "tree" if isinstance(learner, FlatTree) else "ensemble"
             arrays |= {f"{facet.name}/{part}": array for part, array in learner._asdict().items()}
         elif learner is not None:
             kind = "estimator"
@@ -59,6 +64,8 @@ def _entries(model: Model) -> dict[str, bytes]:
             "classes": classifier.classes.tolist(),
             "uses_exposure": classifier.uses_exposure,
             "constants": classifier.constants.tolist(),
+            "fidelity": explanation.fidelity,
+            "importances": explanation.importances.tolist(),
         }
     index = {
         "format_version": FORMAT_VERSION,
@@ -114,21 +121,35 @@ def _amounts(array: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
     return array
 
 
+def _features(facet: Facet, stored: dict[str, Any]) -> int:
+    return len(stored["conditions"]) + (0 if stored["uses_exposure"] else len(facet.alternatives))
+
+
+def _read_flat(archive: zipfile.ZipFile, name: str, kind: Any, features: int, classes: int) -> Any:
+    flat = kind(*(_array(archive, f"{name}/{part}") for part in kind._fields))
+    _require(flat.is_sound(features, classes), f"{name} tree")
+    return flat
+
+
+def _read_explanation(archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any]) -> Explanation:
+    tree = _read_flat(archive, f"{facet.name}/explanation", FlatTree, _features(facet, stored), len(facet.alternatives))
+    importances = _amounts(stored["importances"], (len(stored["conditions"]),), f"{facet.name} importances")
+    return Explanation(tree, stored["fidelity"], importances)
+
+
 def _read_classifier(
     archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any], trusted: Sequence[str]
 ) -> FacetClassifier:
     conditions, classes = tuple(stored["conditions"]), np.array(stored["classes"], np.int64)
-    constants = _amounts(stored["constants"], (len(facet.alternatives),), f"{facet.name} constants")
+    constants = _amounts(stored["constants"], (MOST_SEGMENTS, len(facet.alternatives)), f"{facet.name} constants")
     _require(constants.all() and set(conditions) <= set(COLUMN), f"{facet.name} conditions")
     _require(set(classes) <= set(range(len(facet.alternatives))), f"{facet.name} classes")
     learner: Any = None
-    if stored["kind"] == "tree":
-        learner = FlatTree(*(_array(archive, f"{facet.name}/{part}") for part in FlatTree._fields))
-        _require(learner.is_sound(len(conditions), len(classes)), f"{facet.name} tree")
+    if stored["kind"] in FLAT_KINDS:
+        learner = _read_flat(archive, facet.name, FLAT_KINDS[stored["kind"]], _features(facet, stored), len(classes))
     elif stored["kind"] == "estimator":
-        features = len(conditions) + (0 if stored["uses_exposure"] else len(facet.alternatives))
-        learner = load_estimator(archive.read(f"{facet.name}/estimator.skops"), features, trusted)
-    return FacetClassifier(conditions, learner, classes, bool(stored["uses_exposure"]), constants)
+        learner = load_estimator(archive.read(f"{facet.name}/estimator.skops"), _features(facet, stored), trusted)
+    return FacetClassifier(facet, conditions, learner, classes, bool(stored["uses_exposure"]), constants)
 
 
 def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) -> Model:
@@ -138,11 +159,12 @@ def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) ->
     require_format(path, index, FORMAT_VERSION)
     zones = pd.DataFrame(index["zones"])
     shares = _amounts(_array(archive, "attraction"), (len(ACTIVITIES), len(zones)), "attraction")
-    minute_shares = _amounts(_array(archive, "minute_shares"), (3, len(ACTIVITIES), MINUTES), "times")
+    minute_shares = _amounts(_array(archive, "minute_shares"), (MINUTE_KINDS, len(ACTIVITIES), MINUTES), "times")
     _require(minute_shares.all() and np.allclose(minute_shares.sum(axis=2), 1, atol=1e-3), "times")
     _require(len(index["travel"]) == len(MODES), "travel curves")
     return Model(
         classifiers=tuple(_read_classifier(archive, f, index["facets"][f.name], trusted) for f in FACETS),
+        explanations=tuple(_read_explanation(archive, f, index["facets"][f.name]) for f in FACETS),
         travel=[ModeCurves(**curves) for curves in index["travel"]],
         prices=Prices(**index["prices"]),
         attraction=LearnedAttraction(zones, shares, float(index["population"])),

@@ -24,6 +24,7 @@ from albatross_sim.vocabulary import (
     SEXES,
     WALK,
     WORK,
+    WORKPLACES,
 )
 
 CHUNK_HOUSEHOLDS = 8192
@@ -124,7 +125,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     household = codes(table["household_id"], households["household_id"])
     age, occupation = table["age"].to_numpy(), codes(table["occupation"], OCCUPATIONS)
     worker, adult = occupation <= PART_TIME, age >= ADULT_AGE
-    optional = table.reindex(columns=["licence", "work_zone"])
+    optional = table.reindex(columns=["licence", "work_zone", "workplace"])
     licence = optional["licence"].astype("boolean").fillna(pd.Series(adult, table.index)).to_numpy(bool)
     usual_zone = codes(optional["work_zone"].astype("str"), zone_ids)
     day, day_drawn = _days(region, household, typical, seed)
@@ -162,6 +163,8 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
         "age": age,
         "sex": codes(table["sex"], SEXES),
         "occupation": occupation,
+        # Most days at work outside the area were set aside, so those that remain would mislead.
+        "workplace": np.maximum(codes(optional["workplace"].astype("str"), WORKPLACES[:3]), 0),
         "licence": licence,
         "day": day,
         "cars": cars,

@@ -51,6 +51,9 @@ class Replay:
     def cases(self, facet: int) -> Cases:
         return Cases.joined(self._parts[facet])
 
+    def all_cases(self) -> list[Cases]:
+        return [self.cases(facet) for facet in range(len(FACETS))]
+
     def run(self, world: World, survey: Survey) -> None:
         population = build_population(survey, self.typical, survey.persons["has_diary"].to_numpy(), self.seed)
         diaries = follow_diaries(population, survey)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from albatross_sim.survey.screening import MOST_TRIPS
+from albatross_sim.vocabulary import ACTIVITIES
 
 # One row of a record array inside a kernel. Numba gives it attributes that no static type describes.
 Record = Any
@@ -13,6 +14,7 @@ NONE = -1
 MOST_EPISODES = MOST_TRIPS + 1
 MOST_ALTERNATIVES = 16
 MOST_BUSY_SPELLS = 8
+MOST_SEGMENTS = len(ACTIVITIES)
 RULES, BANDS = 10, 6
 
 # Until its trips get their own modes, a transit tour counts each at the quicker of transit and walking.
@@ -64,8 +66,10 @@ PLAN = np.dtype(
 
 ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.int64, (4,))])
 
-# Rows of `World.minute_shares`.
-FIRST_STARTS, LATER_STARTS, DURATIONS = range(3)
+# Rows of `World.minute_shares`. A first start is the first of the skeleton, or on a tour without fixed stops.
+# A later one comes after a gap in the skeleton, or is that of a flexible stop that shares its tour.
+FIRST_STARTS, LATER_STARTS, ENDS, DURATIONS = range(4)
+MINUTE_KINDS = 4
 
 
 class World(NamedTuple):
@@ -113,11 +117,13 @@ class FacetTrees(NamedTuple):
     # By facet. The root is NONE where the driver is to be asked instead.
     roots: np.ndarray
     alternatives: np.ndarray
-    uses_exposure: np.ndarray
     nodes: np.ndarray
     branches: np.ndarray
-    # By node and alternative, constants included.
+    # By node and alternative.
     rates: np.ndarray
+    # By facet: the column that gives the segment; and by facet, segment and alternative.
+    segment_columns: np.ndarray
+    constants: np.ndarray
 
 
 class Turn(NamedTuple):

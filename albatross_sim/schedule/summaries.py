@@ -3,7 +3,7 @@
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.state import AFTER_BREAK, NONE, Turn, World
+from albatross_sim.schedule.state import NONE, Turn, World
 from albatross_sim.schedule.timetable import home_after, home_before, retime
 from albatross_sim.vocabulary import (
     CAR,
@@ -27,12 +27,6 @@ def is_fixed(activity: int) -> bool:
 @helper
 def is_work_or_study(activity: int) -> bool:
     return WORK <= activity <= EDUCATION
-
-
-@helper
-def is_open_break(day: np.ndarray, position: int) -> bool:
-    """Whether a break between fixed activities follows this position, with nothing in it yet."""
-    return day[position + 1].link == AFTER_BREAK and is_fixed(day[position].activity)
 
 
 @helper

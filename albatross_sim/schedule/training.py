@@ -1,7 +1,7 @@
 """Training: learn the region from the survey, replay the diaries in it, and fit a classifier a facet."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,17 @@ import pandas as pd
 from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.learners.registry import make_learner
+from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
 from albatross_sim.region.travel import Prices, Skims, build_skims, learn_travel
 from albatross_sim.schedule.balancing import balanced
-from albatross_sim.schedule.classifier import Cases, by_offers_alone, fit_classifier
+from albatross_sim.schedule.best import BEST, choose_learner
+from albatross_sim.schedule.classifier import Cases, FacetClassifier, by_offers_alone, fit_classifier
 from albatross_sim.schedule.compiling import announce_compilation
+from albatross_sim.schedule.explanation import explanation_of
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS
+from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
 from albatross_sim.schedule.habits import learn_habits
 from albatross_sim.schedule.model import Model, household_fingerprints
 from albatross_sim.schedule.population import learn_typical
@@ -29,7 +32,9 @@ from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.survey.sampling import household_folds
 from albatross_sim.vocabulary import ACTIVITIES, MODES, PASSENGER
 
-DEFAULT_LEARNER = "chaid"
+DEFAULT_LEARNER = "default"
+# Only these take long enough to be worth a process for each core.
+SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
 ATTRACTION_FOLDS = 10
 
 
@@ -59,7 +64,8 @@ def untrained_model(survey: Survey, prices: Prices) -> Model:
         )
     travel = learn_travel(survey.trips, _trip_weights(survey), survey.zones)
     return Model(
-        classifiers=tuple(by_offers_alone(len(facet.alternatives)) for facet in FACETS),
+        classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
+        explanations=(),
         travel=travel,
         prices=prices,
         attraction=learn_attraction(survey, build_skims(travel, survey.zones), float(survey.persons["weight"].sum())),
@@ -100,13 +106,36 @@ def learner_by_facet(learner: Any, facet_learners: Mapping[str, Any]) -> list[An
         if name not in FACET_NAMES:
             raise InputError(f"There is no facet named '{name}'. {suggestion(name, FACET_NAMES)}")
     learners = [facet_learners.get(name, learner) for name in FACET_NAMES]
+    learners = [each.lower() if isinstance(each, str) else each for each in learners]
+    learners = ["chaid" if each == DEFAULT_LEARNER else each for each in learners]
     for each in learners:
-        make_learner(each)
+        if each != BEST:
+            make_learner(each)
     return learners
 
 
-def _about(survey: Survey, model: Model, replay: Replay, learners: list[Any], seed: int) -> dict[str, Any]:
-    return {
+@dataclass(frozen=True)
+class Lessons:
+    """All that a survey teaches, whatever the learner."""
+
+    survey: Survey
+    untrained: Model
+    # By facet.
+    cases: list[Cases]
+    ruled_out: list[int]
+    seed: int
+
+
+def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress) -> Lessons:
+    model = untrained_model(survey, prices)
+    progress("Replaying diaries")
+    announce_compilation(progress)
+    # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
+    replay, classifiers = replay_survey(model, survey, seed), list(model.classifiers)
+    for facet in range(ids.FIXED_SELECTION):
+        classifiers[facet] = fit_classifier("chaid", FACETS[facet], replay.cases(facet), seed)
+    replay = replay_survey(replace(model, classifiers=tuple(classifiers)), survey, seed)
+    about = {
         "albatross_version": __version__,
         "credit": survey.credit,
         "synthetic": survey.synthetic,
@@ -116,15 +145,27 @@ def _about(survey: Survey, model: Model, replay: Replay, learners: list[Any], se
         "diaries_rebuilt": replay.diaries - replay.not_rebuilt.total(),
         "not_rebuilt": dict(replay.not_rebuilt),
         "modes_with_assumed_speed": [m for m, c in zip(MODES, model.travel, strict=True) if not c.learned],
-        "facets": {
-            name: {
-                "learner": learner if isinstance(learner, str) else type(learner).__name__,
-                "cases": len(replay.cases(facet)),
-                "answers_ruled_out": replay.ruled_out[name],
-            }
-            for facet, (name, learner) in enumerate(zip(FACET_NAMES, learners, strict=True))
-        },
     }
+    ruled_out = [replay.ruled_out[name] for name in FACET_NAMES]
+    return Lessons(survey, replace(model, about=about), replay.all_cases(), ruled_out, seed)
+
+
+def _fit_facet(learner: Any, facet: Facet, cases: Cases, seed: int) -> tuple[str, FacetClassifier]:
+    name = learner if isinstance(learner, str) else type(learner).__name__
+    if learner == BEST:
+        name, learner = choose_learner(facet, cases, seed)
+    return name, fit_classifier(learner, facet, cases, seed)
+
+
+def fit_model(lessons: Lessons, learners: list[Any], workers: int, progress: Progress) -> Model:
+    """A model that can simulate. It is not yet balanced or explained."""
+    jobs = [(*job, lessons.seed) for job in zip(learners, FACETS, lessons.cases, strict=True)]
+    names, classifiers = zip(*in_processes(_fit_facet, jobs, workers, "Training", progress), strict=True)
+    facets = {
+        facet: {"learner": name, "cases": len(cases), "answers_ruled_out": ruled_out}
+        for facet, name, cases, ruled_out in zip(FACET_NAMES, names, lessons.cases, lessons.ruled_out, strict=True)
+    }
+    return replace(lessons.untrained, classifiers=classifiers, about=lessons.untrained.about | {"facets": facets})
 
 
 def train(
@@ -142,21 +183,10 @@ def train(
     single facets a learner of their own.
     """
     learners = learner_by_facet(learner, facet_learners or {})
-    model = untrained_model(survey, prices or Prices())
-    progress("Replaying diaries")
-    announce_compilation(progress)
-
-    def with_fitted(model: Model, facet: int, cases: Cases) -> Model:
-        classifiers = list(model.classifiers)
-        classifiers[facet] = fit_classifier(learners[facet], FACETS[facet].conditions, cases, seed)
-        return replace(model, classifiers=tuple(classifiers))
-
-    # Usual places come first, because the second replay draws the unknown ones as simulation will.
-    for facets in (range(ids.FIXED_SELECTION), range(ids.FIXED_SELECTION, len(FACETS))):
-        replay = replay_survey(model, survey, seed)
-        for facet in facets:
-            progress("Training", facet, len(FACETS))
-            model = with_fitted(model, facet, replay.cases(facet))
-    progress("Balancing")
-    model = balanced(model, survey, [replay.cases(facet) for facet in range(len(FACETS))], seed)
-    return replace(model, about=_about(survey, model, replay, learners, seed))
+    lessons = gather_lessons(survey, prices or Prices(), seed, progress)
+    is_slow = any(isinstance(each, str) and each in SLOW_LEARNERS for each in learners)
+    model = fit_model(lessons, learners, available_cores() if is_slow else 1, progress)
+    model = balanced(model, survey, lessons.cases, seed, progress)
+    progress("Summing up the rules")
+    explanations = (explanation_of(*facet, seed) for facet in zip(model.classifiers, lessons.cases, strict=True))
+    return replace(model, explanations=tuple(explanations))

@@ -9,7 +9,7 @@ from albatross_sim.jit import helper, vectorised
 from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
 from albatross_sim.schedule.slots import Window
 from albatross_sim.schedule.state import NONE, RULES, Record, World
-from albatross_sim.vocabulary import WORK
+from albatross_sim.vocabulary import ESCORT, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
@@ -32,18 +32,20 @@ class Search(NamedTuple):
     most_onward: np.float32
     most_both: np.float32
     no_detour: np.float32
+    # The two legs whose minutes weaken a zone's pull.
+    first_leg: np.ndarray
+    second_leg: np.ndarray
     is_work: bool
 
 
 @helper
-def zone_search(world: World, window: Window, activity: int, shortest: int) -> Search:
+def zone_search(world: World, window: Window, activity: int, shortest: int, home: int) -> Search:
     there, onward = (
         world.minutes[window.mode, window.origin],
         world.minutes_to[window.mode, window.destination],
     )
-    no_detour = min(
-        there[window.origin] + onward[window.origin], there[window.destination] + onward[window.destination]
-    )
+    # Schools and childminders are near home, at whichever end of the trip that is.
+    from_home = world.minutes[window.mode, home]
     return Search(
         world.attraction[activity],
         there,
@@ -51,7 +53,9 @@ def zone_search(world: World, window: Window, activity: int, shortest: int) -> S
         np.float32(window.closes - shortest - window.leave),
         np.float32(window.back - shortest - window.opens),
         np.float32(window.back - window.leave - shortest),
-        no_detour,
+        min(there[window.origin] + onward[window.origin], there[window.destination] + onward[window.destination]),
+        from_home if activity == ESCORT else there,
+        from_home if activity == ESCORT else onward,
         activity == WORK,
     )
 
@@ -78,10 +82,14 @@ def band_of(search: Search, zone: int) -> int:
 
 
 @helper
+def decay(search: Search, zone: int) -> Any:
+    factor = ONE + detour(search, zone) * np.float32(1 / DECAY_MINUTES)
+    return factor * (ONE if search.is_work else factor)
+
+
+@helper
 def pull(search: Search, zone: int) -> Any:
-    decay = ONE + detour(search, zone) * np.float32(1 / DECAY_MINUTES)
-    decay *= ONE if search.is_work else decay
-    return search.attraction[zone] / (decay * search.there[zone] * search.onward[zone])
+    return search.attraction[zone] / (decay(search, zone) * search.first_leg[zone] * search.second_leg[zone])
 
 
 @vectorised

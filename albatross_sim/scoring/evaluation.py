@@ -15,12 +15,10 @@ from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.simulator import make_simulator
 from albatross_sim.scoring.facet_scores import facet_scores
 from albatross_sim.scoring.measures import Scorer
-from albatross_sim.scoring.yardsticks import YARDSTICKS, Yardsticks
+from albatross_sim.scoring.yardsticks import Yardsticks
 from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import DAYS
-
-YARDSTICK_DRAWS = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Evaluation:
     # A column a measure. Rows: `observed` (its rates only), `model`, and the yardsticks.
     scores: pd.DataFrame
     shares: pd.DataFrame
+    # Trips per person by occupation and by household cars.
+    segments: pd.DataFrame
     # None where every household was in the training set.
     facets: pd.DataFrame | None
     about: dict[str, Any]
@@ -42,6 +42,7 @@ class Evaluation:
             "model": scores.pop("model"),
             "yardsticks": scores,
             "shares": json.loads(self.shares.to_json(orient="records")),
+            "segments": json.loads(self.segments.to_json(orient="records")),
             "facets": None if self.facets is None else json.loads(self.facets.to_json(orient="index")),
         }
 
@@ -62,16 +63,10 @@ def scoring_setup(survey: Survey, is_scored: np.ndarray, weighted: bool) -> tupl
     return Scorer(yardsticks.diaries.take(scored), weight[scored], weekday[scored], survey.zones), yardsticks
 
 
-def yardstick_scores(scorer: Scorer, yardsticks: Yardsticks) -> dict[str, dict[str, float]]:
-    """Each yardstick's scores, as the mean of a few draws."""
-    scores = {}
-    for name in YARDSTICKS:
-        draws = [days for draw in range(YARDSTICK_DRAWS) if (days := yardsticks.days(name, draw)) is not None]
-        if draws:
-            scores[name] = (
-                pd.DataFrame(scorer.scores(days, draws[i - 1]) for i, days in enumerate(draws)).mean().to_dict()
-            )
-    return scores
+def segments_of(persons: pd.DataFrame, households: pd.DataFrame) -> pd.DataFrame:
+    """The groups whose trip rates are compared."""
+    cars = persons["household_id"].map(households.set_index("household_id")["cars"])
+    return pd.DataFrame({"occupation": persons["occupation"], "cars": np.take(("0", "1", "2+"), cars.clip(upper=2))})
 
 
 def _require_same_zones(run: Run, survey: Survey) -> np.ndarray:
@@ -137,7 +132,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     scores = {
         "observed": scorer.means(scorer.rates(scorer.observed)),
         "model": scorer.scores(days, _simulated_again(run, survey, persons, zone_position)),
-    } | yardstick_scores(scorer, yardsticks)
+    } | {name: scorer.mean_of_draws(draws, scorer.weight[None]).iloc[0].to_dict() for name, draws in yardsticks.draws()}
 
     households = survey.households[survey.households["household_id"].isin(persons["household_id"])]
     seen = model.was_trained_on(households)
@@ -147,7 +142,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
             model.world(survey.zones, model.attraction_in(survey)),
             survey.subset(households["household_id"][~seen]),
         )
-        facets = facet_scores(model, replay, weighted)
+        facets = facet_scores(model, replay.all_cases(), weighted)
     about = {
         "persons": len(persons),
         "households": len(households),
@@ -158,6 +153,6 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
         "replay": {"diaries": replay.diaries, "not_rebuilt": dict(replay.not_rebuilt)},
     }
     table = pd.DataFrame(scores.values(), index=pd.Index(scores, name="days"))
-    return Evaluation(
-        table, scorer.shares(days), facets, about, _warnings(run, survey, int(seen.sum()), len(households))
-    )
+    segments = scorer.trip_rates([days], segments_of(persons, households))
+    warnings = _warnings(run, survey, int(seen.sum()), len(households))
+    return Evaluation(table, scorer.shares(days), segments, facets, about, warnings)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 from albatross_sim.schedule.classifier import Cases, FacetClassifier
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.replay import Replay
 
 COLUMNS = (
     "cases",
@@ -23,35 +23,29 @@ COLUMNS = (
 )
 
 
-def _size(classifier: FacetClassifier) -> dict[str, Any]:
-    """Leaves, and the variables that the tree splits on. Unknown for other learners."""
-    tree = classifier.learner
-    if isinstance(tree, FlatTree):
-        return {"size": tree.leaf_count, "variables_used": len(set(tree.nodes["feature"]) - {LEAF})}
-    return {"size": 1, "variables_used": 0} if tree is None else {}
+def classifier_size(classifier: FacetClassifier) -> dict[str, Any]:
+    """Leaves, and the variables that they split on. Unknown for a learner that is not made of trees."""
+    learner = classifier.learner
+    if isinstance(learner, FlatTree | FlatEnsemble):
+        return {"size": learner.leaf_count, "variables_used": len(set(learner.nodes["feature"]) - {LEAF})}
+    return {"size": 1, "variables_used": 0} if learner is None else {}
 
 
-def _fit(classifier: FacetClassifier, cases: Cases, weighted: bool) -> dict[str, float]:
-    if len(cases) == 0:
-        return {}
-    probabilities, weights = classifier.probabilities(cases), cases.weights if weighted else None
+def case_scores(classifier: FacetClassifier, cases: Cases) -> pd.DataFrame:
+    """A row a case. Their weighted means are the facet's scores."""
+    probabilities = classifier.probabilities(cases)
     chosen = probabilities[np.arange(len(cases)), cases.choices]
-    return {
-        "hit_rate": np.average(probabilities.argmax(axis=1) == cases.choices, weights=weights),
-        "mean_probability": np.average(chosen, weights=weights),
-        "log_loss": -np.average(np.log(chosen), weights=weights),
-    }
+    hits = probabilities.argmax(axis=1) == cases.choices
+    return pd.DataFrame({"hit_rate": hits, "mean_probability": chosen, "log_loss": -np.log(chosen)}, dtype=float)
 
 
-def facet_scores(model: Model, replay: Replay, weighted: bool) -> pd.DataFrame:
+def facet_scores(model: Model, cases_by_facet: list[Cases], weighted: bool) -> pd.DataFrame:
     """A row a facet, from the replay of held-out households."""
     rows = {}
-    for number, (facet, classifier) in enumerate(zip(FACETS, model.classifiers, strict=True)):
-        cases = replay.cases(number)
-        counts = {
-            "cases": len(cases),
-            "alternatives": len(facet.alternatives),
-            "variables": len(facet.conditions),
-        }
-        rows[facet.name] = counts | _size(classifier) | _fit(classifier, cases, weighted)
+    for facet, classifier, cases in zip(FACETS, model.classifiers, cases_by_facet, strict=True):
+        row = {"cases": len(cases), "alternatives": len(facet.alternatives), "variables": len(facet.conditions)}
+        if len(cases):
+            weights = cases.weights if weighted else np.ones(len(cases))
+            row |= (weights @ case_scores(classifier, cases) / weights.sum()).to_dict()
+        rows[facet.name] = row | classifier_size(classifier)
     return pd.DataFrame.from_dict(rows, orient="index").reindex(columns=COLUMNS).rename_axis("facet")

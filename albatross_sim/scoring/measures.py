@@ -1,10 +1,13 @@
 """Measures of one set of days against the observed days of the same people."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from albatross_sim.region.distance import paired_crow_km
 from albatross_sim.scoring.alignment import DIMENSIONS, WEIGHTS, align_pairs
@@ -23,18 +26,31 @@ SHARES = {
     "departure_hour": tuple(f"{hour:02d}" for hour in range(4, 28)),
     "distance_band": DISTANCE_BANDS,
 }
+TABLES = SHARES | {"day": DAYS}
 WITHOUT_PARTY = np.array([weight * (name != "party") for name, weight in zip(DIMENSIONS, WEIGHTS, strict=True)])
 
+# By name: a value for each trip.
+Trips = dict[str, np.ndarray]
 
-def cell_correlation(
-    a_cells: np.ndarray, a_weights: np.ndarray, b_cells: np.ndarray, b_weights: np.ndarray, cells: int
-) -> float:
-    """Pearson's correlation between two tables of `cells` cells, empty ones included, from their trips."""
-    _, position = np.unique(np.concatenate([a_cells, b_cells]), return_inverse=True)
-    a = np.bincount(position[: len(a_cells)], a_weights, len(position))
-    b = np.bincount(position[len(a_cells) :], b_weights, len(position))
-    spread = (a @ a - a.sum() ** 2 / cells) * (b @ b - b.sum() ** 2 / cells)
-    return float((a @ b - a.sum() * b.sum() / cells) / np.sqrt(spread)) if spread > 0 else np.nan
+
+def cell_totals(person: np.ndarray, cell: np.ndarray, cells: int, weights: np.ndarray) -> np.ndarray:
+    """Weighted trips in each cell, for each row of `weights`."""
+    return weights @ csr_array((np.ones(len(person)), (person, cell)), shape=(weights.shape[1], cells))
+
+
+def cell_correlation(a: np.ndarray, b: np.ndarray, cells: int) -> np.ndarray:
+    """Pearson's correlation, row by row, of two tables of `cells` cells. Those left out are empty in both."""
+
+    def covariance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (x * y).sum(axis=1) - x.sum(axis=1) * y.sum(axis=1) / cells
+
+    spread = covariance(a, a) * covariance(b, b)
+    return covariance(a, b) / np.sqrt(np.where(spread > 0, spread, np.nan))
+
+
+def _percentages(totals: np.ndarray) -> np.ndarray:
+    total = totals.sum(axis=-1, keepdims=True)
+    return 100 * totals / np.where(total > 0, total, np.nan)
 
 
 @dataclass(frozen=True)
@@ -46,7 +62,7 @@ class Scorer:
     weekday: np.ndarray
     zones: pd.DataFrame
 
-    @property
+    @cached_property
     def district(self) -> np.ndarray:
         return pd.factorize(self.zones["district"], sort=True)[0]
 
@@ -59,7 +75,7 @@ class Scorer:
         """By person: the four SAMs and, with `merge`, MDSAM."""
         return align_pairs(a.first, self._symbols(a), b.first, self._symbols(b), merge=merge)
 
-    def trips(self, days: Diaries) -> dict[str, np.ndarray]:
+    def trips(self, days: Diaries) -> Trips:
         """Each trip's person, and its class in each of the tables that are compared."""
         arrivals, district = days.arrivals, self.district
         here, there, person = days.episodes[arrivals - 1], days.episodes[arrivals], days.owner[arrivals]
@@ -75,24 +91,27 @@ class Scorer:
             "distance_band": np.searchsorted(DISTANCE_EDGES_KM, km, side="right") * (here["zone"] != there["zone"]),
         }
 
-    def trip_totals(self, trips: dict[str, np.ndarray], by: str) -> np.ndarray:
+    def trip_totals(self, trips: Trips, by: str, weights: np.ndarray) -> np.ndarray:
         """Weighted trips in each class of a table. Those on an unknown day are left out of `day`."""
-        known, labels = trips[by] >= 0, DAYS if by == "day" else SHARES[by]
-        return np.bincount(trips[by][known], self.weight[trips["person"][known]], len(labels))
+        known = trips[by] >= 0
+        return cell_totals(trips["person"][known], trips[by][known], len(TABLES[by]), weights)
 
-    def _od_correlation(self, ours: dict[str, np.ndarray], theirs: dict[str, np.ndarray], by: str) -> float:
-        pairs, sides = (self.district.max() + 1) ** 2, []
-        for trips in (ours, theirs):
-            known = trips[by] >= 0
-            sides += [trips[by][known] * pairs + trips["pair"][known], self.weight[trips["person"][known]]]
-        classes = len(np.unique(np.concatenate([sides[0], sides[2]]) // pairs))
-        return cell_correlation(sides[0], sides[1], sides[2], sides[3], max(classes, 1) * pairs)
+    def _od_correlation(self, sides: tuple[Trips, Trips], by: str, weights: np.ndarray) -> np.ndarray:
+        pairs = (self.district.max() + 1) ** 2
+        cells = [(trips[by] * pairs + trips["pair"])[trips[by] >= 0] for trips in sides]
+        used = np.union1d(*cells)
+        a, b = (
+            cell_totals(trips["person"][trips[by] >= 0], np.searchsorted(used, cell), len(used), weights)
+            for trips, cell in zip(sides, cells, strict=True)
+        )
+        return cell_correlation(a, b, max(len(np.unique(used // pairs)), 1) * pairs)
 
-    def trip_scores(self, ours: dict[str, np.ndarray], theirs: dict[str, np.ndarray]) -> dict[str, float]:
-        scores = {f"od_{by}": self._od_correlation(ours, theirs, by) for by in ("all", "mode", "day", "activity")}
+    def _trip_scores(self, days: Diaries, weights: np.ndarray) -> dict[str, np.ndarray]:
+        sides = self.trips(days), self.trips(self.observed)
+        scores = {f"od_{by}": self._od_correlation(sides, by, weights) for by in ("all", "mode", "day", "activity")}
         for by in SHARES:
-            a, b = self.trip_totals(ours, by), self.trip_totals(theirs, by)
-            scores[f"gap_{by}"] = 50 * np.abs(a / a.sum() - b / b.sum()).sum() if a.any() and b.any() else np.nan
+            a, b = (_percentages(self.trip_totals(trips, by, weights)) for trips in sides)
+            scores[f"gap_{by}"] = np.abs(a - b).sum(axis=1) / 2
         return scores
 
     def by_person(self, days: Diaries, again: Diaries) -> pd.DataFrame:
@@ -117,14 +136,35 @@ class Scorer:
     def means(self, by_person: pd.DataFrame | dict[str, np.ndarray]) -> dict[str, float]:
         return {str(name): float(np.average(values, weights=self.weight)) for name, values in by_person.items()}
 
+    def resampled_scores(self, days: Diaries, again: Diaries, weights: np.ndarray) -> pd.DataFrame:
+        """Every measure, with a row for each row of `weights`."""
+        by_person = self.by_person(days, again).astype(float)
+        means = weights @ by_person.to_numpy() / weights.sum(axis=1, keepdims=True)
+        return pd.DataFrame(means, columns=by_person.columns).assign(**self._trip_scores(days, weights))
+
     def scores(self, days: Diaries, again: Diaries) -> dict[str, float]:
-        trip_scores = self.trip_scores(self.trips(days), self.trips(self.observed))
-        return self.means(self.by_person(days, again)) | trip_scores
+        return self.resampled_scores(days, again, self.weight[None]).iloc[0].to_dict()
+
+    def mean_of_draws(self, draws: list[Diaries], weights: np.ndarray) -> pd.DataFrame:
+        """`resampled_scores`, averaged over several draws of the same people's days."""
+        return sum(self.resampled_scores(days, draws[i - 1], weights) for i, days in enumerate(draws)) / len(draws)
+
+    def trip_counts(self, days: Diaries, tables: Iterable[str]) -> pd.Series:
+        """Weighted trips by table and class."""
+        trips = self.trips(days)
+        counts = {by: pd.Series(self.trip_totals(trips, by, self.weight[None])[0], TABLES[by]) for by in tables}
+        return pd.concat(counts, names=["table", "label"])
 
     def shares(self, days: Diaries) -> pd.DataFrame:
         """Observed and simulated per cent of trips, by mode, activity, departure hour and distance band."""
-        sides, parts = {"observed": self.trips(self.observed), "simulated": self.trips(days)}, []
-        for by, labels in SHARES.items():
-            totals = pd.DataFrame({side: self.trip_totals(trips, by) for side, trips in sides.items()})
-            parts.append((100 * totals / totals.sum()).assign(table=by, label=labels))
-        return pd.concat(parts, ignore_index=True)[["table", "label", "observed", "simulated"]]
+        counts = pd.DataFrame(
+            {"observed": self.trip_counts(self.observed, SHARES), "simulated": self.trip_counts(days, SHARES)}
+        )
+        return (100 * counts / counts.groupby("table").transform("sum")).reset_index()
+
+    def trip_rates(self, draws: list[Diaries], groups: pd.DataFrame) -> pd.DataFrame:
+        """Observed and simulated trips per person, for each value of each column of `groups`."""
+        trips = {"observed": self.observed.lengths - 1, "simulated": np.mean([d.lengths for d in draws], axis=0) - 1}
+        weighted = pd.DataFrame(trips).mul(self.weight, axis=0).assign(weight=self.weight, persons=1)
+        sums = pd.concat({by: weighted.groupby(groups[by].to_numpy()).sum() for by in groups}, names=["by", "group"])
+        return sums[["persons"]].join(sums[list(trips)].div(sums["weight"], axis=0)).reset_index()

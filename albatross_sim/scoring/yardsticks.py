@@ -1,5 +1,6 @@
 """Days made with no model at all, which a model has to beat to be worth having."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import Diaries, home_zones, survey_diaries
 from albatross_sim.vocabulary import DAY_END, HOME
 
+DRAWS = 4
 AGE_EDGES = (11, 18, 25, 45, 65, 75)
 
 # What a donor must share with the person. Where nobody does, the last trait is dropped, and so on.
@@ -105,3 +107,9 @@ class Yardsticks:
             return None
         days = self.diaries.take(donors)
         return self._moved(days, donors) if yardstick == "lookalike" else days
+
+    def draws(self) -> Iterator[tuple[str, list[Diaries]]]:
+        """Each yardstick that can be had, with a few draws of its days."""
+        for name in YARDSTICKS:
+            if draws := [days for draw in range(DRAWS) if (days := self.days(name, draw)) is not None]:
+                yield name, draws

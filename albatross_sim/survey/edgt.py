@@ -75,7 +75,14 @@ def _households(records: _Records) -> pd.DataFrame:
 
 
 def _persons(records: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
-    workplace = records.text["P13A"].mask(records.text["P13A"].isin(layout.NO_FIXED_PLACE))
+    place = records.text["P13A"].mask(records.text["P13A"] == layout.PLACE_UNKNOWN)
+    work_zone = place.map(zone_of)
+    kinds = {
+        "zone": work_zone.notna(),
+        "varies": place == layout.PLACE_VARIES,
+        "outside": place.notna(),
+        "home": records.text["P12"] == layout.ONLY_AT_HOME,
+    }
     return pd.DataFrame(
         {
             "person_id": records.text["ID"],
@@ -85,7 +92,8 @@ def _persons(records: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
             # Children under 5 are asked neither question.
             "occupation": records.label("P7", layout.OCCUPATIONS).fillna("other"),
             "licence": records.label("P5", layout.YES_NO).fillna("false"),
-            "work_zone": workplace.map(zone_of).fillna(OUTSIDE).where(workplace.notna()),
+            "work_zone": work_zone,
+            "workplace": np.select(list(kinds.values()), list(kinds), ""),
             "day": records.label("PP3", layout.DAYS),
             "has_diary": records.label("PENQ", layout.YES_NO),
             "weight": records.number("COEQ"),

@@ -9,7 +9,7 @@ import pandas as pd
 from albatross_sim.survey.cells import Flag, Id, Kind, Label, Number, Time, without_missing_marks
 from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES
+from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES
 
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -50,6 +50,7 @@ SCHEMA: dict[str, dict[str, Column]] = {
         "occupation": Column(Label(OCCUPATIONS), required=True),
         "licence": Column(Flag()),
         "work_zone": Column(Id()),
+        "workplace": Column(Label(WORKPLACES)),
         "day": Column(Label(DAYS, dict(zip(DAY_NAMES, DAYS, strict=True)))),
         "has_diary": Column(Flag()),
         "weight": Column(Number()),

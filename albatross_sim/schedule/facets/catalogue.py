@@ -15,6 +15,8 @@ class Facet:
     question: str
     alternatives: tuple[str, ...]
     conditions: tuple[str, ...]
+    # The nominal condition for each value of which the facet has constants of its own.
+    segment: str = "activity"
 
 
 def _periods(edges: list[int]) -> tuple[str, ...]:
@@ -73,7 +75,13 @@ FIXED_STOP = _and(ON_TOUR, "activity ordinal duration previous_party mode next_m
 FACETS = (
     Facet("usual_place_rule", "Where is the usual place of work or study?", RULES, USUAL),
     Facet("usual_place_band", "How far is the usual place?", BANDS, USUAL),
-    Facet("fixed_selection", "Which fixed activity comes next?", ("none", *FIXED_ACTIVITIES), SKELETON),
+    Facet(
+        "fixed_selection",
+        "Which fixed activity comes next?",
+        ("none", *FIXED_ACTIVITIES),
+        SKELETON,
+        "previous_activity",
+    ),
     Facet("fixed_link", "How does it follow the last one?", LINKS, NEXT_FIXED),
     Facet("fixed_location_rule", "Where is it?", RULES, FIXED_PLACE),
     Facet("fixed_location_band", "How far out of the way is it?", BANDS, FIXED_PLACE),
@@ -99,7 +107,7 @@ FACETS = (
     Facet("other_mode", "Which mode for this new tour?", MODES, NEW_TOUR),
     Facet("location_rule", "Where is it?", RULES, PLACE),
     Facet("location_band", "How far out of the way is it?", BANDS, PLACE),
-    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP),
+    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP, "tour_mode"),
     Facet("fixed_party", "Who is this fixed stop made with?", PARTIES, FIXED_STOP),
 )
 FACET_NAMES = tuple(facet.name for facet in FACETS)

@@ -3,16 +3,34 @@
 import numpy as np
 
 from albatross_sim.jit import helper
+from albatross_sim.schedule.draws import minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import slot_is_open
-from albatross_sim.schedule.state import NONE, STRAIGHT_ON, Answer, Turn, World
-from albatross_sim.schedule.summaries import is_open_break
-from albatross_sim.vocabulary import HOME
+from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, Answer, Turn, World
+from albatross_sim.schedule.summaries import is_fixed
+from albatross_sim.schedule.timetable import free_minutes_after
+from albatross_sim.vocabulary import DAY_END, GROCERY, HOME
 
 OWN_TOUR, BEFORE, AFTER, BETWEEN, IN_BREAK = range(5)
 
 # Keeps a tour of its own on offer to someone who is out at all the usual times.
 LEAST_FREE_SHARE = 0.05
+TIME_FOR_ANOTHER_STOP = 25
+NEAR = 45
+
+
+@helper
+def is_empty_break(day: np.ndarray, position: int) -> bool:
+    """Whether a break between fixed activities follows this position, with nothing in it yet."""
+    return day[position + 1].link == AFTER_BREAK and is_fixed(day[position].activity)
+
+
+@helper
+def _has_time_in_break(day: np.ndarray, position: int) -> bool:
+    following = position + 1
+    while day[following].activity >= GROCERY:
+        following += 1
+    return day[following].link == AFTER_BREAK and free_minutes_after(day, position) >= TIME_FOR_ANOTHER_STOP
 
 
 @helper
@@ -25,7 +43,7 @@ def chaining_after(turn: Turn, position: int) -> int:
         return BEFORE
     if day[position + 1].activity == HOME:
         return AFTER
-    return IN_BREAK if is_open_break(day, position) else BETWEEN
+    return IN_BREAK if is_empty_break(day, position) or _has_time_in_break(day, position) else BETWEEN
 
 
 @helper
@@ -40,13 +58,28 @@ def is_usable(world: World, turn: Turn, position: int, chaining: int) -> bool:
 
 
 @helper
+def junction(turn: Turn, position: int, chaining: int) -> int:
+    """About when a stop that joins a tour at this position would start."""
+    here = turn.day[position]
+    return here.end if chaining == BEFORE else here.start + here.duration
+
+
+@helper
+def timeliness(world: World, turn: Turn, minute: int) -> float:
+    """The share of this activity's chained stops that start around a minute."""
+    return minute_share(world, LATER_STARTS, turn.plan.activity, minute - NEAR, min(minute + NEAR, DAY_END))
+
+
+@helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     for position in range(turn.plan.first_position, turn.plan.end_position):
         if is_usable(world, turn, position, OWN_TOUR):
             offer[OWN_TOUR] = turn.conditions.free_share + LEAST_FREE_SHARE
         chaining = chaining_after(turn, position)
         if is_usable(world, turn, position, chaining):
-            offer[chaining] = 1
+            offer[chaining] += (
+                1 if chaining == IN_BREAK else timeliness(world, turn, junction(turn, position, chaining))
+            )
 
 
 @helper

@@ -3,7 +3,7 @@
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.draws import class_of, class_range, draw_minute, minute_share
+from albatross_sim.schedule.draws import class_of, class_range, draw_minute, duration_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import plan_window, proven_span
 from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World
@@ -27,8 +27,8 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     for choice in range(len(offer)):
         low, high = class_range(world.activities[activity].duration_edges, choice, shortest, longest)
         offer[choice] = max(
-            minute_share(world, DURATIONS, activity, low, min(high, room)),
-            TIGHT_FIT * minute_share(world, DURATIONS, activity, low, high),
+            duration_share(world, turn.plan, low, min(high, room)),
+            TIGHT_FIT * duration_share(world, turn.plan, low, high),
         )
 
 

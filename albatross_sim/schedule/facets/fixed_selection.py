@@ -3,15 +3,17 @@
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.draws import episode_name
+from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import slot_is_open
-from albatross_sim.schedule.state import AFTER_BREAK, NONE, STRAIGHT_ON, VIA_HOME, Answer, Turn, World
+from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, VIA_HOME, Answer, Turn, World
 from albatross_sim.schedule.summaries import is_fixed
-from albatross_sim.vocabulary import ALONE, CAR, GROCERY, HOME, PASSENGER, WORK
+from albatross_sim.schedule.timetable import LEEWAY
+from albatross_sim.vocabulary import ALONE, CAR, DAY_END, GROCERY, HOME, PASSENGER, WORK
 
 # Alternative 0 ends the skeleton. The others are the codes of the fixed activities.
 NO_MORE = 0
+LEAST_SHARE_TO_COME = 0.01
 
 
 @helper
@@ -37,9 +39,10 @@ def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
     x.previous_km_from_home = world.km[CAR, previous.zone, person.home]
     offer[NO_MORE] = 1
     for activity in range(WORK, GROCERY):
-        offer[activity] = _link_is_open(world, turn, activity, VIA_HOME) or _link_is_open(
-            world, turn, activity, STRAIGHT_ON
-        )
+        if _link_is_open(world, turn, activity, VIA_HOME) or _link_is_open(world, turn, activity, STRAIGHT_ON):
+            # The later it gets, the fewer of the activity's usual starts are still to come.
+            since = previous.end - LEEWAY if plan.episodes > 1 else 0
+            offer[activity] = minute_share(world, LATER_STARTS, activity, since, DAY_END) + LEAST_SHARE_TO_COME
 
 
 @helper

@@ -6,11 +6,10 @@ The first of the day starts by the clock. Later ones start a gap after the perso
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.draws import class_of, class_range, draw_minute, minute_share
+from albatross_sim.schedule.draws import class_of, class_range, draw_duration, draw_minute, duration_share, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import insert_stop, plan_window, span_at
 from albatross_sim.schedule.state import (
-    DURATIONS,
     FIRST_STARTS,
     LATER_STARTS,
     NONE,
@@ -96,7 +95,7 @@ def describe_duration(world: World, turn: Turn, offer: np.ndarray) -> None:
     shortest, longest = _durations(world, turn)
     for choice in range(len(offer)):
         low, high = class_range(DURATION_EDGES, choice, shortest, longest)
-        offer[choice] = minute_share(world, DURATIONS, turn.plan.activity, low, high)
+        offer[choice] = duration_share(world, turn.plan, low, high)
 
 
 @helper
@@ -105,7 +104,7 @@ def apply_duration(world: World, turn: Turn, choice: int, duration: int) -> int:
     if duration == NONE:
         shortest, longest = _durations(world, turn)
         low, high = class_range(DURATION_EDGES, choice, shortest, longest)
-        duration = draw_minute(world, plan, DURATIONS, low, high)
+        duration = draw_duration(world, plan, low, high)
     plan.duration = duration
     insert_stop(world, plan, turn.day, plan_window(world, plan, turn.day), plan.zone, True)
     day_changed(turn)

@@ -16,6 +16,7 @@ from albatross_sim.schedule.zone_search import (
     BAND_EDGES,
     Search,
     band_of,
+    decay,
     draw_zone,
     is_in_reach,
     pull,
@@ -56,8 +57,8 @@ def _window(world: World, turn: Turn) -> Window:
 
 @helper
 def _search(world: World, turn: Turn) -> Search:
-    plan = turn.plan
-    return zone_search(world, _window(world, turn), plan.activity, squeezed(world, plan.activity, plan.duration))
+    shortest = squeezed(world, turn.plan.activity, turn.plan.duration)
+    return zone_search(world, _window(world, turn), turn.plan.activity, shortest, turn.person.home)
 
 
 @helper
@@ -115,8 +116,11 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
         if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(search, zone):
             plan.rule_zones[rule] = NONE
             continue
-        by_habit = rule == USUAL_PLACE or rule == VISITED
-        offer[rule] = 1 if by_habit else max(pull(search, zone) / total, LEAST_PULL)
+        if rule == USUAL_PLACE or rule == VISITED:
+            # People go to work however far it is, but leave a distant school to the school bus.
+            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, zone)
+        else:
+            offer[rule] = max(pull(search, zone) / total, LEAST_PULL)
         plan.band_pull[band_of(search, zone)] -= pull(search, zone)
         plan.band_zones[band_of(search, zone)] -= 1
     for band in range(BANDS):

@@ -5,8 +5,9 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_usable
+from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_empty_break, is_usable
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
+from albatross_sim.schedule.timetable import free_minutes_after
 from albatross_sim.vocabulary import HOME, LEISURE, WALK
 
 NO, YES = 0, 1
@@ -28,15 +29,16 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan.name = episode_name(plan.activity, plan.ordinal)
     x.activity, x.ordinal, x.free_share = plan.activity, plan.ordinal, 0
     x.walk_access = world.access[person.home, plan.activity, WALK]
-    plan.end_position, x.open_break, offer[NO] = plan.episodes, NONE, 1
+    plan.end_position, x.open_break, x.empty_break, offer[NO] = plan.episodes, NONE, 0, 1
     for k in range(plan.first_position, plan.episodes):
         chaining = chaining_after(turn, k)
         if day[k].activity == HOME:
             x.free_share += minute_share(world, FIRST_STARTS, plan.activity, day[k].start, day[k].end)
         offer[YES] = offer[YES] or is_usable(world, turn, k, OWN_TOUR) or is_usable(world, turn, k, chaining)
         if chaining == IN_BREAK and is_usable(world, turn, k, chaining):
-            x.open_break = max(x.open_break, day[k + 1].start - day[k].start - day[k].duration)
-            if plan.activity == LEISURE:
+            x.open_break = max(x.open_break, free_minutes_after(day, k))
+            x.empty_break = max(x.empty_break, is_empty_break(day, k))
+            if plan.activity == LEISURE and is_empty_break(day, k):
                 # A break is a break because it holds a stop, and no later activity could fill this one.
                 plan.end_position, offer[NO] = k + 1, 0
                 break

@@ -14,7 +14,7 @@ from albatross_sim.schedule.draws import (
     stream,
 )
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.chaining import BEFORE, is_usable
+from albatross_sim.schedule.facets.chaining import is_usable, junction, timeliness
 from albatross_sim.schedule.slots import start_range
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
 from albatross_sim.schedule.summaries import summarise_tour, walking_access
@@ -25,8 +25,6 @@ PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])
 
 # A new tour keeps this clear of the ends of the stay at home, if it can.
 MARGIN = 10
-# How far either side of a stop's time to look when judging whether it is a usual time for the activity.
-NEAR = 60
 
 
 @helper
@@ -38,7 +36,7 @@ def _likely_starts(world: World, turn: Turn, position: int) -> tuple[int, int]:
     if plan.own_tour:
         first = clamp(here.start + MARGIN, first, last)
         return first, clamp(here.end - MARGIN, first, last)
-    time = clamp(here.end if plan.chaining == BEFORE else here.start + here.duration, first, last)
+    time = clamp(junction(turn, position, plan.chaining), first, last)
     return time, time
 
 
@@ -46,7 +44,7 @@ def _likely_starts(world: World, turn: Turn, position: int) -> tuple[int, int]:
 def _slot_weight(world: World, turn: Turn, period: int, first: int, last: int) -> float:
     first, last = class_range(PERIOD_EDGES, period, first, last)
     if first <= last and not turn.plan.own_tour:
-        first, last = max(first - NEAR, 0), min(last + NEAR, DAY_END)
+        return timeliness(world, turn, first)
     return minute_share(world, FIRST_STARTS, turn.plan.activity, first, last)
 
 

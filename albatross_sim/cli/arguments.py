@@ -1,0 +1,16 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+SurveyFolder = Annotated[
+    Path, typer.Argument(metavar="SURVEY", help="Folder with zones, households, persons and trips.")
+]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="Folder to write.")]
+Seed = Annotated[int, typer.Option(help="Seed of the random numbers.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+ModelFile = Annotated[str, typer.Argument(help="A model file, or 'starter' for the one in the package.")]
+TestShare = Annotated[float, typer.Option(min=0, max=1, help="Share of households to hold out.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Cores to use. All by default.")]

@@ -1,0 +1,1 @@
+"""Rules in words, pictures and pages."""
