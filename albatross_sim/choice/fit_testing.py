@@ -86,7 +86,7 @@ def _notes(specification: Specification, cases: Cases, tests: pd.DataFrame, meth
         "The test takes rows as independent, so a respondent's repeated answers count as misfit.": (
             cases.respondents.max() + 1 < len(cases)
         ),
-        "The chi-square approximation can reject a true model twice as often as it should.": method != "bootstrap",
+        "The chi-square approximation is rough: T rejects too often and T_W too seldom.": method != "bootstrap",
         "Some tests have no degrees of freedom left. Use more leaves, or the bootstrap.": tests["p_value"].isna().any(),
     }
     return [note for note, applies in notes.items() if applies]

@@ -154,7 +154,11 @@ class Specification(Section):
 
 
 def read_specification(path: Path | str) -> Specification:
-    return read_settings(Path(path), Specification)
+    try:
+        return read_settings(Path(path), Specification)
+    except InputError as error:
+        # A fault between keys belongs to none of them.
+        raise InputError(str(error).replace(f"{path}, : ", f"{path}: ")) from error
 
 
 def _toml_lines(table: dict[str, Any], path: tuple[str, ...] = ()) -> list[str]:
