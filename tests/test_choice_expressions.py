@@ -50,7 +50,7 @@ def test_values(text, expected):
         "print(1)", "a.real", "a[0]", "lambda: 1", "[x for x in a]", "(b := 1)", "f'{a}'", "'text'", "a & 1", "a is 1",
         "log(a, base=2)", "log(*a)", "log()", "a if a else 1", "a in gap", "a in ()", "why < 'x'", "1j", "None", "",
         "a = 1", "a; a", "column(a)", "a\0", "9" * 400, "a + " * 600 + "a", "-" * 1500 + "a",
-        "(" * 900 + "a" + ")" * 900, "a" + "+a" * 900, "a == 1 in (1, 2)",
+        "(" * 900 + "a" + ")" * 900, "a" + "+a" * 900, "a == 1 in (1, 2)", "a # + 1",
     ],
     ids=lambda text: repr(text[:20]),
 )  # fmt: skip

@@ -117,6 +117,11 @@ def test_rows_of_no_weight_teach_nothing():
     assert (model.predict(terms, inputs) == chosen).mean() > 0.75
 
 
+def test_a_handful_of_respondents_get_the_logit():
+    model = choice.HybridLogit().fit(*arrays(travellers(50)), groups=np.arange(50) % 3)
+    assert model.epochs_ == 0 and not model.output_weights_.any() and model.coef_[0] < 0
+
+
 def test_backpropagation_matches_differences():
     random = np.random.default_rng(0)
     batch = make_cases(random.normal(size=(9, 3, 2)), random.normal(size=(9, 4)), np.arange(9) % 3, weights=range(9))
@@ -139,7 +144,6 @@ def test_backpropagation_matches_differences():
         ({"inputs": np.full((50, 1), np.nan)}, "`inputs` is missing or infinite in row 0"),
         ({"chosen": np.full(50, 2)}, "positions from 0 to 1"),
         ({"offsets": np.zeros(50)}, r"Give it shape \(50, 2\)"),
-        ({"groups": np.arange(50) % 2}, "2 respondents cannot fill 5 folds"),
     ],
 )
 def test_bad_arrays_are_refused(change, message):

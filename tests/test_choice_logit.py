@@ -135,6 +135,7 @@ def test_an_extreme_value_is_not_taken_for_separation():
         ("mode", "boat", "row 8, column mode: 'boat' is not the code of an alternative. Use one of car, bus, rail"),
         ("bus_time", None, "row 8, column bus_time: an empty cell leaves term time of bus without a value"),
         ("bus_time", "9 min", "row 8, column bus_time: '9 min' is not a number"),
+        ("bus_time", 1e200, "row 8, column bus_time: .* undefined or larger than"),
         ("w", -1, "row 8, column w: '-1' gives a weight that is not above zero"),
         ("person", None, "row 8, column person: an empty cell is not a label"),
     ],
@@ -180,6 +181,14 @@ def test_a_nest_is_not_identified_by_constants_alone():
     constants = choice.Specification(choice="mode", alternatives=alternatives, nests={"public": ["bus", "rail"]})
     with pytest.raises(InputError, match=r"does not identify .*mu_public"):
         choice.fit(constants, commuters())
+
+
+def test_a_needless_nest_does_no_worse_than_the_logit():
+    logit = choice.fit(specification(), commuters())
+    for members in (["bus", "rail"], ["car", "bus"], ["car", "rail"]):
+        nested = choice.fit(specification(nests={"pair": members}), commuters())
+        assert 1 <= nested.coefficients["mu_pair"] < 1.3
+        assert -1e-6 < nested.log_likelihood - logit.log_likelihood < 3
 
 
 def test_folds_keep_respondents_whole():

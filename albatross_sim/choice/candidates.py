@@ -1,9 +1,10 @@
 """The specifications that a search may visit, and their cached K-fold scores."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
+from pydantic import ValidationError
 
 from albatross_sim.choice.cases import respondent_folds
 from albatross_sim.choice.columns import Columns
@@ -14,6 +15,7 @@ from albatross_sim.choice.newton import at_bound, maximise
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
 
+MOST_INTERACTIONS = 2
 # A fold's fit starts near its optimum, and the step that follows this gain leaves an error far below it.
 FOLD_TOLERANCE = 1e-2
 
@@ -46,9 +48,19 @@ class Candidates:
         self.scores: dict[State, float] = {}
         # The latest estimate of each coefficient, from which the next fit starts.
         self._latest: dict[Piece, float] = {}
-        for term, name in product(specification.terms, interact_with):
+        self._require_writable()
+
+    def _require_writable(self) -> None:
+        """Find out now, and not after the search, if its result could not be a specification."""
+        interact_with = self.offered.search.interact_with
+        for term, name in product(self.offered.terms, interact_with):
             if f":{name}=" in term:
                 raise InputError(f"Term '{term}' is already split by '{name}'. Search from the terms before the split.")
+        try:
+            for splits in combinations(range(len(interact_with)), min(len(interact_with), MOST_INTERACTIONS)):
+                self.specification((splits,) * len(self.offered.terms))
+        except ValidationError as error:
+            raise InputError("A term and its interactions make too long an expression. Shorten them.") from error
 
     def _name(self, piece: Piece) -> str:
         binaries = list(self.offered.search.interact_with)

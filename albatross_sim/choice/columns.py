@@ -17,6 +17,8 @@ from albatross_sim.survey.files import frame_table, plain_name, read_table
 from albatross_sim.survey.problems import Problems, Table
 
 NAMES_SHOWN = 30
+# Sums of squares of anything smaller stay finite.
+LARGEST_VALUE = 1e30
 TRUTH_WORDS = {"true": "1", "false": "0"}
 
 Data: TypeAlias = pd.DataFrame | Table | Path | str
@@ -104,13 +106,13 @@ class Columns:
     def finite(self, expression: str, purpose: str, needed: np.ndarray | bool = True) -> np.ndarray:
         """The values of an expression, which must be finite in the rows where it is needed."""
         values = evaluate(expression, self)
-        bad = ~np.isfinite(values) & needed
+        bad = ~(np.abs(values) < LARGEST_VALUE) & needed
         if not bad.any():
             return values
         for name in columns_in(expression):
             cure = f"Fill it in, or leave such rows out with `not missing({name})` in the filter."
             self.refuse(bad & self.is_empty(name), name, f"leaves {purpose} without a value", cure)
-        fault = f"makes {purpose}, `{expression}`, infinite or undefined"
+        fault = f"makes {purpose}, `{expression}`, undefined or larger than {LARGEST_VALUE:g}"
         cure = "Look for a division by zero or the log of zero."
         for name in columns_in(expression):
             self.refuse(bad, name, fault, cure)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from albatross_sim.choice.cases import Cases
-from albatross_sim.choice.hybrid_core import HybridLogit
 from albatross_sim.choice.identification import checked_logit
 from albatross_sim.choice.logit import LogitLikelihood, log_probabilities
 from albatross_sim.choice.nested import NestedLikelihood, nested_log_probabilities
+from albatross_sim.choice.network import Weights
 from albatross_sim.choice.newton import RowLikelihood, maximise
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
@@ -28,12 +28,13 @@ class Estimate:
     # The coefficients, then the nest parameters.
     point: np.ndarray
     nests: list[list[int]]
-    hybrid: HybridLogit | None = None
+    network: Weights | None = None
+    epochs: int = 0
 
     def _given_network(self, cases: Cases) -> Cases:
-        if self.hybrid is None:
+        if self.network is None:
             return cases
-        return replace(cases, offsets=cases.offsets + self.hybrid.weights_.network_utilities(cases.inputs))
+        return replace(cases, offsets=cases.offsets + self.network.network_utilities(cases.inputs))
 
     def likelihood(self, cases: Cases) -> RowLikelihood:
         """As a function of `point`, with the network held as it is."""
@@ -86,7 +87,10 @@ def estimate(specification: Specification, cases: Cases, source: str, row_number
         return _nested(specification, cases, logit.point, source)
     if specification.network is None:
         return Estimate(logit.point, [])
+    # Only a hybrid waits for scikit-learn to load.
+    from albatross_sim.choice.hybrid_core import HybridLogit
+
     settings = specification.network.model_dump(include={"hidden_units", "dropout", "max_epochs", "early_stopping"})
     hybrid = HybridLogit(**settings, lower_bounds=lowest, upper_bounds=highest, random_state=seed)
     hybrid.fit(cases.terms, cases.inputs, cases.chosen, cases.available, cases.weights, cases.respondents)
-    return Estimate(hybrid.coef_, [], hybrid)
+    return Estimate(hybrid.coef_, [], hybrid.weights_, hybrid.epochs_)

@@ -109,6 +109,8 @@ def parse(text: str) -> ast.expr:
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
         raise InputError(too_deep)
+    if "#" in text and "#" not in ast.unparse(tree):
+        raise InputError("the expression would end at its #. Put comments outside the quotes")
     _columns_in(tree)
     return tree
 

@@ -110,6 +110,8 @@ class HybridLogit(BaseEstimator):
         (_, alternatives, term_count), input_count = cases.terms.shape, cases.inputs.shape[1]
         bounds, training, units = self._bounds(term_count), self._training(), self.hidden_units
         self.epochs_, self.held_out_curve_ = self.max_epochs if units and input_count else 0, np.empty(0)
+        if self.early_stopping and cases.respondents.max() + 1 < STOPPING_FOLDS:
+            self.epochs_ = 0  # Too few respondents to show that a network helps.
         if self.epochs_ and self.early_stopping:
             self.held_out_curve_ = self._held_out_curve(cases, bounds, training)
             self.epochs_ = int(self.held_out_curve_.argmax())

@@ -120,11 +120,11 @@ class ChoiceModel:
 
 def _notes(specification: Specification, found: Estimate, bounded: pd.Index) -> list[str]:
     notes = [f"{name} rests on its bound, so it has no standard error." for name in bounded]
-    if found.hybrid is not None and found.hybrid.epochs_:
+    if found.epochs:
         notes.append("Standard errors take the network as given. It shares the constants' work, so do not read those.")
-    elif found.hybrid is not None and found.hybrid.hidden_units:
+    elif specification.network and specification.network.hidden_units:
         notes.append("No network beat the logit on held-out respondents, so this model is the logit.")
-    if found.hybrid is not None and specification.respondent is None:
+    if specification.network and specification.respondent is None:
         notes.append("Each row was taken as its own respondent. If people answer more than once, set `respondent`.")
     return notes
 
@@ -140,11 +140,11 @@ def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
     respondents = cases.respondents if specification.respondent else None
     matrices = covariances(found.likelihood(cases), found.point, ~bounded, respondents)
     about = {
-        "model": "hybrid" if found.hybrid is not None else "nested logit" if found.nests else "logit",
+        "model": "hybrid" if specification.network else "nested logit" if found.nests else "logit",
         "rows_filtered_out": len(columns.table.frame) - len(cases),
         "respondents": int(cases.respondents.max()) + 1,
         **found.scores(cases),
-        **({} if found.hybrid is None else {"epochs": found.hybrid.epochs_}),
+        **({"epochs": found.epochs} if specification.network else {}),
         "notes": _notes(specification, found, names[bounded]),
     }
     frames = {kind: pd.DataFrame(matrix, names, names) for kind, matrix in matrices.items()}

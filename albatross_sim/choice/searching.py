@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from albatross_sim.choice.candidates import Candidates, State
+from albatross_sim.choice.candidates import MOST_INTERACTIONS, Candidates, State
 from albatross_sim.choice.columns import Data, filtered_columns
 from albatross_sim.choice.model import ChoiceModel, fit
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress, silent
 
-MOST_INTERACTIONS = 2
 # In points of log-likelihood. The temperature falls geometrically from the first to the last.
 FIRST_TEMPERATURE, LAST_TEMPERATURE = 10.0, 0.1
 STEPS_PER_TERM = 50

@@ -135,7 +135,8 @@ class Specification(Section):
         ratio = [self.value_of_time.time, self.value_of_time.cost] if self.value_of_time else []
         for key, names in {"signs": list(self.signs), "search.keep": self.search.keep, "value_of_time": ratio}.items():
             _require_among(key, names, self.terms, "a term")
-        if plain_name(self.choice) in map(plain_name, self.linear_columns + self.network_columns):
+        explaining = self.linear_columns + self.network_columns + columns_in(*self.search.interact_with.values())
+        if plain_name(self.choice) in map(plain_name, explaining):
             raise ValueError(f"{self.choice} is the choice, so it cannot explain the choice. Take it out")
         if self.network is None:
             return self
