@@ -1,7 +1,6 @@
 """An activity-based travel model learned from a household travel survey."""
 
-from importlib import import_module
-from typing import Any
+from albatross_sim.lazy import lazy_names
 
 __version__ = "0.1.0"
 
@@ -27,15 +26,4 @@ _PUBLIC = {
     "scenario.town": "synthetic_town",
     "scenario.demo": "demo",
 }
-_MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names.split()}
-__all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__ = lazy_names(__name__, _PUBLIC)

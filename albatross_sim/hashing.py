@@ -40,3 +40,8 @@ def pick_by_weight(weights: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
     """The index that each uniform number falls on, each index being as wide as its weight."""
     cumulative = np.cumsum(weights, dtype=float)
     return np.searchsorted(cumulative / cumulative[-1], uniforms, side="right")
+
+
+def library_seed(seed: int) -> int:
+    """Any seed as one that NumPy and scikit-learn accept."""
+    return seed % 2**32

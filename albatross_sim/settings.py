@@ -45,5 +45,6 @@ def read_settings(path: Path, schema: type[S]) -> S:
             key, cure = ".".join(map(str, fault["loc"])), f"{fault['msg'].removeprefix('Value error, ')}."
             if fault["type"] == "extra_forbidden":
                 cure = f"no such key. {suggestion(str(fault['loc'][-1]), _valid_keys(schema, fault['loc'][:-1]))}"
-            messages.append(f"{path}, {key}: {cure}")
+            # A fault between keys belongs to none of them.
+            messages.append(f"{path}, {key}: {cure}" if key else f"{path}: {cure}")
         raise InputError("\n".join(messages)) from error

@@ -53,7 +53,9 @@ class RaggedModel(albatross.Model):
     def world(self, zones, attraction):
         skims = build_skims(self.travel, zones)
         factors = np.random.default_rng(len(zones)).uniform(0.5, 2, skims.minutes.shape).astype(np.float32)
-        return build_world(zones, Skims(np.maximum(skims.minutes * factors, 1), skims.km), attraction, self.habits)
+        return build_world(
+            zones, Skims(np.maximum(skims.minutes * factors, 1), skims.km), self.prices, attraction, self.habits
+        )
 
 
 def reckless(model, rng):

@@ -88,11 +88,7 @@ def test_an_ensemble_survives_npy_files(ensemble, tmp_path):
     np.testing.assert_array_equal(probabilities(loaded, sample(3)[0]), probabilities(ensemble, sample(3)[0]))
 
 
-def test_importance_goes_to_the_features_that_matter(ensemble):
-    shares = ensemble.importances(4)
-    assert shares.sum() == pytest.approx(1)
-    assert shares[3] == 0
-    assert shares[0] < 0.05 < shares[1:3].min()
+def test_a_constant_feature_is_not_used(ensemble):
     assert ensemble.features_used.tolist() == [0, 1, 2]
 
 

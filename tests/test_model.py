@@ -5,6 +5,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -36,6 +37,8 @@ def test_any_classifier_serves_any_facet_and_survives_the_file(town_split, tmp_p
         "selection": RandomForestClassifier(5, min_samples_leaf=20),
         "party": HistGradientBoostingClassifier(max_iter=5),
         "location_rule": "chaid",
+        "duration": CalibratedClassifierCV(LinearSVC()),
+        "other_mode": "hybrid",
     }
     model = albatross.train(training, DecisionTreeClassifier(min_samples_leaf=30), facet_learners=learners)
     albatross.save_model(model, tmp_path / "model")

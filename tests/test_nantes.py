@@ -1,9 +1,16 @@
 """The model's targets on the real survey, with a quarter of the households held out."""
 
+import numpy as np
 import pytest
 from conftest import ROOT
 
 import albatross_sim as albatross
+from albatross_sim.progress import silent
+from albatross_sim.schedule.classifier import fit_classifier
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.replay import Replay
+from albatross_sim.schedule.training import gather_lessons
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +68,15 @@ def test_simulated_days_are_feasible_and_as_varied_as_real_ones(starter, nantes,
     assert (run.trips.groupby("tour_id")["mode"].nunique() > 1).mean() == pytest.approx(0.13, abs=0.03)
     assert (run.tours["stops"] >= 3).mean() == pytest.approx(0.17, abs=0.03)
     assert (work_episodes > 1).mean() == pytest.approx(0.45, abs=0.05)
+
+
+def test_the_hybrid_predicts_held_out_modes_no_worse_than_chaid(scenario_folder, nantes):
+    training, test = albatross.split_survey(nantes)
+    lessons = gather_lessons(training, albatross.Prices(), 0, silent)
+    model = lessons.untrained
+    replay = Replay(model.classifiers, model.typical, seed=0)
+    replay.run(model.world(test.zones, model.attraction_in(test)), test)
+    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+        chaid, cases = fit_classifier("chaid", FACETS[facet], lessons.cases[facet], 0), replay.cases(facet)
+        chaid_loss = -np.average(np.log(chaid.chosen_probabilities(cases)), weights=cases.weights)
+        assert scenario_folder[1].facets.loc[FACETS[facet].name, "log_loss"] <= chaid_loss

@@ -155,11 +155,7 @@ class Specification(Section):
 
 
 def read_specification(path: Path | str) -> Specification:
-    try:
-        return read_settings(Path(path), Specification)
-    except InputError as error:
-        # A fault between keys belongs to none of them.
-        raise InputError(str(error).replace(f"{path}, : ", f"{path}: ")) from error
+    return read_settings(Path(path), Specification)
 
 
 def _toml_lines(table: dict[str, Any], path: tuple[str, ...] = ()) -> list[str]:

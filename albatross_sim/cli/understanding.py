@@ -38,6 +38,9 @@ def _show(explained: "Explained", rules: int, depth: int) -> None:
     say(f"Learner: {explained.learner}.")
     if explained.fidelity is not None:
         say(f"The tree and rules imitate it, with {explained.fidelity:.0%} of the probability alike.")
+    if explained.time_coefficients:
+        per_mode = ", ".join(f"{mode} {value:.4f}" for mode, value in explained.time_coefficients.items())
+        say(f"Utility of a generalised minute: {per_mode}.")
     say("\nImportance (share of the rise in log loss when a variable is shuffled)", "bold")
     for _, meaning, importance in explained.importance.head(VARIABLES_SHOWN).itertuples(index=False):
         say(f"{importance:>6.0%}  {meaning}")
@@ -65,7 +68,7 @@ def explain(
         raise InputError("A picture needs a facet and a file name that ends in .svg.")
     if facet is None:
         for name, learner, size, leading in api.overview(api.load_model(model)).itertuples():
-            say(f"{name}: {learner}" + (f", {number(size, 0)} leaves" if number(size, 0) else ""), "bold")
+            say(f"{name}: {learner}" + (f", size {number(size, 0)}" if number(size, 0) else ""), "bold")
             say(f"    {leading or 'no variable matters'}")
         say("\nName a facet to see its rules.")
         return

@@ -78,21 +78,6 @@ class FlatEnsemble(NamedTuple):
         """The same ensemble for a wider table, in which feature `f` is column `columns[f]`."""
         return self._replace(nodes=self._as_tree.on_columns(columns).nodes)
 
-    def importances(self, features: int) -> np.ndarray:
-        """Each feature's share of the weighted variance of values among siblings. All 0 if nothing splits."""
-        number = np.arange(len(self.nodes))
-        parent = number.copy()
-        has_missing_child = self.nodes["missing"] != number
-        parent[self.nodes["missing"][has_missing_child]] = number[has_missing_child]
-        parent[self.branches["child"]] = np.repeat(number, self.nodes["branches"])
-        child = (parent != number) & (self.weights > 0)
-        parent, weights, values = parent[child], self.weights[child], self.values[child]
-        sums = np.zeros_like(self.values)
-        np.add.at(sums, parent, weights[:, None] * values)
-        gaps = values - sums[parent] / np.bincount(parent, weights)[parent, None]
-        totals = np.bincount(self.nodes["feature"][parent], weights * (gaps**2).sum(axis=1), minlength=features)
-        return totals / (totals.sum() or 1.0)
-
     def is_sound(self, features: int, classes: int) -> bool:
         """Whether every walk stays inside the arrays and ends, with probabilities. Compiled code checks neither."""
         values, roots, first_classes = self.values, self.roots, self.first_classes

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat
 
 from albatross_sim.region.distance import crow_km, paired_crow_km, zone_radius_km
-from albatross_sim.vocabulary import BIKE, CAR, MODES, TRANSIT, WALK
+from albatross_sim.vocabulary import BIKE, CAR, MODES, PASSENGER, TRANSIT, WALK
 
 # Longer than any day, so a trip that takes this long never fits.
 UNREACHABLE = 10_000.0
@@ -34,6 +34,8 @@ class Prices(BaseModel):
     car_per_km: NonNegativeFloat = 0.12
     transit_fare: NonNegativeFloat = 1.0
     transit_per_km: NonNegativeFloat = 0.05
+    # Money an hour. It turns cost into minutes, so every response to cost rests on it.
+    value_of_time: PositiveFloat = 10.0
 
     def cost(self, mode: np.ndarray, km: np.ndarray, parking: np.ndarray) -> np.ndarray:
         """The cost of each trip. Passengers, cyclists and walkers pay nothing."""
@@ -41,6 +43,17 @@ class Prices(BaseModel):
             [mode == CAR, mode == TRANSIT],
             [self.car_per_km * km + parking, self.transit_fare + self.transit_per_km * km],
         )
+
+    def minutes_worth(self, money: np.ndarray) -> np.ndarray:
+        return money * (60 / self.value_of_time)
+
+    def generalised_minutes(self, skims: "Skims") -> np.ndarray:
+        """Time plus cost, parking aside. Somebody drives each passenger, so a lift weighs as a drive does."""
+        minutes = skims.minutes.copy()
+        for mode in (CAR, PASSENGER):
+            minutes[mode] += self.minutes_worth(self.car_per_km * skims.km[mode])
+        minutes[TRANSIT] += self.minutes_worth(self.transit_fare + self.transit_per_km * skims.km[TRANSIT])
+        return minutes
 
 
 class Curve(BaseModel):

@@ -12,8 +12,10 @@ from albatross_sim.learners.flat_ensemble import REST_AS_MISSING
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.schedule.conditions import CONDITIONS, Condition
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
+from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.model import Model
 from albatross_sim.scoring.facet_scores import classifier_size
+from albatross_sim.vocabulary import MODES
 
 # What a branch asks of a feature: to be one of some categories, or above one value and up to another.
 Test = frozenset[int] | tuple[float, float]
@@ -49,11 +51,17 @@ class Explained:
     root: Node
     # variable, meaning, importance (a share), from the most important down.
     importance: pd.DataFrame
+    # For a hybrid: the utility of a generalised minute, by mode.
+    time_coefficients: dict[str, float]
 
     def rules(self, depth: int | None = None) -> pd.DataFrame:
         """A row a leaf: `rule`, its `share` of the cases, and each alternative's probability."""
         rows = [{"rule": " and ".join(n.tests), "share": n.share} | n.probabilities for n in self.root.ends(depth)]
         return pd.DataFrame(rows).sort_values("share", ascending=False, kind="stable", ignore_index=True)
+
+
+def _bare(condition: Condition, value: float) -> str:
+    return condition.show(value).removesuffix(f" {condition.unit}")
 
 
 def _in_words(condition: Condition, test: Test) -> str:
@@ -71,7 +79,7 @@ def _in_words(condition: Condition, test: Test) -> str:
     elif high == max(low, least):
         span = condition.show(high)
     else:
-        span = f"up to {condition.show(high)}" if low <= least else f"{condition.show(low)} to {condition.show(high)}"
+        span = f"up to {condition.show(high)}" if low <= least else f"{_bare(condition, low)} to {condition.show(high)}"
     return f"{condition.words}: {span}{or_none}"
 
 
@@ -125,7 +133,11 @@ def explain(model: Model, facet: str) -> Explained:
     importance = importance.iloc[np.argsort(-explanation.importances, kind="stable")].query("importance > 0")
     root = _node(explanation.tree, conditions + offers, FACETS[number], 0, {}, -1)
     learner = model.about["facets"][name]["learner"]
-    return Explained(FACETS[number], learner, explanation.fidelity, root, importance.reset_index(drop=True))
+    coefficients = {}
+    if isinstance(hybrid := classifier.learner, ModeHybrid):
+        coefficients = dict(zip(np.take(MODES, hybrid.modes).tolist(), hybrid.coefficients.tolist(), strict=True))
+    importance = importance.reset_index(drop=True)
+    return Explained(FACETS[number], learner, explanation.fidelity, root, importance, coefficients)
 
 
 def overview(model: Model) -> pd.DataFrame:

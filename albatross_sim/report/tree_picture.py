@@ -15,13 +15,12 @@ BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW, MARGIN = 290, 68, 330, 76, 16
 LINE_CHARACTERS, LEGEND_LINE, CHARACTER_WIDTH = 46, 20, 6.6
 
 
-def _place(node: Node, level: int, depth: int, boxes: list[dict[str, Any]], first_row: int) -> tuple[float, int]:
-    """Add the boxes of a subtree. Returns its root's row, and the first row that is still free."""
-    child_rows, free_row = [], first_row
+def _place(node: Node, level: int, depth: int, boxes: list[dict[str, Any]], row: int) -> int:
+    """Add the boxes of a subtree, level with its first child. Returns the first row that is still free."""
+    child_rows, free_row = [], row
     for child in node.children if level < depth else []:
-        row, free_row = _place(child, level + 1, depth, boxes, free_row)
-        child_rows.append(row)
-    row = (child_rows[0] + child_rows[-1]) / 2 if child_rows else first_row
+        child_rows.append(free_row)
+        free_row = _place(child, level + 1, depth, boxes, free_row)
     likeliest = max(node.probabilities, key=node.probabilities.__getitem__)
     shares = list(node.probabilities.values())
     boxes.append(
@@ -35,13 +34,13 @@ def _place(node: Node, level: int, depth: int, boxes: list[dict[str, Any]], firs
             "child_ys": [child_row * ROW for child_row in child_rows],
         }
     )
-    return row, max(free_row, first_row + 1)
+    return max(free_row, row + 1)
 
 
 def tree_svg(explained: Explained, depth: int = 3) -> str:
     """The first `depth` splits, with a bar of the alternatives' probabilities in each box."""
     boxes: list[dict[str, Any]] = []
-    _, rows = _place(explained.root, 0, depth, boxes, 0)
+    rows = _place(explained.root, 0, depth, boxes, 0)
     width = max(2 * COLUMN, *(box["x"] + BOX_WIDTH + MARGIN for box in boxes))
     legend, x, line = [], float(MARGIN), 0
     for alternative, colour in zip(explained.facet.alternatives, COLOURS, strict=False):

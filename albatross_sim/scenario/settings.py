@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from albatross_sim.errors import InputError
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import Prices
-from albatross_sim.schedule.training import DEFAULT_LEARNER, learner_by_facet
+from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
 from albatross_sim.settings import Section, read_settings
 from albatross_sim.survey.cells import clock_minutes
 from albatross_sim.vocabulary import DAY_START

@@ -26,6 +26,7 @@ from albatross_sim.schedule.population import CHUNK_HOUSEHOLDS
 from albatross_sim.schedule.simulator import Simulator, make_simulator
 from albatross_sim.schedule.state import NONE
 from albatross_sim.schedule.trace import Trace, trace_household
+from albatross_sim.schedule.world import parking_costs
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.folders import REGION_TABLES
 from albatross_sim.survey.sampling import draw_households
@@ -127,7 +128,7 @@ def simulate(
         world = model.world(region.zones, attraction)
         simulator = make_simulator(model, world, people, seed, skeleton == "observed")
         zone_ids = _text(region.zones["zone_id"])
-        parking = region.zones.reindex(columns=["parking_cost"])["parking_cost"].fillna(0).to_numpy()
+        parking = parking_costs(region.zones)
         od = OdTotals(zone_ids, people.persons["weight"].max())
         writer = _ChunkWriter(simulator, people, Tabulator(zone_ids, world.km, parking, model.prices), od, draft)
         for name in CHUNKED_TABLES:

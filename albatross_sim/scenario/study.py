@@ -17,9 +17,10 @@ from albatross_sim.schedule.balancing import balanced
 from albatross_sim.schedule.best import BEST
 from albatross_sim.schedule.classifier import Cases
 from albatross_sim.schedule.model import Model
+from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
 from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.simulator import make_simulator
-from albatross_sim.schedule.training import DEFAULT_LEARNER, Lessons, fit_model, gather_lessons, learner_by_facet
+from albatross_sim.schedule.training import Lessons, fit_model, gather_lessons
 from albatross_sim.scoring.bootstrap import intervals, resampled_weights
 from albatross_sim.scoring.evaluation import scoring_setup
 from albatross_sim.scoring.facet_scores import case_scores, facet_scores

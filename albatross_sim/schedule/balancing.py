@@ -42,7 +42,7 @@ class _Recorder:
         classifier = self.simulation.classifiers[question.facet]
         segments = classifier.segments(question.chunk.condition_table, question.households[counts])
         probabilities = odds[counts] / odds[counts].sum(axis=1, keepdims=True)
-        self.seen[question.facet].append((probabilities, weight[counts], segments))
+        self.seen[question.facet].append((probabilities, weight[counts], segments.T))
         choices, details = np.full((2, len(odds)), NONE)
         question.draw(odds, choices)
         return choices, details
@@ -70,12 +70,15 @@ def _stepped(
     """Constants nearer to those at which each segment chooses as its cases did, times `aim`."""
     probabilities, weights, segments = (np.concatenate(part) for part in zip(*seen, strict=True))
     case_segments, constants = classifier.segments(cases.table, np.arange(len(cases))), classifier.constants.copy()
-    for segment in np.intersect1d(segments, case_segments):
-        wanted = aim * np.bincount(cases.choices, cases.weights * (case_segments == segment), constants.shape[1])
-        factors = balancing_factors(
-            probabilities[segments == segment], weights[segments == segment], wanted, SLACK_CASES
-        )
-        constants[segment] *= factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR) ** step
+    for each, (simulated, observed) in enumerate(zip(segments.T, case_segments, strict=True)):
+        for segment in np.intersect1d(simulated, observed):
+            own = simulated == segment
+            wanted = aim * np.bincount(cases.choices, cases.weights * (observed == segment), constants.shape[2])
+            factors = balancing_factors(probabilities[own], weights[own], wanted, SLACK_CASES)
+            factors = factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)
+            constants[each, segment] *= factors**step
+            # The next set mends only what this one leaves.
+            probabilities[own] *= factors / (probabilities[own] @ factors)[:, None]
     return replace(classifier, constants=constants)
 
 

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from albatross_sim.hashing import library_seed
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.learners.registry import make_learner
-from albatross_sim.schedule.conditions import COLUMN, CONDITIONS
+from albatross_sim.schedule.conditions import COLUMN, CONDITIONS, TRAVEL_DEPENDENT
 from albatross_sim.schedule.facets.catalogue import Facet
+from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES, ModeHybrid, fit_mode_hybrid
 from albatross_sim.schedule.state import MOST_SEGMENTS
 
 # Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
@@ -18,6 +20,7 @@ LEAST_RATE = 1e-9
 BALANCING_ROUNDS = 30
 # Learners that stratify their own folds fail on a class with fewer rows.
 FEWEST_ROWS_OF_A_CLASS = 5
+DISTANCES = {"km", "longest_leg_km", "km_from_home", "commute_km"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ class FacetClassifier:
     classes: np.ndarray
     # Whether the learner was fitted with the offers as exposure. If not, it sees them as features.
     uses_exposure: bool
-    # By segment and alternative: multiplies its probability, so that it is drawn as often as it was chosen.
+    # By set (see `Facet.segments`), segment and alternative.
+    # Each multiplies a probability, so that it is drawn as often as it was chosen.
     constants: np.ndarray
 
     @cached_property
@@ -75,7 +79,9 @@ class FacetClassifier:
         return conditions if self.uses_exposure else np.hstack([conditions, offers], dtype=np.float32)
 
     def segments(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return table[rows, COLUMN[self.facet.segment]].astype(int)
+        """By set of constants, then row."""
+        values = np.array([table[rows, COLUMN[name]] for name in self.facet.segments])
+        return np.minimum(values.astype(int), MOST_SEGMENTS - 1)
 
     def rates(self, class_probabilities: np.ndarray) -> np.ndarray:
         """The learner's answers by alternative."""
@@ -88,17 +94,16 @@ class FacetClassifier:
         X, every_row = self.features(table, rows, offers), np.arange(len(rows))
         if isinstance(self.learner, FlatTree):
             answers = self.learner.values[self.learner.apply(X, every_row)]
-        elif isinstance(self.learner, FlatEnsemble):
+        elif isinstance(self.learner, FlatEnsemble | ModeHybrid):
             answers = self.learner.predict_proba(X, every_row)
         elif self.learner is None:
             answers = np.ones((len(rows), len(self.classes)))
         else:
             answers = self.learner.predict_proba(X.astype(float))
-        return (
-            self.rates(answers)
-            * self.constants[self.segments(table, rows)]
-            * (offers if self.uses_exposure else offers > 0)
-        )
+        weights = self.rates(answers) * (offers if self.uses_exposure else offers > 0)
+        for constants, segments in zip(self.constants, self.segments(table, rows), strict=True):
+            weights *= constants[segments]
+        return weights
 
     def probabilities(self, cases: Cases) -> np.ndarray:
         weights = self.weights(cases.table, np.arange(len(cases)), cases.offers)
@@ -114,7 +119,9 @@ def nominal_positions(conditions: tuple[str, ...]) -> list[int]:
 
 def by_offers_alone(facet: Facet) -> FacetClassifier:
     alternatives = len(facet.alternatives)
-    return FacetClassifier(facet, (), None, np.arange(alternatives), True, np.ones((MOST_SEGMENTS, alternatives)))
+    return FacetClassifier(
+        facet, (), None, np.arange(alternatives), True, np.ones((len(facet.segments), MOST_SEGMENTS, alternatives))
+    )
 
 
 def balancing_factors(
@@ -139,7 +146,7 @@ def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> Facet
     if len(classes) < 2:
         return replace(classifier, classes=classes) if len(classes) else classifier
 
-    estimator = make_learner(learner, nominal_positions(conditions))
+    estimator, seed = make_learner(learner, nominal_positions(conditions)), library_seed(seed)
     settings = estimator.get_params()
     estimator.set_params(**{k: seed for k, v in settings.items() if k.endswith("random_state") and v is None})
     uses_exposure = has_fit_parameter(estimator, "exposure")
@@ -156,8 +163,26 @@ def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> Facet
         estimator.fit(X[rows], y[rows])
     flat = flatten(estimator)
     classifier = replace(classifier, learner=estimator if flat is None else flat)
-    constants = balancing_factors(classifier.probabilities(cases), cases.weights, cases.totals())
-    return replace(classifier, constants=classifier.constants * constants)
+    return _with_constants(classifier, cases)
+
+
+def _with_constants(classifier: FacetClassifier, cases: Cases) -> FacetClassifier:
+    factors = balancing_factors(classifier.probabilities(cases), cases.weights, cases.totals())
+    constants = classifier.constants.copy()
+    constants[0] *= factors
+    return replace(classifier, constants=constants)
+
+
+def fit_hybrid(facet: Facet, cases: Cases, seed: int) -> FacetClassifier:
+    """The network sees no distance either, which would take over from time and leave it no effect."""
+    hidden = TRAVEL_DEPENDENT | DISTANCES
+    conditions = (*(name for name in facet.conditions if name not in hidden), *GENERALISED_TIMES)
+    blank = replace(by_offers_alone(facet), conditions=conditions, classes=np.unique(cases.choices))
+    X = blank.features(cases.table, np.arange(len(cases)), cases.offers).astype(float)
+    hybrid = fit_mode_hybrid(
+        conditions, X, cases.choices, cases.offers > 0, cases.effective_weights, cases.households, seed
+    )
+    return _with_constants(replace(blank, learner=hybrid), cases)
 
 
 def _resampled(y: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:

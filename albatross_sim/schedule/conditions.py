@@ -57,6 +57,7 @@ PROFILE = {
     "youngest": Condition("age of the youngest member", "years"),
     "home_walk_access": Condition("walking access from home", "log people"),
     "home_car_access": Condition("car access from home", "log people"),
+    "home_density": Condition("density around home", "log people"),
     "home_zone_km": Condition("length of a drive within the home zone", "km"),
     "drivers_to_plan": Condition("other licence holders who have yet to plan"),
 }
@@ -123,6 +124,8 @@ DECISION = {
     "longest_leg_km": Condition("longest leg", "km"),
     "destination_access": Condition("walking access at the destination", "log people"),
     "origin_access": Condition("walking access at the origin", "log people"),
+    "destination_density": Condition("density at the destination", "log people"),
+    "origin_density": Condition("density at the origin", "log people"),
     "mode": Condition("mode of the trip there", labels=MODES),
     "previous_mode": Condition("mode of the trip before", labels=MODES),
     "next_mode": Condition("mode of the trip on", labels=MODES),
@@ -132,13 +135,20 @@ DECISION = {
     "usual_place_km": Condition("distance from home to this activity's usual place", "km", may_be_none=True),
     "home_zone_pull": Condition("share of the pull that is nearest to home", "ratio"),
     "mean_detour": Condition("mean detour to the zones in reach", "min"),
-    **{f"{mode}_minutes": Condition(f"time by {mode}", "min") for mode in ("car", "transit", "bike", "walk")},
+    **{f"{mode}_minutes": Condition(f"{mode} time", "min") for mode in ("car", "transit", "bike", "walk")},
+    **{f"{mode}_generalised": Condition(f"generalised {mode} time", "min") for mode in MODES},
     **{
-        f"{mode}_access": Condition(f"access to the activity by {mode}", "log people")
+        f"{mode}_access": Condition(f"{mode} access to the activity", "log people")
         for mode in ("car", "transit", "bike", "walk")
     },
 }
 
 CONDITIONS = PROFILE | CONTEXT | DAY | DECISION
 COLUMN = {name: column for column, name in enumerate(CONDITIONS)}
+# These move when travel times or costs do.
+TRAVEL_DEPENDENT = {name for name in CONDITIONS if name.endswith(("_access", "_generalised"))} | {
+    *(f"{mode}_minutes" for mode in MODES),
+    *("minutes_out", "first_departure", "last_return", "open_break", "free_share", "room", "spare"),
+    *("home_zone_pull", "mean_detour"),
+}
 CONDITIONS_DTYPE = np.dtype([(name, np.float32) for name in CONDITIONS])

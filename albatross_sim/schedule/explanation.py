@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from albatross_sim.hashing import seeded_uniforms
+from albatross_sim.hashing import library_seed, seeded_uniforms
 from albatross_sim.learners.flat_tree import FlatTree, single_leaf
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.schedule.classifier import Cases, FacetClassifier, nominal_positions
@@ -64,5 +64,7 @@ def explanation_of(classifier: FacetClassifier, cases: Cases, seed: int) -> Expl
     fidelity = None
     if is_imitation:
         fidelity = float(np.average(np.minimum(tree.values[reached], probabilities).sum(axis=1), weights=cases.weights))
-    importances = _importances(classifier, cases, np.random.default_rng(abs(seed))) if len(cases) else np.empty(0)
+    importances = (
+        _importances(classifier, cases, np.random.default_rng(library_seed(seed))) if len(cases) else np.empty(0)
+    )
     return Explanation(tree, fidelity, importances)

@@ -13,21 +13,23 @@ from albatross_sim.schedule.state import MOST_ALTERNATIVES, MOST_SEGMENTS, NONE,
 
 def pack_trees(classifiers: Mapping[int, FacetClassifier]) -> FacetTrees:
     """The single trees that take the offers as exposure. Every other facet is left to the driver."""
-    roots, constants = np.full(len(FACETS), NONE), np.zeros((len(FACETS), MOST_SEGMENTS, MOST_ALTERNATIVES))
+    roots, first_sets = np.full(len(FACETS), NONE), np.cumsum([0, *(len(facet.segments) for facet in FACETS)])
+    constants = np.zeros((first_sets[-1], MOST_SEGMENTS, MOST_ALTERNATIVES))
     nodes, branches, rates = [np.empty(0, NODE)], [np.empty(0, BRANCH)], [np.empty((0, MOST_ALTERNATIVES))]
     alternatives = np.array([len(facet.alternatives) for facet in FACETS])
     for facet, classifier in classifiers.items():
         if not (isinstance(classifier.learner, FlatTree) and classifier.uses_exposure):
             continue
-        roots[facet], constants[facet, :, : alternatives[facet]] = sum(map(len, nodes)), classifier.constants
+        roots[facet] = sum(map(len, nodes))
+        constants[first_sets[facet] : first_sets[facet + 1], :, : alternatives[facet]] = classifier.constants
         tree = classifier.learner.on_columns(classifier.columns).shifted(roots[facet], sum(map(len, branches)))
         nodes.append(tree.nodes)
         branches.append(tree.branches)
         rates.append(np.pad(classifier.rates(tree.values), ((0, 0), (0, MOST_ALTERNATIVES - alternatives[facet]))))
-    segment_columns = np.array([COLUMN[facet.segment] for facet in FACETS])
+    segment_columns = np.array([COLUMN[name] for facet in FACETS for name in facet.segments])
     return FacetTrees(
-        roots, alternatives, np.concatenate(nodes), np.concatenate(branches), np.concatenate(rates), segment_columns,
-        constants,
+        roots, alternatives, np.concatenate(nodes), np.concatenate(branches), np.concatenate(rates),
+        first_sets, segment_columns, constants,
     )  # fmt: skip
 
 

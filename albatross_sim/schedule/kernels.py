@@ -7,7 +7,7 @@ from albatross_sim.learners.flat_tree import walk
 from albatross_sim.schedule import steps
 from albatross_sim.schedule.draws import draw_alternative
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import NONE, Chunk, FacetTrees, World
+from albatross_sim.schedule.state import MOST_SEGMENTS, NONE, Chunk, FacetTrees, World
 
 
 @kernel
@@ -58,9 +58,12 @@ def advance(
                 steps.describe(world, chunk, facet, household, offer)
                 conditions = chunk.condition_table[household]
                 rates = trees.rates[walk(trees.nodes, trees.branches, trees.roots[facet], conditions)]
-                constants = trees.constants[facet, int(conditions[trees.segment_columns[facet]])]
                 for alternative in range(len(offer)):
-                    offer[alternative] *= rates[alternative] * constants[alternative]
+                    offer[alternative] *= rates[alternative]
+                for each in range(trees.first_sets[facet], trees.first_sets[facet + 1]):
+                    segment = min(int(conditions[trees.segment_columns[each]]), MOST_SEGMENTS - 1)
+                    for alternative in range(len(offer)):
+                        offer[alternative] *= trees.constants[each, segment, alternative]
                 choice = draw_alternative(chunk.plans[household].key, offer)
             steps.apply(world, chunk, facet, household, choice, detail)
             choice = detail = NONE

@@ -57,4 +57,4 @@ class Model:
         return region_attraction(self.attraction, region.zones, residents_by_zone(region))
 
     def world(self, zones: pd.DataFrame, attraction: Attraction) -> World:
-        return build_world(zones, build_skims(self.travel, zones), attraction, self.habits)
+        return build_world(zones, build_skims(self.travel, zones), self.prices, attraction, self.habits)

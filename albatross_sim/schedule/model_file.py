@@ -23,6 +23,7 @@ from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.facets.catalogue import FACETS, Facet
 from albatross_sim.schedule.habits import MINUTES, Habits
+from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.population import Typical
 from albatross_sim.schedule.state import MINUTE_KINDS, MOST_SEGMENTS
@@ -32,7 +33,7 @@ from albatross_sim.vocabulary import ACTIVITIES, MODES
 FORMAT_VERSION = 1
 INDEX = "model.json"
 STARTER = Path(__file__).parents[1] / "starter.albatross"
-FLAT_KINDS = {"tree": FlatTree, "ensemble": FlatEnsemble}
+FLAT_KINDS = {"tree": FlatTree, "ensemble": FlatEnsemble, "hybrid": ModeHybrid}
 MOST_BYTES = 4 * 2**30
 
 
@@ -50,10 +51,10 @@ def _entries(model: Model) -> dict[str, bytes]:
     }
     entries, facets = {}, {}
     for facet, classifier, explanation in zip(FACETS, model.classifiers, model.explanations, strict=True):
-        learner, kind = classifier.learner, None
+        learner = classifier.learner
         arrays |= {f"{facet.name}/explanation/{part}": array for part, array in explanation.tree._asdict().items()}
-        if isinstance(learner, FlatTree | FlatEnsemble):
-            kind = "tree" if isinstance(learner, FlatTree) else "ensemble"
+        kind = next((name for name, flat in FLAT_KINDS.items() if isinstance(learner, flat)), None)
+        if kind:
             arrays |= {f"{facet.name}/{part}": array for part, array in learner._asdict().items()}
         elif learner is not None:
             kind = "estimator"
@@ -141,7 +142,9 @@ def _read_classifier(
     archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any], trusted: Sequence[str]
 ) -> FacetClassifier:
     conditions, classes = tuple(stored["conditions"]), np.array(stored["classes"], np.int64)
-    constants = _amounts(stored["constants"], (MOST_SEGMENTS, len(facet.alternatives)), f"{facet.name} constants")
+    constants = _amounts(
+        stored["constants"], (len(facet.segments), MOST_SEGMENTS, len(facet.alternatives)), f"{facet.name} constants"
+    )
     _require(constants.all() and set(conditions) <= set(COLUMN), f"{facet.name} conditions")
     _require(set(classes) <= set(range(len(facet.alternatives))), f"{facet.name} classes")
     learner: Any = None

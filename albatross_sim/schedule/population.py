@@ -84,6 +84,7 @@ class Population:
         home = persons["home"]
         profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, WALK]
         profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, CAR]
+        profiles[:, COLUMN["home_density"]] = world.density[home]
         profiles[:, COLUMN["home_zone_km"]] = world.km[CAR, home, home]
         bounds = self.first_member[households.start : households.stop + 1] - members.start
         plans = np.zeros(len(bounds) - 1, PLAN)

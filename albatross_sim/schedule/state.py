@@ -14,6 +14,7 @@ NONE = -1
 MOST_EPISODES = MOST_TRIPS + 1
 MOST_ALTERNATIVES = 16
 MOST_BUSY_SPELLS = 8
+# Higher values of a condition share the last segment.
 MOST_SEGMENTS = len(ACTIVITIES)
 RULES, BANDS = 10, 6
 
@@ -78,6 +79,9 @@ class World(NamedTuple):
     # By mode, origin and destination; and by mode, destination and origin.
     minutes: np.ndarray
     minutes_to: np.ndarray
+    # The same for generalised minutes: time plus cost.
+    effort: np.ndarray
+    effort_to: np.ndarray
     km: np.ndarray
     # By activity and zone.
     attraction: np.ndarray
@@ -86,6 +90,10 @@ class World(NamedTuple):
     nearest_offering: np.ndarray
     # By zone, activity and mode. The row for home covers all activities.
     access: np.ndarray
+    effort_to_reach: np.ndarray
+    # By zone. Parking is in generalised minutes.
+    parking: np.ndarray
+    density: np.ndarray
     zone_keys: np.ndarray
     activities: np.ndarray
     # By kind, activity and minute: the share of the survey's episodes below that minute.
@@ -121,7 +129,9 @@ class FacetTrees(NamedTuple):
     branches: np.ndarray
     # By node and alternative.
     rates: np.ndarray
-    # By facet: the column that gives the segment; and by facet, segment and alternative.
+    # A facet's sets of constants run from its `first_sets` to the next facet's. By set: the column that
+    # gives the segment, and the constants by segment and alternative.
+    first_sets: np.ndarray
     segment_columns: np.ndarray
     constants: np.ndarray
 

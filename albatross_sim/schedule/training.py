@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim import __version__
-from albatross_sim.errors import InputError, suggestion
-from albatross_sim.learners.registry import make_learner
+from albatross_sim.errors import InputError
 from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
 from albatross_sim.region.travel import Prices, Skims, build_skims, learn_travel
 from albatross_sim.schedule.balancing import balanced
-from albatross_sim.schedule.best import BEST, choose_learner
-from albatross_sim.schedule.classifier import Cases, FacetClassifier, by_offers_alone, fit_classifier
+from albatross_sim.schedule.best import BEST
+from albatross_sim.schedule.classifier import Cases, by_offers_alone
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.explanation import explanation_of
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
+from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS
 from albatross_sim.schedule.habits import learn_habits
 from albatross_sim.schedule.model import Model, household_fingerprints
 from albatross_sim.schedule.population import learn_typical
+from albatross_sim.schedule.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.state import World
 from albatross_sim.schedule.world import build_world
@@ -32,7 +32,6 @@ from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.survey.sampling import household_folds
 from albatross_sim.vocabulary import ACTIVITIES, MODES, PASSENGER
 
-DEFAULT_LEARNER = "default"
 # Only these take long enough to be worth a process for each core.
 SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
 ATTRACTION_FOLDS = 10
@@ -88,7 +87,7 @@ def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World
         others = learn_attraction(survey.subset(household_ids[folds != fold]), skims, model.attraction.population)
         attraction = replace(model, attraction=others).attraction_in(survey)
         yield (
-            build_world(survey.zones, skims, attraction, model.habits),
+            build_world(survey.zones, skims, model.prices, attraction, model.habits),
             survey.subset(household_ids[folds == fold]),
         )
 
@@ -99,19 +98,6 @@ def replay_survey(model: Model, survey: Survey, seed: int) -> Replay:
     for world, part in blind_folds(model, survey, seed):
         replay.run(world, part)
     return replay
-
-
-def learner_by_facet(learner: Any, facet_learners: Mapping[str, Any]) -> list[Any]:
-    for name in facet_learners:
-        if name not in FACET_NAMES:
-            raise InputError(f"There is no facet named '{name}'. {suggestion(name, FACET_NAMES)}")
-    learners = [facet_learners.get(name, learner) for name in FACET_NAMES]
-    learners = [each.lower() if isinstance(each, str) else each for each in learners]
-    learners = ["chaid" if each == DEFAULT_LEARNER else each for each in learners]
-    for each in learners:
-        if each != BEST:
-            make_learner(each)
-    return learners
 
 
 @dataclass(frozen=True)
@@ -133,7 +119,7 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
     # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
     replay, classifiers = replay_survey(model, survey, seed), list(model.classifiers)
     for facet in range(ids.FIXED_SELECTION):
-        classifiers[facet] = fit_classifier("chaid", FACETS[facet], replay.cases(facet), seed)
+        _, classifiers[facet] = fit_facet(DEFAULT_LEARNER, FACETS[facet], replay.cases(facet), seed)
     replay = replay_survey(replace(model, classifiers=tuple(classifiers)), survey, seed)
     about = {
         "albatross_version": __version__,
@@ -150,17 +136,10 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
     return Lessons(survey, replace(model, about=about), replay.all_cases(), ruled_out, seed)
 
 
-def _fit_facet(learner: Any, facet: Facet, cases: Cases, seed: int) -> tuple[str, FacetClassifier]:
-    name = learner if isinstance(learner, str) else type(learner).__name__
-    if learner == BEST:
-        name, learner = choose_learner(facet, cases, seed)
-    return name, fit_classifier(learner, facet, cases, seed)
-
-
 def fit_model(lessons: Lessons, learners: list[Any], workers: int, progress: Progress) -> Model:
     """A model that can simulate. It is not yet balanced or explained."""
     jobs = [(*job, lessons.seed) for job in zip(learners, FACETS, lessons.cases, strict=True)]
-    names, classifiers = zip(*in_processes(_fit_facet, jobs, workers, "Training", progress), strict=True)
+    names, classifiers = zip(*in_processes(fit_facet, jobs, workers, "Training", progress), strict=True)
     facets = {
         facet: {"learner": name, "cases": len(cases), "answers_ruled_out": ruled_out}
         for facet, name, cases, ruled_out in zip(FACET_NAMES, names, lessons.cases, lessons.ruled_out, strict=True)

@@ -9,7 +9,7 @@ from albatross_sim.jit import helper, vectorised
 from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
 from albatross_sim.schedule.slots import Window
 from albatross_sim.schedule.state import NONE, RULES, Record, World
-from albatross_sim.vocabulary import ESCORT, WORK
+from albatross_sim.vocabulary import CAR, ESCORT, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
@@ -18,9 +18,9 @@ BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
 # The scan over all zones stays in 32-bit floats, of which the processor takes eight at a time.
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
-# Pull is attraction over the minutes there, the minutes onward and (1 + detour / this), the last squared
-# for all but work. It only has to be roughly right, because the classifiers correct it band by band.
-DECAY_MINUTES = 6
+# Pull is attraction over the generalised minutes there, those onward and (1 + their detour / this), the last
+# squared for all but work. It only has to be roughly right, because the classifiers correct it band by band.
+DECAY_MINUTES = 9
 
 
 class Search(NamedTuple):
@@ -32,7 +32,13 @@ class Search(NamedTuple):
     most_onward: np.float32
     most_both: np.float32
     no_detour: np.float32
-    # The two legs whose minutes weaken a zone's pull.
+    # The same in generalised minutes, with the parking that the mode pays.
+    effort_there: np.ndarray
+    effort_onward: np.ndarray
+    least_effort: np.float32
+    parking: np.ndarray
+    parks: np.float32
+    # The two legs whose effort weakens a zone's pull.
     first_leg: np.ndarray
     second_leg: np.ndarray
     is_work: bool
@@ -44,8 +50,9 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
         world.minutes[window.mode, window.origin],
         world.minutes_to[window.mode, window.destination],
     )
+    out, on = world.effort[window.mode, window.origin], world.effort_to[window.mode, window.destination]
     # Schools and childminders are near home, at whichever end of the trip that is.
-    from_home = world.minutes[window.mode, home]
+    from_home = world.effort[window.mode, home]
     return Search(
         world.attraction[activity],
         there,
@@ -54,8 +61,13 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
         np.float32(window.back - shortest - window.opens),
         np.float32(window.back - window.leave - shortest),
         min(there[window.origin] + onward[window.origin], there[window.destination] + onward[window.destination]),
-        from_home if activity == ESCORT else there,
-        from_home if activity == ESCORT else onward,
+        out,
+        on,
+        min(out[window.origin] + on[window.origin], out[window.destination] + on[window.destination]),
+        world.parking,
+        ONE if window.mode == CAR else ZERO,
+        from_home if activity == ESCORT else out,
+        from_home if activity == ESCORT else on,
         activity == WORK,
     )
 
@@ -83,7 +95,9 @@ def band_of(search: Search, zone: int) -> int:
 
 @helper
 def decay(search: Search, zone: int) -> Any:
-    factor = ONE + detour(search, zone) * np.float32(1 / DECAY_MINUTES)
+    extra = search.effort_there[zone] + search.effort_onward[zone] - search.least_effort
+    extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[zone]
+    factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
     return factor * (ONE if search.is_work else factor)
 
 

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from albatross_sim.hashing import library_seed
+
 RESAMPLES = 200
 
 
 def resampled_weights(household: np.ndarray, weight: np.ndarray, seed: int) -> np.ndarray:
     """Row 0 is `weight`. Each later row multiplies it by how often a resample drew the row's household."""
     distinct, position = np.unique(household, return_inverse=True)
-    rng = np.random.default_rng(abs(seed))
+    rng = np.random.default_rng(library_seed(seed))
     copies = rng.multinomial(len(distinct), np.full(len(distinct), 1 / len(distinct)), RESAMPLES)
     return np.vstack([weight, copies[:, position] * weight])
 

@@ -9,6 +9,7 @@ from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 from albatross_sim.schedule.classifier import Cases, FacetClassifier
 from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.model import Model
 
 COLUMNS = (
@@ -24,10 +25,12 @@ COLUMNS = (
 
 
 def classifier_size(classifier: FacetClassifier) -> dict[str, Any]:
-    """Leaves, and the variables that they split on. Unknown for a learner that is not made of trees."""
+    """Leaves (for a hybrid, hidden units) and the variables in use. Unknown for any other kind of learner."""
     learner = classifier.learner
     if isinstance(learner, FlatTree | FlatEnsemble):
         return {"size": learner.leaf_count, "variables_used": len(set(learner.nodes["feature"]) - {LEAF})}
+    if isinstance(learner, ModeHybrid):
+        return {"size": len(learner.hidden_biases), "variables_used": len(classifier.conditions)}
     return {"size": 1, "variables_used": 0} if learner is None else {}
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from albatross_sim.survey.screening import MOST_TRIPS
+
 SAME_TIME_MINUTES = 5
 
 
@@ -16,7 +18,9 @@ def infer_party(trips: pd.DataFrame, persons: pd.DataFrame) -> pd.Series:
     legs = trips[["person_id", "origin", "destination", "depart", "arrive"]].assign(
         household=household, way=trips["mode"].replace("passenger", "car"), trip=np.arange(len(trips))
     )
-    pairs = legs.merge(legs, on=["household", "origin", "destination", "way"])
+    # A day with more trips is set aside anyway, and pairing them could take for ever.
+    within_limit = legs[legs.groupby("person_id").cumcount() < MOST_TRIPS]
+    pairs = within_limit.merge(within_limit, on=["household", "origin", "destination", "way"])
     matched = pairs[
         (pairs["person_id_x"] != pairs["person_id_y"])
         & ((pairs["depart_x"] - pairs["depart_y"]).abs() <= SAME_TIME_MINUTES)

@@ -60,6 +60,9 @@ def check_references(tables: dict[str, Table], problems: Problems) -> None:
         if column in ("population", "jobs") or column.startswith("size_"):
             _check_complete(zones, column, True, problems)
 
+    zone_ids = zones.frame["zone_id"]
+    fault = "stands for any place beyond the area"
+    problems.add(zones.source, "zone_id", zone_ids[zone_ids == OUTSIDE], fault, "Remove the row, or rename the zone.")
     if len(zones.frame) > MOST_ZONES:
         problems.messages.append(
             f"{zones.source} has {len(zones.frame):,} zones, and the limit is {MOST_ZONES:,}. Merge zones."

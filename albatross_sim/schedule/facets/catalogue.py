@@ -15,8 +15,8 @@ class Facet:
     question: str
     alternatives: tuple[str, ...]
     conditions: tuple[str, ...]
-    # The nominal condition for each value of which the facet has constants of its own.
-    segment: str = "activity"
+    # The conditions for each value of which the facet has constants of its own.
+    segments: tuple[str, ...] = ("activity",)
 
 
 def _periods(edges: list[int]) -> tuple[str, ...]:
@@ -33,6 +33,7 @@ def _and(conditions: tuple[str, ...], names: str) -> tuple[str, ...]:
 
 
 RULES, BANDS = location.RULE_NAMES, _lengths(list(BAND_EDGES))
+GROUPS = ("occupation", "cars")
 PULLS = "home_zone_pull mean_detour"
 
 USUAL = _and(tuple(PROFILE), f"activity {PULLS}")
@@ -47,7 +48,8 @@ FIXED_TIME = _and(NEXT_FIXED, "link at_usual_place km_from_home")
 WORK_TOUR = _and(
     (*PROFILE, *CONTEXT),
     "tours work_minutes activity start tour_stops tour_escorts tour_minutes previous_tour_mode km "
-    "longest_leg_km km_from_home destination_access car_minutes transit_minutes bike_minutes walk_minutes",
+    "longest_leg_km km_from_home destination_access destination_density "
+    "car_minutes transit_minutes bike_minutes walk_minutes",
 )
 WHOLE_DAY = (*PROFILE, *CONTEXT, *DAY)
 NEXT_FLEXIBLE = _and(WHOLE_DAY, "activity ordinal free_share walk_access")
@@ -60,7 +62,9 @@ TIMED = _and(SLOT, "party duration spare")
 NEW_TOUR = _and(
     NEXT_FLEXIBLE, "start room previous_tour_mode party duration spare car_access transit_access bike_access"
 )
-PLACE = _and(TIMED, f"km origin_access destination_access previous_km_from_home {PULLS}")
+PLACE = _and(
+    TIMED, f"km origin_access destination_access origin_density destination_density previous_km_from_home {PULLS}"
+)
 ON_TOUR = _and(
     (*PROFILE, *CONTEXT),
     "tour_mode tour_stops tour_escorts tour_minutes previous_activity next_activity start km",
@@ -80,7 +84,7 @@ FACETS = (
         "Which fixed activity comes next?",
         ("none", *FIXED_ACTIVITIES),
         SKELETON,
-        "previous_activity",
+        ("previous_activity", *GROUPS),
     ),
     Facet("fixed_link", "How does it follow the last one?", LINKS, NEXT_FIXED),
     Facet("fixed_location_rule", "Where is it?", RULES, FIXED_PLACE),
@@ -94,7 +98,7 @@ FACETS = (
         _and(FIXED_TIME, "start"),
     ),
     Facet("work_mode", "Which mode for this tour of the skeleton?", MODES, WORK_TOUR),
-    Facet("selection", "One more episode of this activity?", YES_NO, NEXT_FLEXIBLE),
+    Facet("selection", "One more episode of this activity?", YES_NO, NEXT_FLEXIBLE, ("activity", *GROUPS)),
     Facet("chaining", "Does it join a tour?", CHAININGS, NEXT_FLEXIBLE),
     Facet(
         "start_time",
@@ -107,7 +111,7 @@ FACETS = (
     Facet("other_mode", "Which mode for this new tour?", MODES, NEW_TOUR),
     Facet("location_rule", "Where is it?", RULES, PLACE),
     Facet("location_band", "How far out of the way is it?", BANDS, PLACE),
-    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP, "tour_mode"),
+    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP, ("tour_mode",)),
     Facet("fixed_party", "Who is this fixed stop made with?", PARTIES, FIXED_STOP),
 )
 FACET_NAMES = tuple(facet.name for facet in FACETS)

@@ -88,6 +88,7 @@ def _describe_slot(world: World, turn: Turn) -> None:
         walking_access(world, here.zone),
         walking_access(world, there.zone),
     )
+    x.origin_density, x.destination_density = world.density[here.zone], world.density[there.zone]
     x.km = world.km[CAR, here.zone, there.zone]
     x.previous_km_from_home = world.km[CAR, here.zone, person.home]
     if plan.own_tour:

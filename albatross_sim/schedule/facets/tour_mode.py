@@ -12,6 +12,24 @@ from albatross_sim.schedule.timetable import home_after, planning_mode, set_trip
 from albatross_sim.schedule.vehicles import hold_vehicle, is_vehicle, usable_spell
 from albatross_sim.vocabulary import BIKE, CAR, HOME, PASSENGER, TRANSIT, WALK
 
+# A mode that is out of reach shows as this many minutes.
+LONGEST_SHOWN = 600
+
+
+@helper
+def _show_generalised_time(turn: Turn, mode: int, minutes: float) -> None:
+    x, minutes = turn.conditions, min(minutes, 2 * LONGEST_SHOWN)
+    if mode == CAR:
+        x.car_generalised = minutes
+    elif mode == PASSENGER:
+        x.passenger_generalised = minutes
+    elif mode == TRANSIT:
+        x.transit_generalised = minutes
+    elif mode == BIKE:
+        x.bike_generalised = minutes
+    else:
+        x.walk_generalised = minutes
+
 
 @helper
 def _skeleton_spell(turn: Turn, mode: int) -> tuple[int, int]:
@@ -36,12 +54,18 @@ def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
         x.walk_minutes += world.minutes[WALK, origin, destination]
     plan.name = episode_name(day[main].activity, day[main].ordinal)
     plan.source = day[main].source
-    x.activity, x.start = day[main].activity, day[home + 1].start
+    x.bike_minutes, x.walk_minutes = min(x.bike_minutes, LONGEST_SHOWN), min(x.walk_minutes, LONGEST_SHOWN)
+    x.activity, x.start, x.destination_density = day[main].activity, day[home + 1].start, world.density[day[main].zone]
     x.km_from_home = world.km[CAR, day[home].zone, day[main].zone]
     x.destination_access = walking_access(world, day[main].zone)
     for mode in range(len(offer)):
         begins, ends = _skeleton_spell(turn, mode)
         offer[mode] = trips_fit(world, day, home, back, planning_mode(mode), begins, ends)
+        effort = 0.0
+        for k in range(home + 1, back + 1):
+            effort += world.effort[mode, day[k - 1].zone, day[k].zone]
+            effort += world.parking[day[k].zone] if mode == CAR and k < back else 0
+        _show_generalised_time(turn, mode, effort)
 
 
 @helper
@@ -69,6 +93,7 @@ def describe_for_new_tour(world: World, turn: Turn, offer: np.ndarray) -> None:
         begins, ends = usable_spell(plan, person, mode, plan.start)
         start, end = proven_span(world, narrowed(window, mode, begins, ends), plan.activity)
         offer[mode] = end - start >= squeezed(world, plan.activity, plan.duration)
+        _show_generalised_time(turn, mode, world.effort_to_reach[person.home, plan.activity, mode])
 
 
 @helper

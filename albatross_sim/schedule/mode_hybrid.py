@@ -1,0 +1,114 @@
+"""Mode choice that answers to time and cost: generalised time is linear, and a network takes the rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from albatross_sim.hashing import library_seed
+from albatross_sim.jit import kernel
+from albatross_sim.schedule.conditions import CONDITIONS
+from albatross_sim.vocabulary import BIKE, MODES, WALK
+
+HYBRID = "hybrid"
+GENERALISED_TIMES = tuple(f"{mode}_generalised" for mode in MODES)
+HIDDEN_UNITS = 32
+# Learned times follow distance alike for car and transit, so a survey says little about how a minute counts
+# between them. It is taken to count this much at least. Minutes by bike or on foot may count for more.
+HIGHEST_COEFFICIENTS = (-0.02, 0, 0)
+TERM_APPLIES_TO = np.array([np.ones(len(MODES)), np.arange(len(MODES)) == BIKE, np.arange(len(MODES)) == WALK]).T
+
+
+class ModeHybrid(NamedTuple):
+    """Its features are the network's conditions, and then the generalised time of each mode."""
+
+    # By condition: its first row of `hidden_weights`, and how many categories it has (0 if it is a number).
+    first_inputs: np.ndarray
+    categories: np.ndarray
+    # By condition: the range seen in training. A network is not to be trusted beyond it.
+    lowest: np.ndarray
+    highest: np.ndarray
+    hidden_weights: np.ndarray
+    hidden_biases: np.ndarray
+    # By class, the last being its mode.
+    output_weights: np.ndarray
+    output_biases: np.ndarray
+    coefficients: np.ndarray
+    modes: np.ndarray
+
+    def predict_proba(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        utilities = table[np.ix_(rows, len(self.categories) + self.modes)] * self.coefficients + self.output_biases
+        _add_network(self, table, rows, np.empty_like(self.hidden_biases), utilities)
+        odds = np.exp(utilities - utilities.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def is_sound(self, features: int, classes: int) -> bool:
+        widths, units = np.maximum(self.categories, 1), len(self.hidden_biases)
+        shapes = [(features - len(MODES),)] * 4 + [(widths.sum(), units), (units,), (units, classes)] + [(classes,)] * 3
+        return bool(
+            [array.shape for array in self] == shapes
+            and all(np.isfinite(array).all() for array in self)
+            and all(array.dtype == np.int64 for array in (self.first_inputs, self.categories, self.modes))
+            and (self.first_inputs == np.cumsum(widths) - widths).all()
+            and set(self.modes) <= set(range(len(MODES)))
+        )
+
+
+@kernel
+def _add_network(hybrid: ModeHybrid, table: np.ndarray, rows: np.ndarray, hidden: np.ndarray, out: np.ndarray) -> None:
+    """Row by row, so that no result depends on which other rows came with it."""
+    for i in range(len(rows)):
+        for unit in range(len(hidden)):
+            hidden[unit] = hybrid.hidden_biases[unit]
+        for feature in range(len(hybrid.categories)):
+            value, row = np.float64(table[rows[i], feature]), hybrid.first_inputs[feature]
+            if hybrid.categories[feature] > 0:
+                if not 0 <= value < hybrid.categories[feature]:
+                    continue
+                value, row = np.float64(1), row + int(value)
+            else:
+                value = min(max(value, hybrid.lowest[feature]), hybrid.highest[feature])
+            for unit in range(len(hidden)):
+                hidden[unit] += value * hybrid.hidden_weights[row, unit]
+        for unit in range(len(hidden)):
+            for k in range(out.shape[1]):
+                out[i, k] += max(hidden[unit], 0.0) * hybrid.output_weights[unit, k]
+
+
+def fit_mode_hybrid(
+    conditions: tuple[str, ...],
+    X: np.ndarray,
+    chosen: np.ndarray,
+    available: np.ndarray,
+    weights: np.ndarray,
+    households: np.ndarray,
+    seed: int,
+) -> ModeHybrid:
+    """`conditions` names the columns of `X`, and ends with `GENERALISED_TIMES`."""
+    from albatross_sim.choice.hybrid_core import HybridLogit
+
+    modes, classes = np.unique(chosen, return_inverse=True)
+    categories = np.array([len(CONDITIONS[name].labels) for name in conditions[: -len(MODES)]])
+    inputs = np.hstack([X[:, [j]] == np.arange(n) if n else X[:, [j]] for j, n in enumerate(categories)], dtype=float)
+    applies = TERM_APPLIES_TO[modes]
+    # With constants among the terms, the logit that the network starts from is already sound.
+    constants = np.eye(len(modes))[:, 1:]
+    times = X[:, len(categories) + modes, None] * applies
+    terms = np.concatenate([times, np.broadcast_to(constants, (len(X), *constants.shape))], axis=2)
+    highest = [*HIGHEST_COEFFICIENTS, *[np.inf] * constants.shape[1]]
+    fitted = HybridLogit(HIDDEN_UNITS, upper_bounds=highest, random_state=library_seed(seed))
+    fitted.fit(terms, inputs, classes, available[:, modes], weights, households)
+    slopes, intercepts = np.split(fitted.coef_, [len(HIGHEST_COEFFICIENTS)])
+    widths = np.maximum(categories, 1)
+    # A category that never occurred still has its random first weights, which are dropped.
+    return ModeHybrid(
+        first_inputs=np.cumsum(widths) - widths,
+        categories=categories,
+        lowest=X[:, : len(categories)].min(axis=0),
+        highest=X[:, : len(categories)].max(axis=0),
+        hidden_weights=np.ascontiguousarray(fitted.hidden_weights_ * inputs.any(axis=0)[:, None], float),
+        hidden_biases=fitted.hidden_biases_.astype(float),
+        output_weights=np.ascontiguousarray(fitted.output_weights_, float),
+        output_biases=fitted.output_biases_ + constants @ intercepts,
+        coefficients=applies @ slopes,
+        modes=modes,
+    )

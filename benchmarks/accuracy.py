@@ -1,0 +1,59 @@
+"""Held-out scores on Nantes over two splits, with the skeleton generated. Give learners' names as arguments.
+
+Models and runs stay in outputs/accuracy, where `acteval_distances.py` finds them.
+"""
+
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+from common import ROOT, SPLIT_SEEDS, nantes, print_markdown
+
+import albatross_sim as albatross
+from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.scoring.evaluation import scoring_setup, segments_of
+from albatross_sim.scoring.yardsticks import DRAWS
+
+OUTPUT = ROOT / "outputs" / "accuracy"
+MEASURES = ["trips_per_person", "energy", "udsam", "od_all", "od_mode", "od_activity"]
+GAPS = ["gap_mode", "gap_activity", "gap_distance_band", "gap_departure_hour"]
+FEWEST_IN_A_GROUP = 300
+
+
+def main(learners: list[str]) -> None:
+    survey, scores, groups = nantes(), {}, {}
+    for split in SPLIT_SEEDS:
+        training, test = albatross.split_survey(survey, seed=split)
+        albatross.write_folder(training, OUTPUT / f"{split}-train")
+        albatross.write_folder(test, OUTPUT / f"{split}-test")
+        is_scored = survey.diarists["person_id"].isin(test.persons["person_id"]).to_numpy()
+        scorer, yardsticks = scoring_setup(survey, is_scored, weighted=True)
+        draws = {name: days for name, days in yardsticks.draws() if name in ("neighbour", "lookalike")}
+        for learner in learners:
+            started = time.perf_counter()
+            model = albatross.train(training, learner)
+            print(f"Split {split}, {learner}: trained in {time.perf_counter() - started:.0f} s", flush=True)
+            print(pd.Series(facet["learner"] for facet in model.about["facets"].values()).value_counts().to_dict())
+            albatross.simulate(model, test, OUTPUT / f"{split}-{learner}")
+            world, diarists = (
+                model.world(test.zones, model.attraction_in(test)),
+                np.flatnonzero(test.persons["has_diary"]),
+            )
+            draws[learner] = [
+                make_simulator(model, world, test, s, False).all_days().take(diarists) for s in range(DRAWS)
+            ]
+            rates = scorer.trip_rates(draws[learner], segments_of(test.diarists, test.households)).set_index(
+                ["by", "group"]
+            )
+            rates = rates[rates["persons"] >= FEWEST_IN_A_GROUP]
+            groups[f"{learner}, split {split}"] = 100 * (rates["simulated"] / rates["observed"] - 1)
+        scores[f"observed, split {split}"] = pd.Series(scorer.means(scorer.rates(scorer.observed)))
+        for name, days in draws.items():
+            scores[f"{name}, split {split}"] = scorer.mean_of_draws(days, scorer.weight[None]).iloc[0]
+    print_markdown(f"Weighted scores, the mean of {DRAWS} draws", pd.DataFrame(scores).T[MEASURES + GAPS])
+    print_markdown("Per cent error in trips per person", pd.DataFrame(groups), decimals=1)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["default", "best"])

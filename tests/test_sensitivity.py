@@ -1,0 +1,124 @@
+"""The default model answers to time, cost and attraction, in the right direction and smoothly."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from examples import survey_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import albatross_sim as albatross
+from albatross_sim.region.travel import Skims, build_skims
+from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES
+from albatross_sim.schedule.replay import Replay
+from albatross_sim.schedule.world import build_world
+from albatross_sim.vocabulary import CAR, MODES, TRANSIT
+
+
+@dataclass(frozen=True)
+class SlowedModel(albatross.Model):
+    mode: int = 0
+    factor: float = 1
+
+    def world(self, zones, attraction):
+        skims = build_skims(self.travel, zones)
+        skims.minutes[self.mode] *= self.factor
+        return build_world(zones, Skims(skims.minutes, skims.km), self.prices, attraction, self.habits)
+
+
+def with_price(model, name, factor):
+    return replace(model, prices=model.prices.model_copy(update={name: getattr(model.prices, name) * factor}))
+
+
+@pytest.fixture(scope="module")
+def single_stops(town_survey):
+    """People alone in their household with one stop in the day, so that each faces one choice of mode."""
+    persons = town_survey.persons
+    trips = persons["person_id"].map(town_survey.trips["person_id"].value_counts())
+    return town_survey.subset(persons["household_id"][(trips == 2) & ~persons["household_id"].duplicated(keep=False)])
+
+
+def mode_probabilities(model, survey):
+    """By household."""
+    replay = Replay(model.classifiers, model.typical, seed=0)
+    replay.run(model.world(survey.zones, model.attraction_in(survey)), survey)
+    probabilities = {}
+    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+        cases = replay.cases(facet)
+        probabilities |= zip(cases.households, model.classifiers[facet].probabilities(cases), strict=True)
+    return probabilities
+
+
+def changes(before, after):
+    both = before.keys() & after.keys()
+    assert len(both) > 50
+    return np.array([after[household] - before[household] for household in both])
+
+
+def test_the_network_sees_neither_time_nor_cost_and_every_minute_counts_against_its_mode(starter):
+    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+        classifier = starter.classifiers[facet]
+        assert classifier.conditions[-len(MODES) :] == GENERALISED_TIMES
+        assert not TRAVEL_DEPENDENT & set(classifier.conditions[: -len(MODES)])
+        assert (classifier.learner.coefficients < 0).all()
+
+
+@settings(max_examples=20)
+@given(mode=st.integers(0, len(MODES) - 1), factor=st.floats(1.01, 2))
+def test_a_slower_mode_is_never_likelier(starter, single_stops, mode, factor):
+    slowed = SlowedModel(**vars(starter), mode=mode, factor=factor)
+    change = changes(mode_probabilities(starter, single_stops), mode_probabilities(slowed, single_stops))[:, mode]
+    assert change.max() <= 1e-9
+    assert change.mean() < 0
+
+
+@settings(max_examples=12)
+@given(price=st.sampled_from(["car_per_km", "transit_fare", "transit_per_km"]), factor=st.floats(1.01, 3))
+def test_a_dearer_mode_is_never_likelier(starter, single_stops, price, factor):
+    dearer = with_price(starter, price, factor)
+    change = changes(mode_probabilities(starter, single_stops), mode_probabilities(dearer, single_stops))
+    change = change[:, CAR if price == "car_per_km" else TRANSIT]
+    assert change.max() <= 1e-9
+    assert change.mean() < 0
+
+
+def test_location_answers_smoothly_to_cost(starter, town_survey):
+    def mean_band(factor):
+        model = with_price(starter, "car_per_km", factor)
+        replay = Replay(model.classifiers, model.typical, seed=0)
+        replay.run(model.world(town_survey.zones, model.attraction_in(town_survey)), town_survey)
+        bands = model.classifiers[ids.LOCATION_BAND].probabilities(replay.cases(ids.LOCATION_BAND))
+        return bands @ np.arange(bands.shape[1])
+
+    steps = np.diff([mean_band(factor) for factor in (1, 1.01, 1.02, 1.03)], axis=0)
+    assert (steps.mean(axis=1) < 0).all()
+    assert np.abs(steps).max() < 0.01
+
+
+def test_a_more_attractive_zone_draws_more_visits(starter, town, tmp_path):
+    def visits(factor):
+        zones = town.zones.assign(size_grocery=town.zones["size_grocery"] * np.where(town.zones.index == 1, factor, 1))
+        trips = albatross.simulate(starter, replace(town, zones=zones), tmp_path / "run", households=6000).trips
+        return ((trips["activity"] == "grocery") & (trips["destination"] == "Z002")).sum()
+
+    assert 0 < visits(1) < visits(1.5) < visits(3)
+
+
+def test_a_variable_that_the_survey_lacked_changes_nothing(starter, town, town_run, tmp_path):
+    rich = replace(town, households=town.households.assign(income=90_000.0))
+    assert albatross.simulate(starter, rich, tmp_path / "run", seed=99).trips.equals(town_run.trips)
+
+
+def test_a_survey_in_which_cars_are_always_taken_still_trains(tmp_path):
+    days = [
+        "08:00 08:10 car work 002; 17:00 17:10 car home 001",
+        "08:00 08:30 walk work 002; 17:00 17:30 walk home 001",
+    ]
+    survey = survey_of(days * 80, licence=[True, False] * 80, work_zone="002")
+    model = albatross.train(survey)
+    assert model.about["facets"]["work_mode"]["learner"] == "hybrid"
+    modes = albatross.simulate(model, survey, tmp_path / "run").trips["mode"].value_counts(normalize=True)
+    assert modes[["car", "walk"]].tolist() == pytest.approx([0.5, 0.5], abs=0.08)
