@@ -47,6 +47,7 @@ def main(learners: list[str]) -> None:
                 ["by", "group"]
             )
             rates = rates[rates["persons"] >= FEWEST_IN_A_GROUP]
+            rates.index = rates.index.map(": ".join)
             groups[f"{learner}, split {split}"] = 100 * (rates["simulated"] / rates["observed"] - 1)
         scores[f"observed, split {split}"] = pd.Series(scorer.means(scorer.rates(scorer.observed)))
         for name, days in draws.items():

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from albatross_sim import choice
+from albatross_sim.cli.arguments import AsJson
 from albatross_sim.cli.console import print_json, say, showing_progress
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Fit, search for and test choice models.")
@@ -21,7 +22,6 @@ SpecificationFile = Annotated[Path, typer.Argument(metavar="SPEC.toml", help="Th
 DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="CSV or Parquet table with one row for each choice.")]
 Holdout = Annotated[Path | None, typer.Option(help="Another table to score the model on.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
 def _checked_table(path: Path | None, specification: Any) -> Any:
