@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from albatross_sim.progress import Progress
 
 # Wide enough that a pipe or a log file never gets a table cut short.
 PIPE_WIDTH = 120
+SECONDS_BETWEEN_LINES = 15
 
 
 def _console(stderr: bool) -> Console:
@@ -35,20 +37,21 @@ def print_json(content: Any) -> None:
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """A bar for the current task on a terminal, and a line for each task elsewhere."""
+    """A bar for the current task on a terminal, and a line now and then elsewhere."""
     columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
     with bars.Progress(
         *columns, bars.TimeElapsedColumn(), console=err, transient=True, disable=not err.is_terminal
     ) as display:
-        bar = display.add_task("", total=None)
+        bar, last_line = display.add_task("", total=None), 0.0
 
         def show(task: str, done: int = 0, total: int = 0) -> None:
-            nonlocal bar
-            if task != display.tasks[0].description:
+            nonlocal bar, last_line
+            if is_new := task != display.tasks[0].description:
                 display.remove_task(bar)
                 bar = display.add_task(task, total=total or None)
-                if not err.is_terminal:
-                    err.print(f"{task}...", soft_wrap=True)
+            if not err.is_terminal and (is_new or time.monotonic() - last_line > SECONDS_BETWEEN_LINES):
+                err.print(f"{task}... {done:,} of {total:,}" if done else f"{task}...", soft_wrap=True)
+                last_line = time.monotonic()
             display.update(bar, completed=done)
 
         yield show
