@@ -105,7 +105,7 @@ def fit_mode_hybrid(
         categories=categories,
         lowest=X[:, : len(categories)].min(axis=0),
         highest=X[:, : len(categories)].max(axis=0),
-        hidden_weights=np.ascontiguousarray(fitted.hidden_weights_ * inputs.any(axis=0)[:, None], float),
+        hidden_weights=np.ascontiguousarray(fitted.hidden_weights_ * np.reshape(inputs.any(axis=0), (-1, 1)), float),
         hidden_biases=fitted.hidden_biases_.astype(float),
         output_weights=np.ascontiguousarray(fitted.output_weights_, float),
         output_biases=fitted.output_biases_ + constants @ intercepts,
