@@ -25,7 +25,7 @@ def trip(person, number, origin, destination, hour, purposes, mode="21"):
 @pytest.fixture
 def folder(tmp_path):
     """Synthetic files in the published layout: a shopper, a child of 3, and someone who leaves the area."""
-    adult = {"PENQ": 1, "PP3": 3, "P2": 2, "P4": 40, "P5": 1, "P7": 1, "COEP": 50, "COEQ": 60}
+    adult = {"PENQ": 1, "PP3": 3, "P2": 2, "P4": 40, "P5": 1, "P7": 1, "P19": 1, "COEP": 50, "COEQ": 60}
     files = {
         "02a_MENAGE": record(layout.HOUSEHOLDS, ID=HOME, M5=1, M7="02", COEM="55.5"),
         "02b_PERSO": record(layout.PERSONS, ID=HOME + "01", P13A="888888", **adult)
@@ -68,6 +68,14 @@ def test_import(folder):
 def test_a_damaged_file_is_named_with_its_row(folder, old, new, message):
     path = folder / "02c_DEPLA.txt"
     path.write_bytes(path.read_bytes().replace(old, new, 1))
+    with pytest.raises(albatross.InputError, match=message):
+        albatross.import_edgt(folder, folder / "zones.csv")
+
+
+@pytest.mark.parametrize(("lines", "message"), [(0, "DEPLA.txt is empty"), (2, "PERSO.txt, row 3.*has no trips")])
+def test_a_trip_file_that_was_cut_short_is_not_read_as_days_at_home(folder, lines, message):
+    path = folder / "02c_DEPLA.txt"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:lines]))
     with pytest.raises(albatross.InputError, match=message):
         albatross.import_edgt(folder, folder / "zones.csv")
 

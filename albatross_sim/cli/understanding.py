@@ -35,6 +35,9 @@ def _tree(node: "Node", depth: int) -> "Tree":
 
 def _show(explained: "Explained", rules: int, depth: int) -> None:
     say(f"{explained.facet.name}: {explained.facet.question}", "bold")
+    if explained.root.share == 0:
+        say("The survey gave this facet no cases, so it has no rules. It chooses by the offers alone.")
+        return
     say(f"Learner: {explained.learner}.")
     if explained.fidelity is not None:
         say(f"The tree and rules imitate it, with {explained.fidelity:.0%} of the probability alike.")

@@ -134,6 +134,11 @@ def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
     files = (layout.HOUSEHOLDS, layout.PERSONS, layout.TRIPS, layout.STAGES)
     households, persons, trips, stages = (_Records(folder, file, problems) for file in files)
 
+    # Without this, a trip file that was cut short would read as people staying home.
+    went_out = persons.text["ID"][persons.text["P19"] == layout.WENT_OUT]
+    missing, cure = went_out[~went_out.isin(trips.text["PERSON"])], "Download that file again."
+    problems.add(persons.source, "P19", missing, f"went out, but has no trips in {trips.source}", cure)
+
     trip_ends = pd.concat([trips.text["D3"], trips.text["D7"]])
     sites = _zones_of_sites(trips, pd.concat([trip_ends, persons.text["P13A"]]).dropna(), zones.frame)
     zone_of = {zone: zone for zone in zones.frame["zone_id"]} | sites

@@ -24,7 +24,7 @@ PERSONS = Layout(
     {
         "ID": (2, 12), "HOUSEHOLD": (2, 10), "PENQ": (14, 1), "PP3": (15, 1), "P2": (17, 1), "P4": (19, 2),
         "P5": (21, 1), "P7": (23, 1), "P12": (25, 1),
-        "P13A": (26, 6), "COEP": (52, 8), "COEQ": (60, 8),
+        "P13A": (26, 6), "P19": (41, 1), "COEP": (52, 8), "COEQ": (60, 8),
     },
 )  # fmt: skip
 TRIPS = Layout(
@@ -68,6 +68,7 @@ OCCUPATIONS = _code_list(
 SEXES = _code_list(male="1", female="2")
 DAYS = _code_list(mon="1", tue="2", wed="3", thu="4", fri="5", sat="6", sun="7")
 YES_NO = _code_list(true="1", false="2 3")
+WENT_OUT = "1"
 PLACE_VARIES, PLACE_UNKNOWN, ONLY_AT_HOME = "888888", "999999", "1"
 
 
@@ -83,6 +84,8 @@ def read_records(folder: Path, layout: Layout) -> tuple[str, pd.DataFrame]:
     lines = pd.Series(found[0].read_text(encoding="latin-1").split("\n"), dtype="str").str.rstrip()
     lines.index += 1
     lines = lines[lines != ""]
+    if lines.empty:
+        raise InputError(f"{found[0]} is empty. Download it again.")
     wrong = lines[(lines.str.len() != layout.width) | ~lines.str.startswith(layout.record_type)]
     if len(wrong):
         raise InputError(
