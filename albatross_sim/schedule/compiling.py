@@ -6,4 +6,4 @@ from albatross_sim.progress import Progress
 
 def announce_compilation(progress: Progress) -> None:
     if not any(cache_folder("schedule").rglob("kernels.advance*.nbi")):
-        progress("Compiling the scheduler for this machine. This takes about a minute, the first time only")
+        progress("Compiling, the first time only (under a minute)")
