@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, validate_data
 
+from albatross_sim.learners.base import Learner
 from albatross_sim.learners.binning import MISSING, BinnedFeatures, bin_features
 from albatross_sim.learners.chi_square import bonferroni_multiplier
 from albatross_sim.learners.flat_tree import BRANCH, LEAF, NODE, FlatTree
@@ -37,7 +37,7 @@ def node_rates(
     return rates / rates.sum(), exposure * rates * (weight / (exposure @ rates))[:, None]
 
 
-class Chaid(ClassifierMixin, BaseEstimator):
+class Chaid(Learner):
     """A tree that merges a feature's categories until the rest differ, and splits on all of them at once.
 
     Parameters
@@ -70,11 +70,6 @@ class Chaid(ClassifierMixin, BaseEstimator):
         self.max_categories = max_categories
         self.smoothing = smoothing
         self.categorical_features = categorical_features
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> Self:
         """Grow the tree.
@@ -155,13 +150,8 @@ class Chaid(ClassifierMixin, BaseEstimator):
         return FlatTree(np.array(nodes, NODE), np.array(branches, BRANCH), np.array(values), np.array(weights))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", reset=False)
+        X = self._table(X)
         return self.tree_.values[self.tree_.apply(X, np.arange(len(X)))]
-
-    def predict(self, X: Any) -> np.ndarray:
-        probabilities = self.predict_proba(X)
-        return self.classes_[probabilities.argmax(axis=1)]
 
 
 def _branches(

@@ -73,10 +73,6 @@ class FlatTree(NamedTuple):
         )
 
 
-def single_leaf() -> FlatTree:
-    return FlatTree(np.array([(LEAF, 0, 0, 0, 0)], NODE), np.empty(0, BRANCH), np.ones((1, 1)), np.ones(1))
-
-
 @helper
 def walk(nodes: np.ndarray, branches: np.ndarray, at: int, features: np.ndarray) -> int:
     """The node where a row of features ends, setting out from node `at`."""

@@ -63,10 +63,9 @@ def _named(name: str) -> Any:
 def set_categorical_features(estimator: Any, positions: Sequence[int]) -> None:
     """Tell this package's estimators, nested ones too, which features are nominal. Others keep their settings."""
     from albatross_sim.learners.base import Learner
-    from albatross_sim.learners.chaid import Chaid
 
     for part in [estimator, *estimator.get_params().values()]:
-        if isinstance(part, Learner | Chaid) and "categorical_features" in part.get_params(deep=False):
+        if isinstance(part, Learner) and "categorical_features" in part.get_params(deep=False):
             part.set_params(categorical_features=list(positions))
 
 

@@ -174,7 +174,7 @@ def _with_constants(classifier: FacetClassifier, cases: Cases) -> FacetClassifie
 
 
 def fit_hybrid(facet: Facet, cases: Cases, seed: int) -> FacetClassifier:
-    """The network sees no distance either, which would take over from time and leave it no effect."""
+    """The network sees no distance either, because learned times and costs are functions of it."""
     hidden = TRAVEL_DEPENDENT | DISTANCES
     conditions = (*(name for name in facet.conditions if name not in hidden), *GENERALISED_TIMES)
     blank = replace(by_offers_alone(facet), conditions=conditions, classes=np.unique(cases.choices))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from albatross_sim.hashing import library_seed, seeded_uniforms
-from albatross_sim.learners.flat_tree import FlatTree, single_leaf
+from albatross_sim.learners.building import single_leaf
+from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.schedule.classifier import Cases, FacetClassifier, nominal_positions
 
@@ -58,7 +59,7 @@ def explanation_of(classifier: FacetClassifier, cases: Cases, seed: int) -> Expl
         imitation = make_learner("chaid", nominal_positions(classifier.conditions))
         tree = imitation.fit(X[:, : len(classifier.conditions)], drawn, sample_weight=cases.effective_weights).tree_
     else:
-        tree = single_leaf() if classifier.learner is None else classifier.learner
+        tree = single_leaf(np.ones(1)) if classifier.learner is None else classifier.learner
     reached = tree.apply(X, rows)
     tree = _with_mean_probabilities(tree, reached, probabilities * cases.weights[:, None])
     fidelity = None
