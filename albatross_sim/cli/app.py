@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli import understanding
+from albatross_sim.cli import calibrating, exporting, understanding
 from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
@@ -17,6 +17,7 @@ from albatross_sim.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn published files into a survey.")
 app.add_typer(importers, name="import")
+app.add_typer(exporting.app, name="export")
 app.add_typer(choice_app, name="choice")
 
 
@@ -200,6 +201,7 @@ def run(
     say(f"Wrote {output}.")
 
 
+app.command()(calibrating.calibrate)
 app.command()(understanding.explain)
 app.command()(understanding.study)
 

@@ -8,6 +8,9 @@ import typer
 SurveyFolder = Annotated[
     Path, typer.Argument(metavar="SURVEY", help="Folder with zones, households, persons and trips.")
 ]
+RegionFolder = Annotated[Path, typer.Argument(metavar="REGION", help="Folder with zones, households and persons.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="Folder that `simulate` wrote.")]
+OutputFile = Annotated[Path, typer.Option("--output", "-o", help="File to write.")]
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="Folder to write.")]
 Seed = Annotated[int, typer.Option(help="Seed of the random numbers.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

@@ -1,6 +1,6 @@
 """Reading a RUN folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,32 @@ MODEL_FILE = f"{INPUTS}/model.albatross"
 
 
 @dataclass(frozen=True)
+class RunPart:
+    """Some whole households of a run, and what they did."""
+
+    folder: Path
+    name: str
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """Their `trips`, `activities`, `tours`, `households` or `persons`."""
+        if name not in ("households", "persons"):
+            return _read(self.folder / f"{name}.parquet" / self.name, columns=columns)
+        path = self.folder / INPUTS / f"{name}.parquet"
+        if path.is_dir():
+            return _read(path / self.name, columns=columns)
+        # Format 1 keeps all the people in one file.
+        ids = self.table("activities", ["household_id"])["household_id"].unique().tolist()
+        return _read(path, columns=columns, filters=[("household_id", "in", ids)])
+
+
+def _read(path: Path, **options: Any) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path, **options)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} is missing or damaged ({error}). Simulate again.") from error
+
+
+@dataclass(frozen=True)
 class Run:
     """A finished run. Its tables are read when first asked for."""
 
@@ -32,12 +58,18 @@ class Run:
 
     def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
         """One of the run's tables, whole or for some persons."""
-        path = self.folder / f"{name}.parquet"
         only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
-        try:
-            return pd.read_parquet(path, filters=only)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(f"{path} is missing or damaged ({error}). Simulate again.") from error
+        return _read(self.folder / f"{name}.parquet", filters=only)
+
+    def parts(self) -> Iterator[RunPart]:
+        """The run a chunk at a time, for work that must not hold it all."""
+        names = sorted(path.name for path in (self.folder / "activities.parquet").glob("part-*.parquet"))
+        return (RunPart(self.folder, name) for name in names)
+
+    @cached_property
+    def zones(self) -> pd.DataFrame:
+        """The zones as they were given."""
+        return _read(self.folder / INPUTS / "zones.parquet")
 
     @cached_property
     def trips(self) -> pd.DataFrame:
