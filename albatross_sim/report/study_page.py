@@ -9,7 +9,7 @@ from albatross_sim.outputs import write_json
 from albatross_sim.report import scatter as frame
 from albatross_sim.report.rendering import render
 from albatross_sim.report.scatter import Scatter, scatter
-from albatross_sim.scenario.study import WHOLE_MODELS, Study
+from albatross_sim.scoring.study_results import WHOLE_MODELS, Study
 
 PAGE = "study.html"
 PATTERN_COLUMNS = {

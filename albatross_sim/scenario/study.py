@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,9 @@ from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.travel import Prices
 from albatross_sim.schedule.balancing import balanced
-from albatross_sim.schedule.best import BEST
 from albatross_sim.schedule.classifier import Cases
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
+from albatross_sim.schedule.recipes import learner_by_facet
 from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.simulator import make_simulator
 from albatross_sim.schedule.training import Lessons, fit_model, gather_lessons
@@ -25,32 +24,16 @@ from albatross_sim.scoring.bootstrap import intervals, resampled_weights
 from albatross_sim.scoring.evaluation import scoring_setup
 from albatross_sim.scoring.facet_scores import case_scores, facet_scores
 from albatross_sim.scoring.measures import Scorer
+from albatross_sim.scoring.study_results import WHOLE_MODELS, Study
 from albatross_sim.scoring.yardsticks import DRAWS
 from albatross_sim.survey import Survey, split_survey
 from albatross_sim.survey.diaries import Diaries
 
 FORMAT_VERSION = 1
 BASELINE = "zero-r"
-# Whole models, balanced as `train` makes them. The learners stand bare, so that only they are compared.
-WHOLE_MODELS = (DEFAULT_LEARNER, BEST)
 CONTESTANTS = (*LEARNERS, *WHOLE_MODELS)
 RATIOS = ("udsam", "mdsam", "energy")
 COUNTED_BY = ("day", "mode", "activity")
-
-
-@dataclass(frozen=True)
-class Study:
-    """Every table has a column `learner`. The middle three also have `skeleton`, and the yardsticks' rows."""
-
-    facets: pd.DataFrame
-    patterns: pd.DataFrame
-    matrices: pd.DataFrame
-    trip_counts: pd.DataFrame
-    models: pd.DataFrame
-    about: dict[str, Any]
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "about"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,27 @@
+"""What the study of learners finds."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.schedule.best import BEST
+from albatross_sim.schedule.recipes import DEFAULT_LEARNER
+
+# Whole models, balanced as `train` makes them. The learners stand bare, so that only they are compared.
+WHOLE_MODELS = (DEFAULT_LEARNER, BEST)
+
+
+@dataclass(frozen=True)
+class Study:
+    """Every table has a column `learner`. The middle three also have `skeleton`, and the yardsticks' rows."""
+
+    facets: pd.DataFrame
+    patterns: pd.DataFrame
+    matrices: pd.DataFrame
+    trip_counts: pd.DataFrame
+    models: pd.DataFrame
+    about: dict[str, Any]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "about"}
