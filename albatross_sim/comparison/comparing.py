@@ -1,0 +1,101 @@
+"""Comparing scenarios with a base, a bucket of households at a time."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.comparison.bucketed import BucketedRun, RunReader
+from albatross_sim.comparison.cautions import require_replications, seeds, warnings_about
+from albatross_sim.comparison.differences import Differences
+from albatross_sim.comparison.groups import Groups, district_names
+from albatross_sim.comparison.indicators import Emissions
+from albatross_sim.comparison.pairing import HOUSEHOLD_COUNTS, pair_up
+from albatross_sim.comparison.result import Comparison
+from albatross_sim.comparison.switches import Switches
+from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.run import Run
+
+# Of one scenario, over all its replications. This sets the memory that a comparison takes.
+PERSONS_IN_A_BUCKET = 60_000
+INTERVALS = "The 95% intervals cover simulation noise only, not error in the survey, the model or its assumptions."
+
+
+def _persons(runs: Sequence[Run]) -> int:
+    return sum(run.about["counts"]["persons"] for run in runs)
+
+
+def _compare_scenario(
+    name: str, base: Sequence[BucketedRun], other: Sequence[BucketedRun], groups: Groups, progress: Progress
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
+    """The differences, the switches, and who could be matched."""
+    differences, switches, buckets = Differences(groups, len(base)), Switches(groups), base[0].persons.buckets
+    counts: Counter[str] = Counter()
+    for number in range(buckets):
+        progress(f"Comparing {name} with the base", number, buckets)
+        pairs = [pair_up(one.bucket(number), two.bucket(number), groups) for one, two in zip(base, other, strict=True)]
+        differences.add(pairs)
+        switches.add(pairs)
+        for pair in pairs:
+            counts.update(pair.counts)
+
+    def mean(count: int) -> int:
+        # Rounded up, so that a mismatch in one replication still shows.
+        return math.ceil(count / len(base))
+
+    matching = {
+        "households": {kind: mean(counts[kind]) for kind in HOUSEHOLD_COUNTS},
+        "unmatched_members": mean(counts["unmatched_members"]),
+        "persons_of_weight_0": mean(sum(run.left_out for run in other)),
+    }
+    return differences.table(), switches.table(), matching
+
+
+def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    named = [table.assign(scenario=name)[["scenario", *table]] for name, table in tables.items()]
+    return pd.concat(named, ignore_index=True)
+
+
+def _origin(runs: Sequence[Run]) -> dict[str, Any]:
+    return {"seeds": seeds(runs), "levers": runs[0].about.get("levers", [])}
+
+
+def compare_runs(
+    base: Sequence[Run],
+    others: Mapping[str, Sequence[Run]],
+    *,
+    emissions: Emissions | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    """What changes from the base to each of the other scenarios, for whom, and with what interval.
+
+    Each sequence holds a scenario's replications, one or more. The first of the base is paired with the first of
+    each other, and so on: give them the same seeds. Large runs pass through the system's temporary folder.
+    """
+    require_replications(base, others)
+    emissions, scenarios = emissions or Emissions(), [base, *others.values()]
+    runs = [run for replications in scenarios for run in replications]
+    buckets = math.ceil(max(map(_persons, scenarios)) / PERSONS_IN_A_BUCKET)
+    reader = RunReader(buckets, district_names(runs), emissions, progress)
+    differences, switches, about_each, warnings = {}, {}, {}, []
+    with ExitStack() as base_files:
+        before = [base_files.enter_context(reader.bucketed(run)) for run in base]
+        groups = Groups(reader.districts, before[0].incomes.edges())
+        for name, replications in others.items():
+            with ExitStack() as files:
+                after = [files.enter_context(reader.bucketed(run)) for run in replications]
+                differences[name], switches[name], matching = _compare_scenario(name, before, after, groups, progress)
+            about_each[name] = _origin(replications) | {"paired": seeds(replications) == seeds(base)} | matching
+            warnings += warnings_about(name, base, replications, about_each[name])
+    about = {
+        "replications": len(base),
+        "intervals": INTERVALS,
+        "emissions": emissions.model_dump(),
+        "base": _origin(base) | {"persons_of_weight_0": math.ceil(sum(run.left_out for run in before) / len(base))},
+        "scenarios": about_each,
+        "model_credit": " ".join(dict.fromkeys(filter(None, (run.about.get("model_credit") for run in runs)))),
+    }
+    return Comparison(_stacked(differences), _stacked(switches), about, warnings)

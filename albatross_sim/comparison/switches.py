@@ -1,0 +1,67 @@
+"""Who went from which mode to which."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.comparison.digest import SLOTS, Digest
+from albatross_sim.comparison.groups import Groups
+from albatross_sim.comparison.pairing import Pair
+from albatross_sim.vocabulary import MODES
+
+# "none" stands for a trip that only one of the runs has.
+SIDES = np.array([*MODES, "none"])
+NO_TRIP = len(MODES)
+
+
+def _trips(days: Digest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each trip's name, which is its traveller's row in the pair and its slot; its mode; and its weight."""
+    person = pd.Index(days.persons["person"]).get_indexer(days.trips["person"])
+    name = rows[person] * SLOTS + days.trips["slot"].to_numpy()
+    return name, days.trips["mode"].to_numpy(), days.persons["weight"].to_numpy()[person]
+
+
+def _moves(pair: Pair) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The traveller's row, the mode before, the mode after and the weight of everything that changed."""
+    name, mode, weight = _trips(pair.base, np.arange(len(pair.base.persons)))
+    new_name, new_mode, new_weight = _trips(pair.other, pair.other_rows)
+    found = pd.Index(name).get_indexer(new_name)
+    after = np.flatnonzero(found >= 0)
+    before = found[after]
+    # Weight that only one side has is a trip lost or gained, so that switches add up to the change in trips.
+    shared = np.minimum(weight[before], new_weight[after])
+    weight[before] -= shared
+    new_weight[after] -= shared
+    switched, lost, gained = mode[before] != new_mode[after], weight > 0, new_weight > 0
+    before, after = before[switched], after[switched]
+    return (
+        np.concatenate([name[before], name[lost], new_name[gained]]) // SLOTS,
+        np.concatenate([mode[before], mode[lost], np.full(gained.sum(), NO_TRIP)]),
+        np.concatenate([new_mode[after], np.full(lost.sum(), NO_TRIP), new_mode[gained]]),
+        np.concatenate([shared[switched], weight[lost], new_weight[gained]]),
+    )
+
+
+class Switches:
+    def __init__(self, groups: Groups) -> None:
+        self._labels = groups.labels
+        self._trips = {by: np.zeros((len(labels), len(SIDES), len(SIDES))) for by, labels in groups.labels.items()}
+
+    def add(self, pairs: Sequence[Pair]) -> None:
+        """Add one bucket of households: a pair for each replication."""
+        for pair in pairs:
+            row, before, after, weight = _moves(pair)
+            for by, trips in self._trips.items():
+                cell = np.ravel_multi_index((pair.groups[by][row], before, after), trips.shape)
+                trips += np.bincount(cell, weight, trips.size).reshape(trips.shape) / len(pairs)
+
+    def table(self) -> pd.DataFrame:
+        """The switches that happened, the largest first in each group."""
+        tables = []
+        for by, trips in self._trips.items():
+            cells = np.nonzero(trips)
+            group, before, after = (axis[np.lexsort((-trips[cells], cells[0]))] for axis in cells)
+            modes = {"from_mode": SIDES[before], "to_mode": SIDES[after], "trips": trips[group, before, after]}
+            tables.append(pd.DataFrame(modes | {"by": by, "group": np.array(self._labels[by])[group]}))
+        return pd.concat(tables, ignore_index=True).astype({"by": "str"})
