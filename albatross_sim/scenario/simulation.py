@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,10 +15,13 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.outputs import new_folder, write_json
 from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.progress import Progress, silent
+from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.od import OdTotals
+from albatross_sim.runs.overview import write_overview
 from albatross_sim.runs.run import Run
 from albatross_sim.runs.tables import CHUNKED_TABLES, People, Tabulator, write_table
+from albatross_sim.runs.totals import Totals
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import save_model
@@ -71,13 +74,16 @@ class _ChunkWriter:
             modelled=modelled,
         )
 
-    def __call__(self, households: range) -> tuple[Counter[str], np.ndarray]:
+    def __call__(self, households: range) -> tuple[Counter[str], np.ndarray, Totals]:
         days, people = self.simulator.days(households), self._people(households)
         counts = Counter(households=len(households), stayed_home=int(people.modelled[days.lengths == 1].sum()))
-        for name, table in self.tabulator.tables(days, people).items():
+        tables = self.tabulator.tables(days, people)
+        for name, table in tables.items():
             write_table(table, self.folder / f"{name}.parquet" / f"part-{households.start:09d}.parquet")
             counts[name] = len(table)
-        return counts, self.od.cells(days, people.weight)
+        km, cost = (tables["trips"][name].to_numpy() for name in ("distance_km", "cost"))
+        totals = Totals.of(days, len(self.region.zones), people.weight, km, cost)
+        return counts, self.od.cells(days, people.weight), totals
 
 
 def _store_inputs(model: Model, region: Region, folder: Path) -> dict[str, str]:
@@ -121,6 +127,7 @@ def simulate(
     """
     if any(count is not None and count < 1 for count in (workers, chunk_size)):
         raise InputError("The numbers of workers and of households in a chunk must be 1 or more.")
+    region = replace(region, zones=with_checked_shapes(region.zones))
     people = _people_to_simulate(region, seed, households, skeleton)
     with new_folder(folder, "run") as draft:
         hashes = _store_inputs(model, people, draft)
@@ -137,13 +144,16 @@ def simulate(
         announce_compilation(progress)
         simulator.days(range(1))
         counts: Counter[str] = Counter()
+        totals = Totals.zeros(len(region.zones))
         progress("Simulating households", 0, len(people.households))
         chunks = simulator.population.chunks(chunk_size or CHUNK_HOUSEHOLDS)
-        for done, cells in in_threads(writer, chunks, workers or available_cores()):
+        for done, cells, sums in in_threads(writer, chunks, workers or available_cores()):
             counts.update(done)
             od.add(cells)
+            totals += sums
             progress("Simulating households", counts["households"], len(people.households))
         write_table(od.table(), draft / "od.parquet")
+        write_overview(region.zones, totals, draft)
 
         about: dict[str, Any] = {
             "format_version": layout.FORMAT_VERSION,

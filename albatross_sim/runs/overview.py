@@ -1,0 +1,99 @@
+"""A run at a glance: its summary, indicators by zone, presence by hour and desire lines."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.geoparquet import write_geoparquet
+from albatross_sim.outputs import write_json
+from albatross_sim.region.shapes import zone_points, zone_wkb
+from albatross_sim.runs.flows import write_flows
+from albatross_sim.runs.totals import (
+    DEPARTURE_MINUTES,
+    HOURS,
+    KM_EDGES,
+    OVERALL,
+    TIME_USE_MINUTES,
+    TIME_USES,
+    Totals,
+    as_floats,
+)
+from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES
+
+SUMMARY_FILE = "summary.json"
+ZONES_FILE = "zones.parquet"
+FLOWS_FILE = "flows.parquet"
+PRESENCE_FILE = "presence.parquet"
+
+
+def _named(names: Sequence[str], values: np.ndarray) -> dict[str, Any]:
+    return dict(zip(names, values.tolist(), strict=True))
+
+
+def summary(totals: Totals) -> dict[str, Any]:
+    """What `summary.json` holds. The two ratios are None where all weights are zero."""
+    overall = _named(OVERALL, as_floats(totals.overall))
+    trips, km = as_floats(totals.resident_trips).sum(axis=0), as_floats(totals.resident_km).sum(axis=0)
+    people, stayed_home = float(as_floats(totals.residents).sum()), overall.pop("stayed_home")
+    return {
+        "people": people,
+        "trips": float(trips.sum()),
+        "trips_per_person": float(trips.sum()) / people if people else None,
+        "stay_home_share": stayed_home / people if people else None,
+        "km": float(km.sum()),
+        **overall,
+        "trips_by_mode": _named(MODES, trips),
+        "km_by_mode": _named(MODES, km),
+        "trips_by_activity": _named(ACTIVITIES, as_floats(totals.trips_by_activity)),
+        "time_use": {"minutes": list(TIME_USE_MINUTES), "people": _named(TIME_USES, as_floats(totals.time_use))},
+        "departures": {"minutes": list(DEPARTURE_MINUTES), "trips": _named(MODES, as_floats(totals.departures))},
+        "mode_by_distance": {"km_edges": list(KM_EDGES), "trips": _named(MODES, as_floats(totals.trips_by_distance))},
+    }
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def _present(totals: Totals) -> np.ndarray:
+    return as_floats(totals.at_home) + as_floats(totals.away)
+
+
+def _zone_indicators(totals: Totals) -> dict[str, np.ndarray]:
+    residents, arrivals, present = as_floats(totals.residents), as_floats(totals.arrivals), _present(totals)
+    trips, km = as_floats(totals.resident_trips), as_floats(totals.resident_km)
+    return {
+        "residents": residents,
+        "trips_from": as_floats(totals.trips_from),
+        "trips_to": arrivals.sum(axis=1),
+        "trips_within": as_floats(totals.trips_within),
+        "trips_per_resident": _ratio(trips.sum(axis=1), residents),
+        "km_per_resident": _ratio(km.sum(axis=1), residents),
+        "car_km_per_resident": _ratio(km[:, CAR], residents),
+        **{f"{mode}_share": _ratio(trips[:, code], trips.sum(axis=1)) for code, mode in enumerate(MODES)},
+        **{f"{mode}_arrivals": arrivals[:, code] for code, mode in enumerate(MODES)},
+        **{f"present_{hour:02d}": present[:, column] for column, hour in enumerate(HOURS)},
+    }
+
+
+def _presence(zone_ids: pd.Series, totals: Totals) -> pd.DataFrame:
+    columns = {
+        "zone_id": zone_ids.array.repeat(len(HOURS)),
+        "hour": np.tile(np.array(HOURS, np.int32), len(zone_ids)),
+        "people": _present(totals).ravel(),
+        "at_home": as_floats(totals.at_home).ravel(),
+    }
+    return pd.DataFrame(columns)
+
+
+def write_overview(zones: pd.DataFrame, totals: Totals, folder: Path) -> None:
+    """Write the summary, zones, presence and flows into a run's folder, whose `od.parquet` is finished."""
+    write_json(folder / SUMMARY_FILE, summary(totals))
+    ids, points = zones["zone_id"], zone_points(zones)
+    where = {"zone_id": ids, "district": zones.get("district", ids), "lon": points[:, 0], "lat": points[:, 1]}
+    write_geoparquet(pd.DataFrame(where | _zone_indicators(totals)), zone_wkb(zones), folder / ZONES_FILE)
+    _presence(ids, totals).to_parquet(folder / PRESENCE_FILE, index=False)
+    write_flows(folder / "od.parquet", ids, points, folder / FLOWS_FILE)

@@ -1,0 +1,184 @@
+"""The weighted sums behind a run's summary and maps, taken a chunk at a time.
+
+A sum of floats would depend on the size of the chunks. So each sum is a pair of integers, its whole
+part and its fraction in units of 2**-62, on the last axis of every array. That needs no scale chosen in
+advance, and a small weight counts in full beside a large one.
+"""
+
+from collections import namedtuple
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from albatross_sim.errors import InputError
+from albatross_sim.jit import helper, kernel
+from albatross_sim.survey.diaries import Diaries
+from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, HOME, MODES
+
+FRACTION_BITS = 62
+ONE = 1 << FRACTION_BITS
+# Half of what a whole part holds, so that two sums can be added before the check.
+LARGEST_SUM = 2.0**62
+
+TIME_USE_STEP, DEPARTURE_STEP, HOUR = 15, 30, 60
+TIME_USE_MINUTES = range(DAY_START, DAY_END, TIME_USE_STEP)
+DEPARTURE_MINUTES = range(DAY_START, DAY_END, DEPARTURE_STEP)
+HOURS = range(DAY_START // HOUR, DAY_END // HOUR)
+KM_EDGES = (0, 1, 2, 5, 10, 20)
+TIME_USES = (*ACTIVITIES, "travel")
+TRAVEL = len(ACTIVITIES)
+LAST_DEPARTURE = len(DEPARTURE_MINUTES) - 1
+
+OVERALL = ("stayed_home", "travel_minutes", "minutes_out", "cost", "charge")
+STAYED_HOME, TRAVEL_MINUTES, MINUTES_OUT, COST, CHARGE = range(len(OVERALL))
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """Exact sums that add with `+`. `as_floats` reads one."""
+
+    overall: np.ndarray  # as in OVERALL
+    trips_by_activity: np.ndarray
+    time_use: np.ndarray  # use, minute
+    departures: np.ndarray  # mode, half hour
+    trips_by_distance: np.ndarray  # mode, band
+    residents: np.ndarray  # home zone
+    resident_trips: np.ndarray  # home zone, mode
+    resident_km: np.ndarray  # home zone, mode
+    trips_from: np.ndarray  # zone
+    trips_within: np.ndarray  # zone
+    arrivals: np.ndarray  # zone, mode
+    at_home: np.ndarray  # zone, hour
+    away: np.ndarray  # zone, hour
+
+    @classmethod
+    def zeros(cls, zones: int) -> "Totals":
+        modes = len(MODES)
+        shapes = {
+            "overall": (len(OVERALL),),
+            "trips_by_activity": (len(ACTIVITIES),),
+            "time_use": (len(TIME_USES), len(TIME_USE_MINUTES)),
+            "departures": (modes, len(DEPARTURE_MINUTES)),
+            "trips_by_distance": (modes, len(KM_EDGES)),
+            **dict.fromkeys(("residents", "trips_from", "trips_within"), (zones,)),
+            **dict.fromkeys(("resident_trips", "resident_km", "arrivals"), (zones, modes)),
+            **dict.fromkeys(("at_home", "away"), (zones, len(HOURS))),
+        }
+        return cls(**{name: np.zeros((*shape, 2), np.int64) for name, shape in shapes.items()})
+
+    @classmethod
+    def of(
+        cls,
+        days: Diaries,
+        zones: int,
+        weight: np.ndarray,
+        km: np.ndarray,
+        cost: np.ndarray,
+        charge: np.ndarray | None = None,
+    ) -> "Totals":
+        """The sums of a chunk. `weight` is by person; the rest are by trip, in the order of `days.arrivals`."""
+        charge = np.zeros(len(km)) if charge is None else charge
+        weight, km, cost, charge = (np.array(values, float) for values in (weight, km, cost, charge))
+        if len(weight) != len(days) or not len(km) == len(cost) == len(charge) == len(days.episodes) - len(days):
+            raise ValueError("Totals need one weight a person, and one distance, cost and charge a trip.")
+        most_a_person = DAY_END + np.abs([km, cost, charge]).max(initial=0) * days.lengths.max(initial=0)
+        _require_room(weight.sum() * most_a_person)
+        totals = cls.zeros(zones)
+        _add_days(days.first, days.episodes, weight, km, cost, charge, _Sums(**totals.arrays()))
+        return totals
+
+    def arrays(self) -> dict[str, Any]:
+        """By name, for `np.savez`. `Totals(**np.load(path))` reads them back."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __add__(self, other: "Totals") -> "Totals":
+        sums = {name: mine + getattr(other, name) for name, mine in self.arrays().items()}
+        for pairs in sums.values():
+            pairs[..., 0] += pairs[..., 1] >> FRACTION_BITS
+            pairs[..., 1] &= ONE - 1
+            _require_room(np.abs(pairs[..., 0]).max(initial=0))
+        return Totals(**sums)
+
+
+# Numba takes named tuples, not dataclasses.
+_Sums = namedtuple("_Sums", [field.name for field in fields(Totals)])  # type: ignore[misc]
+
+
+def as_floats(pairs: np.ndarray) -> np.ndarray:
+    return pairs[..., 0] + pairs[..., 1] / ONE
+
+
+def _require_room(largest: float) -> None:
+    if not largest < LARGEST_SUM:
+        raise InputError("The weighted totals are too large to sum. Scale down the weights, or the prices.")
+
+
+@helper
+def _split(value: float) -> tuple[int, int]:
+    whole = np.floor(value)
+    return int(whole), int((value - whole) * ONE)
+
+
+@helper
+def _add(pair: np.ndarray, term: tuple[int, int]) -> None:
+    fraction = pair[1] + term[1]
+    pair[0] += term[0] + (fraction >> FRACTION_BITS)
+    pair[1] = fraction & (ONE - 1)
+
+
+@helper
+def _add_during(by_time: np.ndarray, step: int, start: int, end: int, term: tuple[int, int]) -> None:
+    """Add at every `step` minutes of the day from `start` up to, but not at, `end`."""
+    first, stop = (start - DAY_START + step - 1) // step, (end - DAY_START + step - 1) // step
+    for moment in range(max(first, 0), min(stop, len(by_time))):
+        _add(by_time[moment], term)
+
+
+@helper
+def _add_trip(sums: Any, here: Any, there: Any, home: int, weight: float, km: float) -> None:
+    one, band = _split(weight), 0
+    for edge in KM_EDGES[1:]:
+        band += km >= edge
+    _add(sums.overall[TRAVEL_MINUTES], _split(weight * (there.start - here.end)))
+    _add(sums.trips_by_activity[there.activity], one)
+    _add_during(sums.time_use[TRAVEL], TIME_USE_STEP, here.end, there.start, one)
+    _add(sums.departures[there.mode, min((here.end - DAY_START) // DEPARTURE_STEP, LAST_DEPARTURE)], one)
+    _add(sums.trips_by_distance[there.mode, band], one)
+    _add(sums.resident_trips[home, there.mode], one)
+    _add(sums.resident_km[home, there.mode], _split(weight * km))
+    _add(sums.trips_from[here.zone], one)
+    _add(sums.arrivals[there.zone, there.mode], one)
+    if here.zone == there.zone:
+        _add(sums.trips_within[here.zone], one)
+
+
+@kernel
+def _add_days(
+    first: np.ndarray,
+    episodes: np.ndarray,
+    weights: np.ndarray,
+    km: np.ndarray,
+    cost: np.ndarray,
+    charge: np.ndarray,
+    sums: Any,
+) -> None:
+    for person in range(len(weights)):
+        weight, home = weights[person], episodes[first[person]].zone
+        one, minutes_out = _split(weight), DAY_END - DAY_START
+        for row in range(first[person], first[person + 1]):
+            stay = episodes[row]
+            _add_during(sums.time_use[stay.activity], TIME_USE_STEP, stay.start, stay.end, one)
+            present = sums.at_home if stay.activity == HOME else sums.away
+            _add_during(present[stay.zone], HOUR, stay.start, stay.end, one)
+            if stay.activity == HOME:
+                minutes_out -= stay.end - stay.start
+            if row > first[person]:
+                trip = row - person - 1
+                _add_trip(sums, episodes[row - 1], stay, home, weight, km[trip])
+                _add(sums.overall[COST], _split(weight * cost[trip]))
+                _add(sums.overall[CHARGE], _split(weight * charge[trip]))
+        _add(sums.residents[home], one)
+        _add(sums.overall[MINUTES_OUT], _split(weight * minutes_out))
+        if first[person + 1] == first[person] + 1:
+            _add(sums.overall[STAYED_HOME], one)
