@@ -1,0 +1,58 @@
+"""The words, numbers and colours that every page shares. The colours stay apart under colour blindness."""
+
+import math
+
+MODE_COLOURS = {"car": "#c44f00", "passenger": "#e69f00", "transit": "#0063a6", "bike": "#009e73", "walk": "#56b4e9"}
+MODE_WORDS = {"car": "Car driver", "passenger": "Car passenger", "transit": "Transit", "bike": "Bike", "walk": "Walk"}
+
+# Eleven activities are more than colours can tell apart.
+ACTIVITY_GROUPS = {
+    "Work": ("#9db8dc", ("work",)),
+    "Education": ("#c9ecf2", ("education",)),
+    "Shopping": ("#f3e19a", ("grocery", "shopping")),
+    "Errands": ("#d9a0b8", ("escort", "medical", "service", "other")),
+    "Social and leisure": ("#8fbf9f", ("social", "leisure")),
+    "Home": ("#efede8", ("home",)),
+}
+ACTIVITY_COLOURS = {name: colour for colour, names in ACTIVITY_GROUPS.values() for name in names}
+
+INK, MUTED, FAINT, ACCENT = "#2b3640", "#98a2ab", "#e4e6e8", "#0063a6"
+FALL, RISE = "#2166ac", "#b35806"
+RISING_COLOURS = ("#f1f6d2", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#14266e")
+DIVERGING_COLOURS = (FALL, "#67a9cf", "#c6dfee", "#f3f2ef", "#fddcab", "#f1a340", RISE)
+
+
+def words(name: object) -> str:
+    """A label of the fixed vocabulary, as the start of a sentence."""
+    text = str(name).replace("_", " ")
+    return MODE_WORDS.get(text, text[:1].upper() + text[1:])
+
+
+def number(value: float | None, decimals: int = 0, signed: bool = False) -> str:
+    if value is None or not math.isfinite(value):
+        return "\N{EN DASH}"
+    rounded = round(value, decimals)
+    sign = "\N{MINUS SIGN}" if rounded < 0 else "+" * bool(signed and rounded > 0)
+    return f"{sign}{abs(rounded):,.{decimals}f}"
+
+
+def brief(value: float, signed: bool = False) -> str:
+    """Three figures at most, for an axis or a legend."""
+    sign = "\N{MINUS SIGN}" if value < 0 else "+" * bool(signed and value > 0)
+    size = float(f"{abs(value):.3g}")
+    divisor, suffix = (1e9, "bn") if size >= 1e9 else (1e6, "M") if size >= 1e6 else (1e3, "k") if size >= 1e3 else (1, "")
+    return f"{sign}{size / divisor:g}{suffix}"
+
+
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+def percent(part: float, whole: float = 1, decimals: int = 1) -> str:
+    return f"{number(100 * part / whole, decimals)}%" if whole else number(None)
+
+
+def round_up(value: float) -> float:
+    """The least of 1, 2, 5, 10, 20, ... or of their fractions that is as large."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
