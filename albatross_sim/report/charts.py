@@ -6,6 +6,7 @@ Positions are per cent of the plot, so that a chart stretches to any screen whil
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -100,11 +101,40 @@ class Curves:
     y_ticks: Ticks
 
 
+@dataclass(frozen=True)
+class Cell:
+    """`style` is a class of the style sheet. `shade` runs from 0 to 1."""
+
+    text: str
+    note: str = ""
+    style: str = ""
+    shade: float = 0
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    columns: list[str]
+    rows: list[tuple[str, list[Cell]]]
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    note: str = ""
+
+
 def bars(title: str, note: str, values: Mapping[str, float], colours: Mapping[str, str], unit: str) -> Rows:
     """A bar for each part of a whole, with its share."""
     total, longest = sum(values.values()), max(values.values(), default=0) or 1
     rows = [
-        Row(name, [Mark(0, 100 * value / longest, colours[name])], percent(value, total), tip=f"{name}\n{number(value)} {unit}")
+        Row(
+            name,
+            [Mark(0, 100 * value / longest, colours[name])],
+            percent(value, total),
+            tip=f"{name}\n{number(value)} {unit}",
+        )
         for name, value in values.items()
     ]
     return Rows(title, note, rows)

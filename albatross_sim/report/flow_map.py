@@ -9,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import shapely
 
 from albatross_sim.report.maps import Indicator, Map
 from albatross_sim.report.style import MODE_WORDS, number, percent
@@ -72,7 +71,9 @@ def _arcs(view: View, start: np.ndarray, end: np.ndarray) -> dict[int, str]:
 
 def _indicator(column: str, largest: _Largest, rows: pd.DataFrame, pairs: pd.Index, changes: bool) -> Indicator:
     shown, own = rows[largest.column], rows.reindex(pairs)
-    count = f"{number(len(rows))} largest of {number(largest.count)}" if len(rows) < largest.count else number(len(rows))
+    count = (
+        f"{number(len(rows))} largest of {number(largest.count)}" if len(rows) < largest.count else number(len(rows))
+    )
     note = (
         f"The {count} changes in flows between zones."
         if changes

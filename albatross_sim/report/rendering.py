@@ -30,4 +30,8 @@ def page_assets() -> dict[str, str]:
     """The reports' style sheet and script, and the hash by which a page allows that script and no other."""
     folder = files("albatross_sim.report") / "templates"
     style, script = ((folder / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    return {"style": style, "script": script, "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
+    return {
+        "style": style,
+        "script": script,
+        "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }

@@ -1,22 +1,27 @@
 """The headline figures and charts of a run, from its `summary.json`."""
 
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from albatross_sim.report.charts import DAY, Curves, Row, Rows, bars, curves, split_bar
-from albatross_sim.report.style import ACTIVITY_COLOURS, ACTIVITY_GROUPS, INK, MODE_COLOURS, number, percent, ratio, words
+from albatross_sim.report.charts import DAY, Curves, Figure, Row, Rows, bars, curves, split_bar
+from albatross_sim.report.style import (
+    ACTIVITY_COLOURS,
+    ACTIVITY_GROUPS,
+    INK,
+    MODE_COLOURS,
+    number,
+    percent,
+    ratio,
+    words,
+)
 from albatross_sim.vocabulary import DAY_END, clock
 
 Summary = dict[str, Any]
+TIME_USES = {name: group for name, group in ACTIVITY_GROUPS.items() if name != "Home"} | {"Travel": (INK, ("travel",))}
+TIME_USE_COLOURS = {name: colour for name, (colour, _) in TIME_USES.items()}
 COLOURS = {words(name): colour for name, colour in (MODE_COLOURS | ACTIVITY_COLOURS).items()}
-
-
-class Figure(NamedTuple):
-    label: str
-    value: str
-    note: str = ""
 
 
 def _in_words(table: dict[str, Any]) -> dict[str, Any]:
@@ -37,17 +42,23 @@ def headlines(summary: Summary) -> list[Figure]:
     ]
 
 
-def time_use(summary: Summary) -> Curves:
-    minutes, people = summary["time_use"]["minutes"], summary["time_use"]["people"]
-    groups = {name: group for name, group in ACTIVITY_GROUPS.items() if name != "Home"} | {"Travel": (INK, ("travel",))}
-    series = {
-        name: 100 * sum(np.array(people[one]) for one in members) / (summary["people"] or 1)
-        for name, (_, members) in groups.items()
+def time_use_shares(summary: Summary) -> dict[str, np.ndarray]:
+    """Per cent of people at each time, by what they do away from home."""
+    people = summary["time_use"]["people"]
+    return {
+        name: 100 * np.sum([people[one] for one in members], axis=0) / (summary["people"] or 1)
+        for name, (_, members) in TIME_USES.items()
     }
-    x = {clock(minute): DAY(minute) for minute in minutes}
-    colours = {name: colour for name, (colour, _) in groups.items()}
-    note = "Per cent of people. The others are at home."
-    return curves("Time use through the day", note, x, series, colours, stacked=True, unit="%", decimals=1)
+
+
+def quarter_hours(summary: Summary) -> dict[str, float]:
+    return {clock(minute): DAY(minute) for minute in summary["time_use"]["minutes"]}
+
+
+def time_use(summary: Summary) -> Curves:
+    title, note = "Time use through the day", "Per cent of people. The others are at home."
+    x, series = quarter_hours(summary), time_use_shares(summary)
+    return curves(title, note, x, series, TIME_USE_COLOURS, stacked=True, unit="%", decimals=1)
 
 
 def half_hours(summary: Summary) -> dict[str, float]:
@@ -57,7 +68,9 @@ def half_hours(summary: Summary) -> dict[str, float]:
 
 def departures(summary: Summary) -> Curves:
     series = _in_words(summary["departures"]["trips"])
-    return curves("Departures", "Trips that start in each half hour.", half_hours(summary), series, COLOURS, stacked=True)
+    return curves(
+        "Departures", "Trips that start in each half hour.", half_hours(summary), series, COLOURS, stacked=True
+    )
 
 
 def mode_by_distance(summary: Summary) -> Rows:

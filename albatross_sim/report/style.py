@@ -40,7 +40,9 @@ def brief(value: float, signed: bool = False) -> str:
     """Three figures at most, for an axis or a legend."""
     sign = "\N{MINUS SIGN}" if value < 0 else "+" * bool(signed and value > 0)
     size = float(f"{abs(value):.3g}")
-    divisor, suffix = (1e9, "bn") if size >= 1e9 else (1e6, "M") if size >= 1e6 else (1e3, "k") if size >= 1e3 else (1, "")
+    divisor, suffix = (
+        (1e9, "bn") if size >= 1e9 else (1e6, "M") if size >= 1e6 else (1e3, "k") if size >= 1e3 else (1, "")
+    )
     return f"{sign}{size / divisor:g}{suffix}"
 
 

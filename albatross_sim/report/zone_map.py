@@ -15,7 +15,7 @@ COLUMNS = {
     "car_km_per_resident": ("Car kilometres per resident", 2),
     "km_per_resident": ("Kilometres per resident", 2),
     "trips_per_resident": ("Trips per resident", 2),
-    **{f"{mode}_share": (f"{words} share", 1) for mode, words in MODE_WORDS.items()},
+    **{f"{mode}_share": (f"{words} share of residents' trips", 1) for mode, words in MODE_WORDS.items()},
     "trips_to": ("Trips arriving", 0),
     **{f"{mode}_arrivals": (f"{words} trips arriving", 0) for mode, words in MODE_WORDS.items()},
     "residents": ("Residents", 0),

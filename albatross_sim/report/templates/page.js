@@ -75,6 +75,13 @@ function showTip(event) {
   tip.style.top = `${above > 0 ? above : event.clientY + 24}px`;
 }
 
+function setUpChoice(choice) {
+  const select = choice.querySelector("select");
+  const panels = choice.querySelectorAll(".panel");
+  select.addEventListener("change", () => panels.forEach((panel, i) => (panel.hidden = i !== select.selectedIndex)));
+}
+
+document.querySelectorAll(".choice").forEach(setUpChoice);
 document.querySelectorAll("figure.map").forEach(setUpMap);
 document.addEventListener("pointermove", showTip);
 document.addEventListener("pointerdown", showTip);

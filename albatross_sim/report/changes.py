@@ -1,0 +1,182 @@
+"""A comparison's differences and their intervals, as figures, charts and tables."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from albatross_sim.comparison import INDICATORS
+from albatross_sim.report.charts import Cell, Figure, Mark, Row, Rows, Scale, Table
+from albatross_sim.report.style import FALL, MUTED, RISE, brief, number, words
+from albatross_sim.vocabulary import ACTIVITIES, MODES
+
+LEGEND = {"Falls": FALL, "Rises": RISE, "Within noise": MUTED}
+MOST_DISTRICTS = 24
+HEADLINES = ("car_trips", "transit_trips", "car_km", "co2_tonnes", "travel_minutes")
+TOPICS = {
+    "Trips by mode": ["trips", *(f"{mode}_trips" for mode in MODES)],
+    "Mode shares": [f"{mode}_share" for mode in MODES],
+    "Distance, time and cost": [
+        "km", "car_km", "transit_km", "co2_tonnes", "travel_minutes", "minutes_out", "cost", "peak_departures",
+        "car_peak_departures", "evening_departures",
+    ],
+    "Trips by purpose": [f"{activity}_trips" for activity in ACTIVITIES[1:]],
+}  # fmt: skip
+BY_GROUP = (
+    "car_km", "car_trips", "transit_trips", "trips", "travel_minutes", "minutes_out", "evening_departures", "cost",
+    "charge_revenue",
+)  # fmt: skip
+HEADINGS = {"cars": "Household cars", "income": "Household income"}
+
+
+@dataclass(frozen=True)
+class Change:
+    """One indicator's change in one group."""
+
+    indicator: str
+    base: float
+    value: float
+    change: float
+    low: float
+    high: float
+
+    @property
+    def label(self) -> str:
+        return INDICATORS[self.indicator].words
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.low > 0 or self.high < 0)
+
+    @property
+    def verdict(self) -> str:
+        return "" if self.is_sure else "no change" if self.low == self.high else "within noise"
+
+    @property
+    def relative(self) -> tuple[float, str]:
+        """What turns the change into per cent of the base, and its unit. Shares, and what starts from 0, keep theirs."""
+        if INDICATORS[self.indicator].is_share:
+            return 1, " pt"
+        return (1, "") if self.indicator == "charge_revenue" else (100 / self.base if self.base else math.nan, "%")
+
+    def amount(self, value: float, signed: bool = False) -> str:
+        return number(value, INDICATORS[self.indicator].decimals, signed)
+
+    def short(self, value: float) -> str:
+        factor, unit = self.relative
+        if math.isnan(factor) or not unit:
+            return self.amount(value, True)
+        return number(factor * value, 1 if abs(factor * self.change) >= 1 else 2, True) + unit
+
+    def interval(self) -> str:
+        return f"{self.amount(self.low, True)} to {self.amount(self.high, True)}"
+
+    def short_interval(self) -> str:
+        return f"{self.short(self.low).removesuffix(self.relative[1])} to {self.short(self.high)}"
+
+    def tip(self, label: str) -> str:
+        return (
+            f"{label}\nFrom {self.amount(self.base)} to {self.amount(self.value)} {INDICATORS[self.indicator].unit}\n"
+            f"Change: {self.amount(self.change, True)}\n95% interval: {self.interval()}\n{words(self.verdict)}"
+        ).strip()
+
+
+def _changes(differences: pd.DataFrame) -> list[Change]:
+    return [Change(*row) for row in differences[["indicator", "base", "value", "change", "low", "high"]].to_numpy()]
+
+
+def overall(differences: pd.DataFrame) -> dict[str, Change]:
+    """For all people, from one scenario's differences. What neither run has any of is left out."""
+    changes = _changes(differences[differences["by"] == "all"])
+    return {one.indicator: one for one in changes if one.base > 0 or one.value > 0}
+
+
+def headlines(changes: dict[str, Change]) -> list[Figure]:
+    last = "charge_revenue" if "charge_revenue" in changes else "trips"
+    return [
+        Figure(one.label, one.short(one.change), f"{one.short_interval()}\n{one.verdict}")
+        for one in (changes[name] for name in (*HEADLINES, last) if name in changes)
+    ]
+
+
+def _marks(one: Change, scale: Scale) -> list[Mark]:
+    low, middle, high = (scale(one.relative[0] * value) for value in (one.low, one.change, one.high))
+    colour = MUTED if not one.is_sure else RISE if one.change > 0 else FALL
+    low, high = max(low, 0), min(high, 100)
+    bar = [Mark(low, high - low, colour, top=45, height=10)] if high > low else []
+    return bar + [Mark(middle, 0, colour, shape="dot" if one.is_sure else "ring")] if 0 <= middle <= 100 else []
+
+
+def _intervals(title: str, note: str, labelled: Iterable[tuple[str, str, Change]]) -> Rows:
+    """Each item has a heading, which may be empty, and a label."""
+    items = list(labelled)
+    middles = [one.relative[0] * one.change for *_, one in items]
+    # One very wide interval would squeeze the others, so it is cut at the edge.
+    reach = 2 * pd.Series(middles, dtype=float).abs().max()
+    ends = [one.relative[0] * end for *_, one in items for end in (one.low, one.high)]
+    scale = Scale.around([min(max(end, -reach), reach) for end in ends] + middles)
+    rows = [
+        Row(label, _marks(one, scale), one.short(one.change), one.verdict or one.short_interval(), one.tip(label), head)
+        for head, label, one in items
+    ]
+    return Rows(title, note, rows, ticks=scale.ticks(lambda value: brief(value, True), 4), zero=scale(0))
+
+
+def _unit_note(one: Change) -> str:
+    return {"%": "Change in per cent.", " pt": "Change in percentage points.", "": "Change in money."}[one.relative[1]]
+
+
+def topics(changes: dict[str, Change]) -> list[Rows]:
+    found = {title: [changes[name] for name in names if name in changes] for title, names in TOPICS.items()}
+    return [
+        _intervals(title, _unit_note(own[0]), (("", one.label, one) for one in own))
+        for title, own in found.items()
+        if own
+    ]
+
+
+def _by_group(own: pd.DataFrame) -> Rows:
+    headings = [HEADINGS.get(by, words(by)) for by in own["by"].mask(own["by"].duplicated(), "")]
+    changes = _changes(own)
+    return _intervals("By group", _unit_note(changes[0]), zip(headings, map(words, own["group"]), changes, strict=True))
+
+
+def _by_district(own: pd.DataFrame) -> Rows:
+    shown = own.loc[own["change"].abs().fillna(0).nlargest(MOST_DISTRICTS).index].sort_values(["percent", "change"])
+    changes = _changes(shown)
+    note = _unit_note(changes[0])
+    if len(shown) < len(own):
+        note += f" The {len(shown)} of {number(len(own))} districts with the largest change in amount."
+    return _intervals("By home district", note, (("", *item) for item in zip(shown["group"], changes, strict=True)))
+
+
+def groups(differences: pd.DataFrame, changes: dict[str, Change]) -> dict[str, list[Rows]]:
+    """For each of the main indicators, by its words: charts by group and by district."""
+    panels = {}
+    for name in filter(changes.__contains__, BY_GROUP):
+        own = differences[(differences["indicator"] == name) & (differences["by"] != "all")]
+        parts = ((_by_group, own[own["by"] != "district"]), (_by_district, own[own["by"] == "district"]))
+        panels[changes[name].label] = [chart(rows) for chart, rows in parts if len(rows)]
+    return panels
+
+
+def every_indicator(changes: dict[str, Change]) -> Table:
+    rows = []
+    for one in changes.values():
+        unit = INDICATORS[one.indicator].unit
+        change = Cell(one.amount(one.change, True), one.interval(), "strong" if one.is_sure else "unsure")
+        label = one.label if unit in one.label.lower() else f"{one.label} ({unit})"
+        rows.append((label, [Cell(one.amount(one.base)), Cell(one.amount(one.value)), change]))
+    return Table("Totals and changes", "Bold changes are beyond the noise.", ["", "Base", "Scenario", "Change"], rows)
+
+
+def side_by_side(scenarios: dict[str, dict[str, Change]]) -> Table:
+    def cell(one: Change | None) -> Cell:
+        if one is None:
+            return Cell(number(None))
+        return Cell(one.short(one.change), one.verdict or one.short_interval(), "strong" if one.is_sure else "unsure")
+
+    names = HEADLINES[:4]
+    rows = [(scenario, [cell(changes.get(name)) for name in names]) for scenario, changes in scenarios.items()]
+    return Table("Side by side", "Change from the base.", ["", *(INDICATORS[name].words for name in names)], rows)

@@ -1,0 +1,127 @@
+"""Observed against simulated: the figures, charts and tables of an evaluation."""
+
+import pandas as pd
+
+from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
+from albatross_sim.report.style import ACCENT, MUTED, number, percent, words
+from albatross_sim.scoring.evaluation import Evaluation
+from albatross_sim.vocabulary import clock
+
+SIDES = {"Observed": MUTED, "Simulated": ACCENT}
+# Measure: its words and decimals.
+MEASURES = {
+    "energy": ("Energy score", 2),
+    "sam_activity": ("SAM, activity", 2),
+    "sam_party": ("SAM, party", 2),
+    "sam_location": ("SAM, location", 2),
+    "sam_mode": ("SAM, mode", 2),
+    "udsam": ("UDSAM", 2),
+    "mdsam": ("MDSAM", 2),
+    "gap_mode": ("Gap, mode", 1),
+    "gap_activity": ("Gap, activity", 1),
+    "gap_departure_hour": ("Gap, hour", 1),
+    "gap_distance_band": ("Gap, distance", 1),
+    "od_all": ("OD, all", 3),
+    "od_mode": ("OD, by mode", 3),
+    "od_day": ("OD, by day", 3),
+    "od_activity": ("OD, by activity", 3),
+}
+YARDSTICKS = {
+    "model": "The model",
+    "home": "A day at home",
+    "anyone": "Anyone's day",
+    "neighbour": "A neighbour's day",
+    "lookalike": "A lookalike's day",
+}
+FACET_COLUMNS = {"cases": ("Cases", 0), "size": ("Size", 0), "hit_rate": ("Hit rate", 3), "log_loss": ("Log loss", 3)}
+
+
+def headlines(evaluation: Evaluation) -> list[Figure]:
+    scores = evaluation.scores
+    model, observed, others = scores.loc["model"], scores.loc["observed"], scores.drop(["model", "observed"])
+    rate, stay = "trips_per_person", "stay_home_share"
+    return [
+        Figure("Energy score", number(model["energy"], 2), f"best yardstick {number(others['energy'].min(), 2)}"),
+        Figure("Trips per person", number(model[rate], 2), f"observed {number(observed[rate], 2)}"),
+        Figure("Staying at home", percent(model[stay]), f"observed {percent(observed[stay])}"),
+        Figure("Gap in mode shares", number(model["gap_mode"], 1), "points"),
+        Figure("Gap in departure hours", number(model["gap_departure_hour"], 1), "points"),
+        Figure("OD correlation", number(model["od_all"], 3), f"best yardstick {number(others['od_all'].max(), 3)}"),
+    ]
+
+
+def energy(evaluation: Evaluation) -> Rows:
+    scores = evaluation.scores["energy"].dropna().sort_values()
+    scale = Scale.around(scores.to_numpy())
+    rows = []
+    for name, score in scores.items():
+        label, bar = YARDSTICKS.get(name, name), Mark(0, max(scale(score), 0), ACCENT if name == "model" else MUTED)
+        rows.append(Row(label, [bar], number(score, 2), tip=f"{label}\nEnergy score {number(score, 3)}"))
+    note = "Lower is better. It is lowest for days that are near the observed ones and vary as real ones do."
+    return Rows("Energy score", note, rows)
+
+
+def scores(evaluation: Evaluation) -> Table:
+    table, rows = evaluation.scores.drop("observed"), []
+    for measure, (label, decimals) in MEASURES.items():
+        values = table[measure]
+        best = values.max() if measure.startswith("od_") else values.min()
+        rows.append((label, [Cell(number(value, decimals), style="strong" * (value == best)) for value in values]))
+    note = (
+        "The best of each row is bold. SAM counts the edits from one day to another, and rewards staying at home. "
+        "Gaps between shares are in points. OD is the correlation of trips between districts."
+    )
+    return Table("Every score", note, ["", *map(words, table.index)], rows)
+
+
+def _paired(title: str, note: str, table: pd.DataFrame, decimals: int, unit: str) -> Rows:
+    """`table` has `label`, `observed` and `simulated`."""
+    longest, rows = table[["observed", "simulated"]].max(axis=None), []
+    for label, observed, simulated in table[["label", "observed", "simulated"]].to_numpy():
+        if observed > 0 or simulated > 0:
+            marks = [
+                Mark(0, 100 * value / longest, colour, top=top, height=44)
+                for value, colour, top in zip((observed, simulated), SIDES.values(), (4, 52), strict=True)
+                if value > 0
+            ]
+            seen, ours = number(observed, decimals) + unit, number(simulated, decimals) + unit
+            tip = f"{label}\nObserved: {seen}\nSimulated: {ours}"
+            rows.append(Row(label, marks, ours, f"observed {seen}", tip))
+    return Rows(title, note, rows, SIDES)
+
+
+def _shares(evaluation: Evaluation, name: str) -> pd.DataFrame:
+    shares = evaluation.shares[evaluation.shares["table"] == name]
+    return shares.assign(label=shares["label"].map(words))
+
+
+def shares(evaluation: Evaluation) -> list[Rows]:
+    titles = {"mode": "Mode", "distance_band": "Distance, as the crow flies", "activity": "Purpose"}
+    return [_paired(title, "Per cent of trips.", _shares(evaluation, name), 1, "%") for name, title in titles.items()]
+
+
+def segments(evaluation: Evaluation) -> Rows:
+    labels = [
+        f"{words(group) if by == 'occupation' else f'{words(by)}: {group}'} ({number(persons)})"
+        for by, group, persons in evaluation.segments[["by", "group", "persons"]].to_numpy()
+    ]
+    note = "By occupation and household cars, with the number of diaries."
+    return _paired("Trips per person", note, evaluation.segments.assign(label=labels), 2, "")
+
+
+def departures(evaluation: Evaluation) -> Curves:
+    table = _shares(evaluation, "departure_hour")
+    x = {f"{clock(start)} to {clock(start + 60)}": DAY(start + 30) for start in 60 * table["label"].astype(int)}
+    series = {side: table[side.lower()].to_numpy() for side in SIDES}
+    return curves("Departures", "Per cent of trips, by hour.", x, series, SIDES, unit="%", decimals=1)
+
+
+def facets(evaluation: Evaluation) -> Table | None:
+    if evaluation.facets is None:
+        return None
+    rows = [
+        (words(name), [Cell(number(facet[column], decimals)) for column, (_, decimals) in FACET_COLUMNS.items()])
+        for name, facet in evaluation.facets.iterrows()
+    ]
+    columns = ["", *(label for label, _ in FACET_COLUMNS.values())]
+    return Table("Facets", "Each kind of decision, on held-out households.", columns, rows)

@@ -1,0 +1,142 @@
+"""The report of a run, an evaluation or a comparison: one file that works offline."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from albatross_sim.outputs import read_json
+from albatross_sim.report import run_charts, shifts
+from albatross_sim.report.assumptions import assumptions_of
+from albatross_sim.report.flow_map import flow_map
+from albatross_sim.report.rendering import page_assets, render
+from albatross_sim.report.sample_days import changed_days, sample_days
+from albatross_sim.report.style import words
+from albatross_sim.report.views import ground_of
+from albatross_sim.report.zone_map import zone_map
+from albatross_sim.runs.overview import FLOWS_FILE, SUMMARY_FILE, ZONES_FILE
+from albatross_sim.runs.run import Run
+
+# Every simulation writes a report, and should not wait for the code of the other two.
+if TYPE_CHECKING:
+    from albatross_sim.comparison import Comparison
+    from albatross_sim.scoring.evaluation import Evaluation
+
+REPORT_FILE = "report.html"
+
+
+def _write(path: Path | str, template: str, title: str, warnings: Sequence[str] = (), **values: Any) -> None:
+    page = render(template, title=title, warnings=warnings, assets=page_assets(), **values)
+    Path(path).write_text(page, encoding="utf-8")
+
+
+def _summary(run: Run) -> run_charts.Summary:
+    return read_json(run.folder / SUMMARY_FILE)
+
+
+def _days_and_maps(run: Run) -> dict[str, Any]:
+    zones = run.table("zones")
+    ground = ground_of(zones["geometry"].to_numpy())
+    maps = [zone_map(zones, ground.note), flow_map(run.folder / FLOWS_FILE, zones, ground)] if ground else []
+    return {
+        "about": run.about,
+        "assumptions": assumptions_of(run),
+        "days": sample_days(run),
+        "ground": ground,
+        "maps": maps,
+    }
+
+
+def write_run_report(run: Run, path: Path | str) -> None:
+    """Write the page of a run. It reads the summary, the zones, the flows and one part, never all the trips."""
+    summary = _summary(run)
+    shares = [
+        *run_charts.mode_shares(summary),
+        run_charts.mode_by_distance(summary),
+        run_charts.activity_shares(summary),
+    ]
+    _write(
+        path,
+        "run.html",
+        "A simulated day",
+        headlines=run_charts.headlines(summary),
+        time_use=run_charts.time_use(summary),
+        departures=run_charts.departures(summary),
+        shares=shares if summary["trips"] else [],
+        **_days_and_maps(run),
+    )
+
+
+def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str) -> None:
+    """Write the page of a run's scores against a survey."""
+    from albatross_sim.report import evaluation_charts as charts
+
+    summary = _summary(run)
+    _write(
+        path,
+        "evaluation.html",
+        "Observed against simulated",
+        evaluation.warnings,
+        scored=evaluation.about,
+        headlines=charts.headlines(evaluation),
+        energy=charts.energy(evaluation),
+        scores=charts.scores(evaluation),
+        shares=[*charts.shares(evaluation), charts.segments(evaluation)],
+        departures=charts.departures(evaluation),
+        facets=charts.facets(evaluation),
+        time_use=run_charts.time_use(summary),
+        mode_by_distance=run_charts.mode_by_distance(summary),
+        **_days_and_maps(run),
+    )
+
+
+def _of_scenario(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    return table[table["scenario"] == name]
+
+
+def write_comparison_report(
+    comparison: "Comparison", folder: Path | str, base: Run, others: Mapping[str, Run], path: Path | str
+) -> None:
+    """Write the page of a comparison.
+
+    `base` and `others` are the first replication of each scenario, and `folder` has their `write_differences`.
+    """
+    from albatross_sim.report import changes
+
+    all_zones = pd.read_parquet(Path(folder) / ZONES_FILE)
+    places = all_zones.drop_duplicates("zone_id")
+    ground, scenarios = ground_of(places["geometry"].to_numpy()), {}
+    for name, other in others.items():
+        differences, switches = _of_scenario(comparison.differences, name), _of_scenario(comparison.switches, name)
+        zones = _of_scenario(all_zones, name).set_index("zone_id").reindex(places["zone_id"]).reset_index()
+        overall, maps = changes.overall(differences), []
+        if ground:
+            note = f"From the first replication, so a single zone's change may be noise. {ground.note}"
+            maps = [zone_map(zones, note, changes=True), flow_map(Path(folder) / FLOWS_FILE, places, ground, name)]
+        scenarios[name] = {
+            "levers": other.about.get("levers", []),
+            "overall": overall,
+            "headlines": changes.headlines(overall),
+            "topics": changes.topics(overall),
+            "every_indicator": changes.every_indicator(overall),
+            "groups": changes.groups(differences, overall),
+            "switch_matrix": shifts.switch_matrix(switches),
+            "switchers": shifts.switchers(switches),
+            "through_the_day": shifts.through_the_day(_summary(base), _summary(other)),
+            "days": changed_days(base, other),
+            "maps": maps,
+        }
+    factors = ", ".join(f"{words(mode).lower()} {grams:g}" for mode, grams in comparison.about["emissions"].items())
+    _write(
+        path,
+        "comparison.html",
+        f"{next(iter(others))}, against the base" if len(others) == 1 else f"{len(others)} scenarios against the base",
+        comparison.warnings,
+        about=base.about | comparison.about,
+        assumptions=[f"CO2 comes from assumed factors, in grams a kilometre: {factors}.", *assumptions_of(base)],
+        legend=changes.LEGEND,
+        side_by_side=changes.side_by_side({name: own["overall"] for name, own in scenarios.items()}),
+        scenarios=scenarios,
+        ground=ground,
+    )
