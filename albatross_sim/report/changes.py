@@ -55,7 +55,7 @@ class Change:
 
     @property
     def relative(self) -> tuple[float, str]:
-        """What turns the change into per cent of the base, and its unit. Shares, and what starts from 0, keep theirs."""
+        """What turns the change into per cent of the base, and its unit. Shares and revenue keep their own."""
         if INDICATORS[self.indicator].is_share:
             return 1, " pt"
         return (1, "") if self.indicator == "charge_revenue" else (100 / self.base if self.base else math.nan, "%")

@@ -66,7 +66,9 @@ def scores(evaluation: Evaluation) -> Table:
     for measure, (label, decimals) in MEASURES.items():
         values = table[measure]
         best = values.max() if measure.startswith("od_") else values.min()
-        rows.append((label, [Cell(number(value, decimals), style="strong" * (value == best)) for value in values]))
+        rows.append(
+            (label, [Cell(number(value, decimals), style="strong" if value == best else "") for value in values])
+        )
     note = (
         "The best of each row is bold. SAM counts the edits from one day to another, and rewards staying at home. "
         "Gaps between shares are in points. OD is the correlation of trips between districts."

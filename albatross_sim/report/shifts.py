@@ -42,7 +42,7 @@ def through_the_day(base: Summary, other: Summary) -> list[Curves]:
         for mode, before in base["departures"]["trips"].items()
     }
     before, after = run_charts.time_use_shares(base), run_charts.time_use_shares(other)
-    shares = {"Out of home": sum(after.values()) - sum(before.values())} | {
+    shares = {"Out of home": np.sum([after[name] - before[name] for name in after], axis=0)} | {
         name: after[name] - before[name] for name in ("Work", "Travel")
     }
     colours = {"Out of home": "#aa4499", "Work": "#6f96cc", "Travel": run_charts.TIME_USE_COLOURS["Travel"]}
