@@ -55,6 +55,8 @@ def frame_table(frame: pd.DataFrame, source: str) -> Table:
 def _find_header(path: Path, columns: Collection[str]) -> tuple[int, str]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         lines = list(islice(file, MOST_TITLE_ROWS))
+    # A zone's polygon can be longer than the csv module expects a field to be.
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
     best, header_row, separator = 0, 0, ","
     for candidate in SEPARATORS:
         for row, cells in enumerate(csv.reader(lines, delimiter=candidate, skipinitialspace=True)):
