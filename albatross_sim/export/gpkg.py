@@ -1,0 +1,116 @@
+"""The maps of a run or a comparison as one GeoPackage."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from albatross_sim.errors import InputError
+from albatross_sim.geoparquet import CRS, GEOMETRY
+from albatross_sim.outputs import new_file
+from albatross_sim.runs.overview import FLOWS_FILE, PRESENCE_FILE, ZONES_FILE
+from albatross_sim.runs.run import ABOUT_FILE, Run
+
+COMPARISON_FILE = "comparison.json"
+# Every layer's description, by which an earlier export is told from a user's own work.
+MARK = "Exported by albatross-sim"
+
+
+def _pyogrio() -> ModuleType:
+    try:
+        import pyogrio
+    except ImportError as error:
+        raise InputError("Writing a GeoPackage needs pyogrio. Run: pip install 'albatross-sim[gis]'") from error
+    return pyogrio
+
+
+def _sources(folder: Path) -> list[Path]:
+    if (folder / COMPARISON_FILE).is_file():
+        names, cure = [ZONES_FILE, FLOWS_FILE], "Compare again."
+    elif (folder / ABOUT_FILE).is_file():
+        names, cure = [ZONES_FILE, FLOWS_FILE, PRESENCE_FILE], "Simulate again."
+    else:
+        raise InputError(
+            f"{folder} has no {ABOUT_FILE} or {COMPARISON_FILE}. "
+            "Name a folder that `albatross simulate` or `albatross compare` wrote."
+        )
+    for name in names:
+        if not (folder / name).is_file():
+            raise InputError(f"{folder} has no {name}: an earlier release may have stored it. {cure}")
+    return [folder / name for name in names]
+
+
+def _layer_descriptions(path: Path) -> dict[str, str]:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
+            return dict(database.execute("SELECT table_name, description FROM gpkg_contents"))
+    except sqlite3.Error:
+        return {}
+
+
+def _require_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'maps.gpkg'}.")
+    if not path.exists():
+        return
+    layers = _layer_descriptions(path)
+    if MARK not in layers.values():
+        raise InputError(f"{path} exists and is not an earlier export. Name a new file.")
+    if foreign := sorted(name for name, description in layers.items() if description != MARK):
+        raise InputError(f"Replacing {path} would delete its layer '{foreign[0]}', which is yours. Name a new file.")
+    # SQLite would apply the old file's log to the new one.
+    if Path(f"{path}-wal").exists():
+        raise InputError(f"{path} is open in another program. Close it there, or name a new file.")
+
+
+def _as_multipolygons(table: pa.Table) -> pa.Table:
+    import shapely
+
+    shapes = shapely.from_wkb(table[GEOMETRY].to_numpy())
+    single = shapely.get_type_id(shapes) == shapely.GeometryType.POLYGON
+    shapes[single] = shapely.multipolygons(shapes[single, None])
+    return table.drop_columns(GEOMETRY).append_column(GEOMETRY, pa.array(shapely.to_wkb(shapes), pa.binary()))
+
+
+def _read_layer(source: Path) -> tuple[pa.Table, dict[str, str]]:
+    """The table, and what pyogrio must know of its geometry."""
+    try:
+        table, stored = pq.read_table(source).replace_schema_metadata(), pq.read_metadata(source).metadata or {}
+        if source.name == PRESENCE_FILE:
+            return table, {}
+        kinds = json.loads(stored[b"geo"])["columns"][GEOMETRY]["geometry_types"]
+    except (OSError, KeyError, ValueError, pa.ArrowException) as error:
+        raise InputError(f"{source} is damaged ({error}). Write this folder again.") from error
+    # Many programs draw a layer only if it has one kind of geometry.
+    if set(kinds) == {"Polygon", "MultiPolygon"}:
+        table, kinds = _as_multipolygons(table), ["MultiPolygon"]
+    return table, {"geometry_name": GEOMETRY, "geometry_type": kinds[0] if len(kinds) == 1 else "Unknown", "crs": CRS}
+
+
+def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, int]:
+    """Write the layers `zones` and `flows` of a run or a comparison, and a run's `presence` as a plain table.
+
+    Returns the rows of each layer. An existing file is replaced only if it is an earlier export.
+    """
+    sources = _sources(run_or_folder.folder if isinstance(run_or_folder, Run) else Path(run_or_folder))
+    path, pyogrio, rows = Path(path), _pyogrio(), {}
+    _require_replaceable(path)
+    # GDAL wants the suffix .gpkg, and keeps a journal beside the file.
+    with new_file(path) as draft, TemporaryDirectory(prefix=draft.name, dir=draft.parent) as scratch:
+        package = Path(scratch) / "maps.gpkg"
+        for source in sources:
+            table, geometry = _read_layer(source)
+            options = {"layer_options": {"DESCRIPTION": MARK}, **geometry}
+            try:
+                pyogrio.write_arrow(table, package, layer=source.stem, driver="GPKG", **options)
+            except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+                raise InputError(f"{path} cannot be written ({error}). Check the disk's free space.") from error
+            rows[source.stem] = len(table)
+        _require_replaceable(path)
+        package.rename(draft)
+    return rows
