@@ -23,7 +23,7 @@ class Partition:
         self.buckets = buckets
         self._parent, self._buffer_bytes = parent, buffer_bytes
         self._folder: Path | None = None
-        self._empty = pa.table({})
+        self._schema = pa.schema([])
         self._waiting: list[tuple[pa.Table, np.ndarray]] = []
         self._waiting_bytes = 0
 
@@ -40,7 +40,7 @@ class Partition:
         table = rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows, preserve_index=False)
         if len(bucket) != len(table) or ((bucket < 0) | (bucket >= self.buckets)).any():
             raise ValueError(f"Each row needs one bucket from 0 to {self.buckets - 1}.")
-        self._empty = _joined([self._empty, table.schema.empty_table()]).schema.empty_table()
+        self._schema = pa.unify_schemas([self._schema or table.schema, table.schema], promote_options="permissive")
         # NumPy sorts small integers by radix, in linear time.
         self._waiting.append((table, bucket.astype(np.min_scalar_type(self.buckets))))
         self._waiting_bytes += table.nbytes
@@ -66,7 +66,7 @@ class Partition:
 
     def read(self, bucket: int) -> pa.Table:
         """One bucket's rows in the order in which they came, with every column that any bucket has."""
-        pieces = [self._empty]
+        pieces = [pa.Table.from_batches([], self._schema)]
         if self._folder is not None and (path := self._folder / str(bucket)).exists():
             with pa.OSFile(str(path)) as file:
                 while file.tell() < file.size():

@@ -5,14 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from albatross_sim.comparison.digest import Digest, digest
+from albatross_sim.comparison.digest import Columns, Digest, digest
 from albatross_sim.comparison.groups import IncomeTally
 from albatross_sim.comparison.indicators import Emissions
 from albatross_sim.errors import InputError
 from albatross_sim.partition import Partition
 from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
+
+
+def _columns(table: pa.Table) -> Columns:
+    return {name: table[name].to_numpy() for name in table.column_names}
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class BucketedRun:
     left_out: int
 
     def bucket(self, number: int) -> Digest:
-        return Digest(self.persons.read(number).to_pandas(), self.trips.read(number).to_pandas())
+        return Digest(_columns(self.persons.read(number)), _columns(self.trips.read(number)))
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,10 @@ class RunReader:
             for part in run.parts():
                 self.progress(f"Reading {run.folder.name}", found, expected)
                 days, weightless = digest(part, run.zones, self.districts, self.emissions)
-                incomes.add(days.persons["income"].to_numpy(), days.persons["weight"].to_numpy())
-                persons.append(days.persons, self._bucket_of(days.persons["household"].to_numpy()))
-                trips.append(days.trips.drop(columns="household"), self._bucket_of(days.trips["household"].to_numpy()))
-                left_out, found = left_out + weightless, found + weightless + len(days.persons)
+                incomes.add(days.persons["income"], days.persons["weight"])
+                persons.append(pa.table(days.persons), self._bucket_of(days.persons["household"]))
+                trips.append(pa.table(days.trips).drop_columns("household"), self._bucket_of(days.trips["household"]))
+                left_out, found = left_out + weightless, found + weightless + days.size
             if found != expected:
                 raise InputError(
                     f"{run.folder} holds the days of {found:,} of its {expected:,} persons. Simulate again."

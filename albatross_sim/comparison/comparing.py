@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from albatross_sim.comparison.bucketed import BucketedRun, RunReader
 from albatross_sim.comparison.cautions import require_replications, seeds, warnings_about
@@ -20,7 +21,7 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run
 
 # Of one scenario, over all its replications. This sets the memory that a comparison takes.
-PERSONS_IN_A_BUCKET = 60_000
+PERSONS_IN_A_BUCKET = 30_000
 INTERVALS = "The 95% intervals cover simulation noise only, not error in the survey, the model or its assumptions."
 
 
@@ -81,7 +82,8 @@ def compare_runs(
     buckets = math.ceil(max(map(_persons, scenarios)) / PERSONS_IN_A_BUCKET)
     reader = RunReader(buckets, district_names(runs), emissions, progress)
     differences, switches, about_each, warnings = {}, {}, {}, []
-    with ExitStack() as base_files:
+    # The matrices are narrow, so BLAS threads only wait for each other: ten times as long on a busy machine.
+    with ExitStack() as base_files, threadpool_limits(1, "blas"):
         before = [base_files.enter_context(reader.bucketed(run)) for run in base]
         groups = Groups(reader.districts, before[0].incomes.edges())
         for name, replications in others.items():

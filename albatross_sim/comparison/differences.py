@@ -70,7 +70,9 @@ def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def _estimate(indicator: Indicator, moments: Moments) -> dict[str, np.ndarray]:
+def estimate_change(indicator: Indicator, moments: Moments) -> dict[str, np.ndarray]:
+    """The figures of `Comparison.differences`, each with an element for each group."""
+
     def totals(column: int) -> tuple[np.ndarray, np.ndarray]:
         before = moments.totals[:, column]
         return before, before + moments.totals[:, CHANGE + column]
@@ -114,7 +116,7 @@ class Differences:
         tables, people = [], MEASURES.index("people")
         for by, moments in self._moments.items():
             has_people = moments.totals[:, [people, CHANGE + people]].any(axis=1)
-            estimates = [_estimate(indicator, moments) for indicator in INDICATORS.values()]
+            estimates = [estimate_change(indicator, moments) for indicator in INDICATORS.values()]
             names = {
                 "by": by,
                 "group": np.repeat(np.array(self._labels[by])[has_people], len(INDICATORS)),

@@ -33,6 +33,13 @@ PURPOSES = 3 * len(ACTIVITIES)
 # Every trip takes a minute or more.
 SLOTS = PURPOSES * (DAY_END - DAY_START)
 
+# Plain arrays, since a DataFrame costs more than the arithmetic on a chunk.
+Columns = dict[str, np.ndarray]
+
+
+def rows_of(columns: Columns, which: np.ndarray) -> Columns:
+    return {name: column[which] for name, column in columns.items()}
+
 
 @dataclass(frozen=True)
 class Digest:
@@ -42,8 +49,12 @@ class Digest:
     `trips` has `household`, `person`, `mode` and `slot`, which says what the trip is: the second from home to a shop.
     """
 
-    persons: pd.DataFrame
-    trips: pd.DataFrame
+    persons: Columns
+    trips: Columns
+
+    @property
+    def size(self) -> int:
+        return len(self.persons["person"])
 
 
 def _positions(values: pd.Series, labels: Sequence[str] | pd.Series) -> np.ndarray:
@@ -62,7 +73,7 @@ def _known(part: RunPart, values: pd.Series, labels: Sequence[str] | pd.Series) 
     return positions
 
 
-def _trips(part: RunPart, person_ids: pd.Series) -> pd.DataFrame:
+def _trips(part: RunPart, person_ids: pd.Series) -> Columns:
     """As numbers, in the order of each person's day, so that equal days have exactly equal sums."""
     try:
         trips = part.table("trips", [*TRIP_COLUMNS, "charge"])
@@ -70,21 +81,23 @@ def _trips(part: RunPart, person_ids: pd.Series) -> pd.DataFrame:
         # A run may have no charges. One that is damaged fails again here.
         trips = part.table("trips", list(TRIP_COLUMNS)).assign(charge=0.0)
     labels = {"person_id": person_ids, "activity": ACTIVITIES, "origin_activity": ACTIVITIES, "mode": MODES}
-    trips = trips.assign(**{name: _known(part, trips[name], among) for name, among in labels.items()})
-    return trips.take(np.argsort((trips["person_id"] * (DAY_END + 1) + trips["depart"]).to_numpy(), kind="stable"))
+    coded = {
+        name: _known(part, trips[name], labels[name]) if name in labels else trips[name].to_numpy() for name in trips
+    }
+    return rows_of(coded, np.argsort(coded["person_id"] * (DAY_END + 1) + coded["depart"], kind="stable"))
 
 
-def _trip_measures(trips: pd.DataFrame, people: int, emissions: Emissions) -> dict[str, np.ndarray]:
-    person, mode, km = (trips[name].to_numpy() for name in ("person_id", "mode", "distance_km"))
+def _trip_measures(trips: Columns, people: int, emissions: Emissions) -> Columns:
+    person, mode, km = (trips[name] for name in ("person_id", "mode", "distance_km"))
     period = np.searchsorted(PERIOD_STARTS, trips["depart"], side="right") - 1
 
-    def total(values: np.ndarray | pd.Series) -> np.ndarray:
+    def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(person, values, people).astype(float)
 
     def count(which: np.ndarray) -> np.ndarray:
         return np.bincount(person[which], minlength=people).astype(np.int16)
 
-    def split(code: np.ndarray, labels: Sequence[str], suffix: str, values: np.ndarray | None = None) -> dict:
+    def split(code: np.ndarray, labels: Sequence[str], suffix: str, values: np.ndarray | None = None) -> Columns:
         sums = np.bincount(code * people + person, values, len(labels) * people)
         rows = sums.astype(np.int16 if values is None else float).reshape(len(labels), people)
         return {f"{label}_{suffix}": row for label, row in zip(labels, rows, strict=True)}
@@ -102,12 +115,12 @@ def _trip_measures(trips: pd.DataFrame, people: int, emissions: Emissions) -> di
         "charge_revenue": total(trips["charge"]),
         **split(mode, MODES, "trips"),
         **split(mode, MODES, "km", km),
-        **split(trips["activity"].to_numpy(), ACTIVITIES, "trips"),
+        **split(trips["activity"], ACTIVITIES, "trips"),
     }
 
 
-def _slots(trips: pd.DataFrame) -> np.ndarray:
-    person, before, after = (trips[name].to_numpy() for name in ("person_id", "origin_activity", "activity"))
+def _slots(trips: Columns) -> np.ndarray:
+    person, before, after = (trips[name] for name in ("person_id", "origin_activity", "activity"))
     direction = np.select([before == HOME, after == HOME], [0, 1], 2)
     purpose = direction * len(ACTIVITIES) + np.where(after == HOME, before, after)
     kind = person * PURPOSES + purpose
@@ -118,7 +131,7 @@ def _slots(trips: pd.DataFrame) -> np.ndarray:
     return (ordinal * PURPOSES + purpose).astype(np.int32)
 
 
-def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, districts: list[str]) -> dict:
+def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, districts: list[str]) -> Columns:
     households = part.table("households").reindex(columns=["household_id", "home_zone", "cars", "income"])
     household = _known(part, persons["household_id"], households["household_id"])
     home = _known(part, households["home_zone"], zones["zone_id"])[household]
@@ -153,11 +166,11 @@ def digest(part: RunPart, zones: pd.DataFrame, districts: list[str], emissions: 
         "people": np.ones(len(persons), np.int16),
         "minutes_out": (DAY_END - DAY_START - at_home).astype(np.int16),
     }
-    counts, traveller = weight > 0, trips["person_id"].to_numpy()
+    counts, traveller = weight > 0, trips["person_id"]
     named_trips = {
         "household": columns["household"][traveller],
         "person": columns["person"][traveller],
         "slot": _slots(trips),
-        "mode": trips["mode"].to_numpy(np.int8),
+        "mode": trips["mode"].astype(np.int8),
     }
-    return Digest(pd.DataFrame(columns)[counts], pd.DataFrame(named_trips)[counts[traveller]]), int((~counts).sum())
+    return Digest(rows_of(columns, counts), rows_of(named_trips, counts[traveller])), int((~counts).sum())

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
+from albatross_sim.comparison.digest import Columns
 from albatross_sim.runs.run import Run
 from albatross_sim.vocabulary import OCCUPATIONS, SEXES
 
@@ -67,12 +67,12 @@ class Groups:
         }
         self.labels = {by: names for by, names in labels.items() if names}
 
-    def of(self, persons: pd.DataFrame) -> dict[str, np.ndarray]:
+    def of(self, persons: Columns) -> dict[str, np.ndarray]:
         """Each person's position in each list of labels."""
-        district, income = persons["district"].to_numpy(), persons["income"].to_numpy()
+        district, income = persons["district"], persons["income"]
         band = np.digitize(income, self._income_edges)
         positions = {
-            "all": np.zeros(len(persons)),
+            "all": np.zeros(len(district)),
             "district": np.where(district < 0, self._districts.index(UNKNOWN), district),
             "occupation": persons["occupation"],
             "cars": np.minimum(persons["cars"], len(CARS) - 1),

@@ -14,11 +14,11 @@ class Emissions(Section):
     `car` is per vehicle, so a `passenger` adds nothing. `transit` is per passenger.
     """
 
-    car: float = Field(170, ge=0)
-    passenger: float = Field(0, ge=0)
-    transit: float = Field(60, ge=0)
-    bike: float = Field(0, ge=0)
-    walk: float = Field(0, ge=0)
+    car: float = Field(default=170.0, ge=0)
+    passenger: float = Field(default=0.0, ge=0)
+    transit: float = Field(default=60.0, ge=0)
+    bike: float = Field(default=0.0, ge=0)
+    walk: float = Field(default=0.0, ge=0)
 
 
 @dataclass(frozen=True)

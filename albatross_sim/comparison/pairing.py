@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from albatross_sim.comparison.digest import Digest
+from albatross_sim.comparison.digest import Columns, Digest, rows_of
 from albatross_sim.comparison.groups import Groups
 from albatross_sim.comparison.indicators import MEASURES
 
@@ -37,22 +37,22 @@ class Pair:
         return values.reshape(-1, 2 * len(MEASURES))
 
 
-def _weighted(persons: pd.DataFrame) -> np.ndarray:
-    return persons[list(MEASURES)].to_numpy(float) * persons[["weight"]].to_numpy()
+def _weighted(persons: Columns) -> np.ndarray:
+    return (np.array([persons[name] for name in MEASURES], float) * persons["weight"]).T
 
 
-def _match(base: pd.DataFrame, other: pd.DataFrame) -> tuple[np.ndarray, Counter[str]]:
+def _match(base: Columns, other: Columns) -> tuple[np.ndarray, Counter[str]]:
     """The base row of each of the other's persons, or -1, and how many could be matched."""
     household, keys = pd.factorize(np.concatenate([base["household"], other["household"]]))
-    of_base, of_other = household[: len(base)], household[len(base) :]
+    of_base, of_other = np.split(household, [len(base["household"])])
     in_base, in_other = (np.bincount(side, minlength=len(keys)) > 0 for side in (of_base, of_other))
     row = pd.Index(base["person"]).get_indexer(other["person"])
 
     home = np.zeros(len(keys), np.uint64)
     home[of_base] = base["home"]
-    differs = in_base[of_other] & (home[of_other] != other["home"].to_numpy())
+    differs = in_base[of_other] & (home[of_other] != other["home"])
     for name in IDENTITY:
-        differs[row >= 0] |= base[name].to_numpy()[row[row >= 0]] != other[name].to_numpy()[row >= 0]
+        differs[row >= 0] |= base[name][row[row >= 0]] != other[name][row >= 0]
     shares_a_member = np.bincount(of_other[row >= 0], minlength=len(keys)) > 0
     matched = shares_a_member & (np.bincount(of_other[differs], minlength=len(keys)) == 0)
     row[~matched[of_other]] = -1
@@ -67,8 +67,8 @@ def pair_up(base: Digest, other: Digest, groups: Groups) -> Pair:
     """Matched people keep their groups from the base, since a policy may change what groups go by."""
     row, counts = _match(base.persons, other.persons)
     is_new = row < 0
-    row[is_new] = len(base.persons) + np.arange(is_new.sum())
-    newcomers = other.persons[is_new]
+    row[is_new] = base.size + np.arange(is_new.sum())
+    newcomers = rows_of(other.persons, is_new)
     of_base, of_newcomers = groups.of(base.persons), groups.of(newcomers)
     # Unmatched households with one id still share random numbers, so they stay one unit of the variance.
     household = np.concatenate([base.persons["household"], newcomers["household"]])

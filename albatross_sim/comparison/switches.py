@@ -18,13 +18,13 @@ NO_TRIP = len(MODES)
 def _trips(days: Digest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each trip's name, which is its traveller's row in the pair and its slot; its mode; and its weight."""
     person = pd.Index(days.persons["person"]).get_indexer(days.trips["person"])
-    name = rows[person] * SLOTS + days.trips["slot"].to_numpy()
-    return name, days.trips["mode"].to_numpy(), days.persons["weight"].to_numpy()[person]
+    name = rows[person] * SLOTS + days.trips["slot"]
+    return name, days.trips["mode"], days.persons["weight"][person]
 
 
 def _moves(pair: Pair) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The traveller's row, the mode before, the mode after and the weight of everything that changed."""
-    name, mode, weight = _trips(pair.base, np.arange(len(pair.base.persons)))
+    name, mode, weight = _trips(pair.base, np.arange(pair.base.size))
     new_name, new_mode, new_weight = _trips(pair.other, pair.other_rows)
     found = pd.Index(name).get_indexer(new_name)
     after = np.flatnonzero(found >= 0)
