@@ -1,12 +1,12 @@
 """What a run rests on, in sentences."""
 
-from albatross_sim.report.style import number
+from albatross_sim.report.style import number, words
 from albatross_sim.runs.run import Run
 
 
 def assumptions_of(run: Run) -> list[str]:
     about, prices = run.about, run.model.prices
-    sources = ", ".join(dict.fromkeys(about["attraction"].values()))
+    sources = "; ".join(dict.fromkeys(about["attraction"].values()))
     sentences = [
         f"Before any lever, driving costs {prices.car_per_km:g} a kilometre, and transit {prices.transit_fare:g} a "
         f"trip and {prices.transit_per_km:g} a kilometre. An hour is taken to be worth {prices.value_of_time:g}, and "
@@ -17,4 +17,6 @@ def assumptions_of(run: Run) -> list[str]:
         sentences.append(f"Children under {about['youngest_age_modelled']:g} are not modelled ({number(children)}).")
     if about["settings"]["skeleton"] == "observed":
         sentences.append("Fixed activities, such as work and school, were taken from diaries.")
-    return sentences + [f"For {number(count)} of the persons: {what}." for what, count in about["assumed"].items()]
+    return sentences + [
+        f"{words(what)}: {number(count)} of the simulated persons." for what, count in about["assumed"].items()
+    ]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from albatross_sim.comparison import INDICATORS
@@ -108,19 +109,24 @@ def _marks(one: Change, scale: Scale) -> list[Mark]:
     return bar + [Mark(middle, 0, colour, shape="dot" if one.is_sure else "ring")] if 0 <= middle <= 100 else []
 
 
+def _scale(changes: list[Change]) -> Scale:
+    """Takes in every change. One very wide interval would squeeze the others, so it is cut at the edge."""
+    points = np.nan_to_num([one.relative[0] * np.array([one.low, one.change, one.high]) for one in changes])
+    reach = max(1.25 * np.abs(points[:, 1]).max(), 1.5 * np.median(np.abs(points).max(axis=1))) or 1
+    low, high = np.clip([points.min(initial=0), points.max(initial=0)], -reach, reach).tolist()
+    margin = 0.06 * (high - low) or 1
+    return Scale(low - margin, high + margin)
+
+
 def _intervals(title: str, note: str, labelled: Iterable[tuple[str, str, Change]]) -> Rows:
     """Each item has a heading, which may be empty, and a label."""
     items = list(labelled)
-    middles = [one.relative[0] * one.change for *_, one in items]
-    # One very wide interval would squeeze the others, so it is cut at the edge.
-    reach = 2 * pd.Series(middles, dtype=float).abs().max()
-    ends = [one.relative[0] * end for *_, one in items for end in (one.low, one.high)]
-    scale = Scale.around([min(max(end, -reach), reach) for end in ends] + middles)
+    scale = _scale([one for *_, one in items])
     rows = [
         Row(label, _marks(one, scale), one.short(one.change), one.verdict or one.short_interval(), one.tip(label), head)
         for head, label, one in items
     ]
-    return Rows(title, note, rows, ticks=scale.ticks(lambda value: brief(value, True), 4), zero=scale(0))
+    return Rows(title, note, rows, ticks=scale.ticks(lambda value: brief(value, True), 4.5), zero=scale(0))
 
 
 def _unit_note(one: Change) -> str:
@@ -154,8 +160,9 @@ def _by_district(own: pd.DataFrame) -> Rows:
 def groups(differences: pd.DataFrame, changes: dict[str, Change]) -> dict[str, list[Rows]]:
     """For each of the main indicators, by its words: charts by group and by district."""
     panels = {}
+    differences = differences[(differences["by"] != "all") & (differences[["base", "value"]] > 0).any(axis=1)]
     for name in filter(changes.__contains__, BY_GROUP):
-        own = differences[(differences["indicator"] == name) & (differences["by"] != "all")]
+        own = differences[differences["indicator"] == name]
         parts = ((_by_group, own[own["by"] != "district"]), (_by_district, own[own["by"] == "district"]))
         panels[changes[name].label] = [chart(rows) for chart, rows in parts if len(rows)]
     return panels

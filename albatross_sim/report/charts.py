@@ -29,15 +29,17 @@ class Scale:
         known = known[np.isfinite(known)]
         if not np.ptp(known):
             return cls(0, 1)
-        step = round_up(np.ptp(known) / 5)
+        step = round_up(np.ptp(known) / 6)
         return cls(math.floor(known.min() / step + 1e-9) * step, math.ceil(known.max() / step - 1e-9) * step)
 
     def __call__(self, value: float) -> float:
         return round(100 * float(value - self.low) / (self.high - self.low), 2)
 
-    def ticks(self, text: Callable[[float], str] = brief, most: int = 6) -> Ticks:
+    def ticks(self, text: Callable[[float], str] = brief, most: float = 6) -> Ticks:
         step = round_up((self.high - self.low) / most)
         multiples = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+        if len(multiples) < 2:
+            return self.ticks(text, 1.5 * most)
         return [(text(n * step), self(n * step)) for n in multiples]
 
 

@@ -1,7 +1,7 @@
 """The map of the largest flows between zones, or of the largest changes in them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,93 +14,103 @@ from albatross_sim.report.maps import Indicator, Map
 from albatross_sim.report.style import MODE_WORDS, number, percent
 from albatross_sim.report.views import Ground, View
 
-MOST_FLOWS = 300
-BATCH_ROWS = 250_000
+FLOWS_IN_A_VIEW = 250
+BATCH_ROWS = 131_072
 COLUMNS = {"trips": "All trips"} | {mode: f"{words} trips" for mode, words in MODE_WORDS.items()}
+# Of a view's width. The very largest flows join neighbouring zones, and would be specks.
+SHORTEST_LINE = 0.03
 # Flows bow to their right by this much of their length, which parts the two directions.
 BOW = 0.14
+ORIGIN, DESTINATION, VALUE, BASE = range(4)
 
 
-@dataclass
+def _batches(path: Path, zone_ids: pa.Array, scenario: str | None) -> Iterator[tuple[np.ndarray, pa.RecordBatch]]:
+    """The rows wanted, and the positions of their origins and destinations among the zones."""
+    with pq.ParquetFile(path, read_dictionary=["origin", "destination"]) as file:
+        columns = [name for name in file.schema_arrow.names if name != "geometry"]
+        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            rows = batch if scenario is None else batch.filter(pc.equal(batch["scenario"], scenario))
+            sides = rows["origin"], rows["destination"]
+            yield np.array([pc.index_in(side.dictionary, zone_ids).take(side.indices) for side in sides]), rows
+
+
+def _largest(values: np.ndarray) -> np.ndarray:
+    sizes = np.abs(values)
+    least = np.partition(sizes, -FLOWS_IN_A_VIEW)[-FLOWS_IN_A_VIEW] if len(sizes) > FLOWS_IN_A_VIEW else 0
+    rows = np.flatnonzero((sizes >= least) & (sizes > 0))
+    return rows[np.argsort(-sizes[rows], kind="stable")[:FLOWS_IN_A_VIEW]]
+
+
 class _Largest:
-    """The rows of most size in one column, among all those seen so far."""
+    """One column's largest flows so far in each view, as rows of origin, destination, value and base."""
 
-    column: str
-    rows: pa.Table | None = None
-    count: int = 0
-    total: float = 0
+    def __init__(self, views: int) -> None:
+        self._kept = [np.empty((0, 4))] * views
+        self.count, self.total = 0, 0.0
 
-    def _sizes(self, table: pa.Table) -> np.ndarray:
-        return np.nan_to_num(np.abs(table[self.column].to_numpy()))
+    def add(self, ends: np.ndarray, values: np.ndarray, base: np.ndarray, visible: list[np.ndarray]) -> None:
+        self.count += int(np.count_nonzero(values))
+        self.total += values.sum()
+        for view, rows in enumerate(visible):
+            top = rows[_largest(values[rows])]
+            both = np.vstack([self._kept[view], np.column_stack([*ends[:, top], values[top], base[top]])])
+            self._kept[view] = both[_largest(both[:, VALUE])]
 
-    def _top(self, table: pa.Table) -> pa.Table:
-        sizes = self._sizes(table)
-        least = np.partition(sizes, -MOST_FLOWS)[-MOST_FLOWS] if len(sizes) > MOST_FLOWS else 0
-        rows = np.flatnonzero((sizes >= least) & (sizes > 0))
-        return table.take(rows[np.argsort(-sizes[rows], kind="stable")[:MOST_FLOWS]])
-
-    def add(self, table: pa.Table) -> None:
-        sizes, top = self._sizes(table), self._top(table)
-        self.count, self.total = self.count + int(np.count_nonzero(sizes)), self.total + sizes.sum()
-        self.rows = top if self.rows is None else self._top(pa.concat_tables([self.rows, top]))
-
-
-def _scan(path: Path, scenario: str | None) -> dict[str, _Largest]:
-    suffixes = [""] if scenario is None else ["_change", "_base"]
-    largest = {column: _Largest(column + suffixes[0]) for column in COLUMNS}
-    columns = ["origin", "destination", *(column + suffix for column in COLUMNS for suffix in suffixes)]
-    with pq.ParquetFile(path) as file:
-        for batch in file.iter_batches(BATCH_ROWS, columns=columns + ["scenario"] * (scenario is not None)):
-            wanted = pc.not_equal(batch["origin"], batch["destination"])
-            if scenario is not None:
-                wanted = pc.and_(wanted, pc.equal(batch["scenario"], scenario))
-            table = pa.table(batch.filter(wanted))
-            for own in largest.values():
-                own.add(table)
-    return {column: own for column, own in largest.items() if own.count}
+    @cached_property
+    def flows(self) -> np.ndarray:
+        """Of all views, the largest first. For use once every batch is added."""
+        flows = np.unique(np.vstack(self._kept), axis=0)
+        return flows[np.argsort(-np.abs(flows[:, VALUE]), kind="stable")]
 
 
-def _arcs(view: View, start: np.ndarray, end: np.ndarray) -> dict[int, str]:
-    a, b = view.grid(np.nan_to_num(start)), view.grid(np.nan_to_num(end))
-    bend = ((a + b) / 2 + BOW * (b - a)[:, ::-1] * (-1, 1)).astype(int)
-    in_sight = ((a >= 0) & (a <= view.size)).all(axis=1) | ((b >= 0) & (b <= view.size)).all(axis=1)
-    shown = np.flatnonzero(in_sight & np.isfinite(start + end).all(axis=1)).tolist()
-    points = np.hstack([a, bend, b]).tolist()
-    return {i: "M{} {}Q{} {} {} {}".format(*points[i]) for i in shown}
+def _visible(view: View, centres: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    inside = ((centres >= (view.west, view.south)) & (centres <= (view.east, view.north))).all(axis=1)
+    km = np.hypot(*(centres[ends[ORIGIN]] - centres[ends[DESTINATION]]).T)
+    return np.flatnonzero(inside[ends].all(axis=0) & (km >= SHORTEST_LINE * (view.east - view.west)))
 
 
-def _indicator(column: str, largest: _Largest, rows: pd.DataFrame, pairs: pd.Index, changes: bool) -> Indicator:
-    shown, own = rows[largest.column], rows.reindex(pairs)
-    count = (
-        f"{number(len(rows))} largest of {number(largest.count)}" if len(rows) < largest.count else number(len(rows))
-    )
-    note = (
-        f"The {count} changes in flows between zones."
-        if changes
-        else f"The {count} flows between zones, which carry {percent(shown.sum(), largest.total, 0)} of such trips."
-    )
-    base = own[f"{column}_base"].to_numpy(float) if changes else None
-    decimals = int(shown.abs().min() < 1)
-    return Indicator(COLUMNS[column], {"": own[largest.column].to_numpy(float)}, decimals, "", changes, base, note)
+def _arcs(view: View, centres: np.ndarray, ends: np.ndarray) -> dict[int, str]:
+    shown = _visible(view, centres, ends)
+    start, end = (view.grid(centres[side[shown]]) for side in ends)
+    bend = ((start + end) / 2 + BOW * (end - start)[:, ::-1] * (-1, 1)).astype(int)
+    points = np.hstack([start, bend, end]).tolist()
+    return {line: "M{} {}Q{} {} {} {}".format(*own) for line, own in zip(shown.tolist(), points, strict=True)}
+
+
+def _pairs(flows: np.ndarray) -> list[tuple[int, int]]:
+    return [(origin, destination) for origin, destination in flows[:, :VALUE].astype(int).tolist()]
+
+
+def _indicator(column: str, largest: _Largest, lines: dict[tuple[int, int], int], changes: bool) -> Indicator:
+    flows = largest.flows
+    own = [lines[pair] for pair in _pairs(flows)]
+    values, base = np.full((2, len(lines)), np.nan)
+    values[own], base[own] = flows[:, VALUE], flows[:, BASE]
+    note = f"{number(len(flows))} of {number(largest.count)} flows between zones"
+    note += " that change." if changes else f", with {percent(flows[:, VALUE].sum(), largest.total, 0)} of their trips."
+    decimals = int(np.abs(flows[:, VALUE]).min() < 1)
+    return Indicator(COLUMNS[column], {"": values}, decimals, "", changes, base if changes else None, note)
 
 
 def flow_map(path: Path, zones: pd.DataFrame, ground: Ground, scenario: str | None = None) -> Map | None:
     """From a run's `flows.parquet`, or one scenario's rows of a comparison's. None if there is nothing to draw."""
-    largest = _scan(path, scenario)
-    if not largest:
+    changes, ids = scenario is not None, zones["zone_id"].tolist()
+    suffixes = ("_change", "_base") if changes else ("", "")
+    centres = ground.plane.km(np.column_stack([zones["lon"], zones["lat"]]).astype(float))
+    largest = {column: _Largest(len(ground.views)) for column in (["car", *COLUMNS] if changes else COLUMNS)}
+    for ends, rows in _batches(path, pa.array(ids, pa.string()), scenario):
+        visible = [_visible(view, centres, ends) for view in ground.views]
+        for column, own in largest.items():
+            values, base = (rows[column + suffix].to_numpy() for suffix in suffixes)
+            own.add(ends, values, base, visible)
+    pairs = dict.fromkeys(pair for own in largest.values() for pair in _pairs(own.flows))
+    lines = {pair: line for line, pair in enumerate(pairs)}
+    if not lines:
         return None
-    rows: Mapping[str, pd.DataFrame] = {
-        column: own.rows.to_pandas().set_index(["origin", "destination"]) for column, own in largest.items() if own.rows
-    }
-    pairs = pd.concat(rows.values()).index.unique()
-    centres = pd.DataFrame(ground.plane.km(zones[["lon", "lat"]].to_numpy(float)), zones["zone_id"])
-    start, end = (centres.reindex(pairs.get_level_values(side)).to_numpy() for side in (0, 1))
-    changes = scenario is not None
-    indicators = [_indicator(column, own, rows[column], pairs, changes) for column, own in largest.items()]
     return Map(
         "Change in flows" if changes else "Flows",
-        "Each line bows to the right of its direction of travel.",
-        [f"From {origin} to {destination}" for origin, destination in pairs],
-        sorted(indicators, key=lambda indicator: not (changes and indicator.name == COLUMNS["car"])),
-        [_arcs(view, start, end) for view in ground.views],
+        "The largest that are long enough to see. Each line bows to the right of its direction of travel.",
+        [f"From {ids[origin]} to {ids[destination]}" for origin, destination in lines],
+        [_indicator(column, own, lines, changes) for column, own in largest.items() if len(own.flows)],
+        [_arcs(view, centres, np.array(list(lines)).T) for view in ground.views],
     )

@@ -9,9 +9,9 @@ import numpy as np
 from albatross_sim.report.style import DIVERGING_COLOURS, FAINT, FALL, RISE, RISING_COLOURS, brief
 
 # In pixels, from the least class to the greatest.
-RISING_WIDTHS = (0.8, 1.2, 1.8, 2.6, 3.6, 5, 6.5)
+RISING_WIDTHS = (0.7, 0.9, 1.2, 1.6, 2.2, 3, 4.2)
 RISING_LINES = ("#7fcdbb", "#5bbfc0", "#35a5c2", "#1d87ba", "#2267ac", "#24479a", "#14266e")
-DIVERGING_WIDTHS = (4.5, 2.4, 1.2, 0.8, 1.2, 2.4, 4.5)
+DIVERGING_WIDTHS = (3.8, 2, 1, 0.7, 1, 2, 3.8)
 DIVERGING_LINES = (FALL, "#4393c3", "#7db8da", "#b8bdc2", "#f5b25c", "#e08214", RISE)
 
 
@@ -45,16 +45,21 @@ def _rising_classes(values: np.ndarray, decimals: int) -> tuple[np.ndarray, np.n
     return edges, np.linspace(0, 6, len(edges) + 1).round().astype(int) if len(edges) else np.array([2])
 
 
-def _diverging_classes(values: np.ndarray, decimals: int) -> tuple[np.ndarray, np.ndarray]:
+def _diverging_classes(values: np.ndarray, decimals: int, lines: bool) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.abs(values[values != 0])
-    edges = _two_figures(np.quantile(sizes, (0.25, 0.7, 0.93)) if len(sizes) else sizes, decimals)
+    edges = np.quantile(sizes, (0.25, 0.7, 0.93)) if len(sizes) else sizes
+    if lines:
+        # Even the least change on a line shows its sign.
+        edges[:1] = 10.0**-decimals
+    edges = _two_figures(edges, decimals)
     steps = np.arange(4 - len(edges), 4)
     return np.concatenate([-edges[::-1], edges]), 3 + np.concatenate([-steps[::-1], [0], steps])
 
 
 def _plain(values: np.ndarray, decimals: int) -> list[float | None]:
     """As short as JSON can have them."""
-    return [None if v != v else int(v) if v.is_integer() else v for v in values.round(decimals).tolist()]
+    rounded = np.nan_to_num(values).round(decimals)
+    return np.where(np.isfinite(values), (rounded if decimals else rounded.astype(int)).astype(object), None).tolist()
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Shading:
         values[~np.isfinite(values)] = np.nan
         known = values[~np.isnan(values)]
         if indicator.is_change:
-            edges, places = _diverging_classes(known, indicator.decimals)
+            edges, places = _diverging_classes(known, indicator.decimals, lines)
             colours, widths = DIVERGING_LINES if lines else DIVERGING_COLOURS, DIVERGING_WIDTHS
         else:
             edges, places = _rising_classes(known, indicator.decimals)

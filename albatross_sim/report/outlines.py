@@ -48,7 +48,7 @@ def cells_around(points: np.ndarray) -> np.ndarray:
         return shapely.buffer(points, 0.5)
     tree = shapely.STRtree(points)
     gap = tree.query_nearest(points, exclusive=True, all_matches=False, return_distance=True)[1]
-    usual, wide = np.maximum(np.quantile(gap, [0.75, 0.98]), 0.1)
+    usual, wide = np.maximum(np.quantile(gap, [0.9, 0.98]), 0.1)
     discs = shapely.buffer(points, CELL_REACH * np.clip(gap, usual, wide), quad_segs=5)
     frame = shapely.box(*shapely.total_bounds(discs))
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(points), extend_to=frame))

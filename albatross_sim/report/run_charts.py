@@ -38,7 +38,7 @@ def headlines(summary: Summary) -> list[Figure]:
         Figure("Kilometres per person", number(ratio(km, people), 1), f"{number(ratio(km, trips), 1)} a trip"),
         Figure("Minutes of travel each", number(ratio(minutes, people)), f"{number(ratio(minutes, trips))} a trip"),
         Figure("Trips as car driver", percent(car_trips, trips), f"{number(car_km)} km driven"),
-        Figure("Hours out of home", number(hours_out, 1), "a person, travel included"),
+        Figure("Hours out of home", number(hours_out, 1), "each, with travel"),
     ]
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from albatross_sim.report.charts import DAY, DAY_TICKS, Mark, Row, Rows
 from albatross_sim.report.style import ACTIVITY_COLOURS, ACTIVITY_GROUPS, MODE_COLOURS, number, words
@@ -11,12 +13,18 @@ from albatross_sim.runs.run import Run, RunPart
 from albatross_sim.vocabulary import clock
 
 MOST_DAYS, MOST_CHANGED_DAYS = 8, 6
+SEARCHED_PERSONS, READABLE_TRIPS = 1000, 7
 LEGEND = {words(mode): colour for mode, colour in MODE_COLOURS.items()} | {
     name: colour for name, (colour, _) in ACTIVITY_GROUPS.items()
 }
 TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mode"]
 # Per cent of the day that a letter takes up on a phone.
 LETTER_WIDTH = 2.1
+
+
+def _among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
+    # Pandas' `isin` takes the others one by one, which is most of a second for a part.
+    return np.asarray(pc.is_in(pa.array(ids), pa.array(others)))
 
 
 def _span(start: int, end: int) -> str:
@@ -42,18 +50,21 @@ class _Days:
         return f"Person {person}, aged {number(age)}, {words(occupation).lower()}"
 
     def varied(self, candidates: pd.Series, most: int) -> list[str]:
-        """The first of each occupation, then the second of each, and so on."""
-        persons = self.persons[self.persons.index.isin(candidates)]
+        """The first of each occupation, then the second of each, and so on. Days too busy to read come last."""
+        persons = self.persons[_among(self.persons.index, candidates)].head(SEARCHED_PERSONS)
+        trips = self.trips["person_id"][_among(self.trips["person_id"], persons.index)].value_counts()
+        persons = persons.iloc[np.argsort(trips.reindex(persons.index).to_numpy() > READABLE_TRIPS, kind="stable")]
         turn = persons.groupby("occupation").cumcount().to_numpy()
         return persons.iloc[np.argsort(turn, kind="stable")[:most]].sort_values("age").index.tolist()
 
     def row(self, person: str, label: str, heading: str) -> Row:
         marks, story = [], []
-        for _, activity, zone, start, end in self.activities[self.activities["person_id"] == person].to_numpy():
+        stays, trips = (table[table["person_id"] == person].to_numpy() for table in (self.activities, self.trips))
+        for _, activity, zone, start, end in stays:
             width, tip = DAY(end) - DAY(start), f"{words(activity)}\n{_span(start, end)}\nZone {zone}"
             text = activity if activity != "home" and width > LETTER_WIDTH * len(activity) else ""
             marks.append(Mark(DAY(start), width, ACTIVITY_COLOURS[activity], tip, text, top=14, height=72))
-        for _, depart, arrive, zone, activity, mode, km in self.trips[self.trips["person_id"] == person].to_numpy():
+        for _, depart, arrive, zone, activity, mode, km in trips:
             tip = f"{words(mode)}\n{_span(depart, arrive)}\n{number(km, 1)} km to zone {zone}"
             marks.append(Mark(DAY(depart), max(DAY(arrive) - DAY(depart), 0.5), MODE_COLOURS[mode], tip))
             story.append(f"{clock(depart % 1440)} {mode} {'home' if activity == 'home' else f'to {activity}'}")
@@ -77,11 +88,11 @@ def changed_days(base: Run, other: Run) -> Rows | None:
         return None
     before, after = map(_Days.of, parts)
     both = pd.concat([before.trips, after.trips])
-    both = both[both["person_id"].isin(before.persons.index.intersection(after.persons.index))]
+    both = both[_among(both["person_id"], before.persons.index) & _among(both["person_id"], after.persons.index)]
     changed = both.drop_duplicates(TRIP_COLUMNS, keep=False)["person_id"]
     modes = pd.concat([days.trips[["person_id", "mode"]].drop_duplicates() for days in (before, after)])
     switched = modes.drop_duplicates(keep=False)["person_id"]
-    chosen = before.varied(changed[changed.isin(switched)], MOST_CHANGED_DAYS - 2)
+    chosen = before.varied(changed[_among(changed, switched)], MOST_CHANGED_DAYS - 2)
     chosen += before.varied(changed[~changed.isin(chosen)], MOST_CHANGED_DAYS - len(chosen))
     rows = [
         row for one in chosen for row in (before.row(one, "Before", before.describe(one)), after.row(one, "After", ""))

@@ -6,7 +6,7 @@ import pandas as pd
 from albatross_sim.report import run_charts
 from albatross_sim.report.charts import Cell, Curves, Row, Rows, Table, curves, split_bar
 from albatross_sim.report.run_charts import COLOURS, Summary
-from albatross_sim.report.style import number, words
+from albatross_sim.report.style import brief, number, words
 from albatross_sim.vocabulary import MODES
 
 SIDES = {mode: mode.capitalize() for mode in MODES} | {"none": "No trip"}
@@ -19,10 +19,12 @@ def switch_matrix(switches: pd.DataFrame) -> Table | None:
 
     def cell(before: str, after: str) -> Cell:
         count = trips.get((before, after), 0)
-        return Cell("" if before == after else number(count), style="unsure" * (not count), shade=count / trips.max())
+        return Cell(
+            "" if before == after else brief(round(count)), style="unsure" * (not count), shade=count / trips.max()
+        )
 
     rows = [(label, [cell(before, after) for after in SIDES]) for before, label in SIDES.items()]
-    note = "Trips that change, from the row's mode to the column's. Car is as driver. No trip is one dropped or added."
+    note = "Trips that go from the row's mode to the column's. Car means as driver. 'No trip' is one dropped or added."
     return Table("From mode to mode", note, ["From", *SIDES.values()], rows)
 
 

@@ -13,8 +13,8 @@ from albatross_sim.report.style import round_up
 WIDTH = 1500
 MOST_VERTICES = 150_000
 # A close-up is added when this many zones are too small to make out.
-CROWD = 25
-SMALL_ZONE = 1 / 70
+CROWD = 20
+SMALL_ZONE = 1 / 45
 
 
 @dataclass(frozen=True)
