@@ -45,7 +45,7 @@ def headlines(evaluation: Evaluation) -> list[Figure]:
         Figure("Trips per person", number(model[rate], 2), f"observed {number(observed[rate], 2)}"),
         Figure("Staying at home", percent(model[stay]), f"observed {percent(observed[stay])}"),
         Figure("Gap in mode shares", number(model["gap_mode"], 1), "points"),
-        Figure("Gap in departure hours", number(model["gap_departure_hour"], 1), "points"),
+        Figure("Gap in departures", number(model["gap_departure_hour"], 1), "points"),
         Figure("OD correlation", number(model["od_all"], 3), f"best yardstick {number(others['od_all'].max(), 3)}"),
     ]
 

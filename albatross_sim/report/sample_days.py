@@ -45,6 +45,11 @@ class _Days:
             part.table("trips", [*TRIP_COLUMNS, "distance_km"]),
         )
 
+    def only(self, chosen: list[str]) -> "_Days":
+        ids = pd.Index(chosen, dtype="str")
+        stays, trips = (table[_among(table["person_id"], ids)] for table in (self.activities, self.trips))
+        return _Days(self.persons[_among(self.persons.index, ids)], stays, trips)
+
     def describe(self, person: str) -> str:
         age, occupation = self.persons.loc[person]
         return f"Person {person}, aged {number(age)}, {words(occupation).lower()}"
@@ -76,7 +81,9 @@ def sample_days(run: Run) -> Rows | None:
     if part is None:
         return None
     days = _Days.of(part)
-    rows = [days.row(one, "", days.describe(one)) for one in days.varied(days.trips["person_id"], MOST_DAYS)]
+    chosen = days.varied(days.trips["person_id"], MOST_DAYS)
+    days = days.only(chosen)
+    rows = [days.row(one, "", days.describe(one)) for one in chosen]
     note = "A few of those who go out. Tall marks are trips."
     return Rows("Sample days", note, rows, LEGEND, DAY_TICKS, wide=True) if rows else None
 
@@ -94,6 +101,7 @@ def changed_days(base: Run, other: Run) -> Rows | None:
     switched = modes.drop_duplicates(keep=False)["person_id"]
     chosen = before.varied(changed[_among(changed, switched)], MOST_CHANGED_DAYS - 2)
     chosen += before.varied(changed[~changed.isin(chosen)], MOST_CHANGED_DAYS - len(chosen))
+    before, after = before.only(chosen), after.only(chosen)
     rows = [
         row for one in chosen for row in (before.row(one, "Before", before.describe(one)), after.row(one, "After", ""))
     ]
