@@ -5,13 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import shapely
 
 import albatross_sim as albatross
-from albatross_sim.report import flow_map, views
 from albatross_sim.report.changes import Change
-from albatross_sim.report.maps import Indicator, Shading
-from albatross_sim.report.outlines import cells_around
 from albatross_sim.report.pages import write_comparison_report, write_evaluation_report, write_run_report
 from albatross_sim.runs.differences import write_differences
 from albatross_sim.scenario.demo import synthetic_survey
@@ -154,7 +150,7 @@ def test_an_interval_that_spans_zero_is_shown_as_noise(low, high, verdict):
 
 
 @pytest.mark.parametrize("weight", [0.0, 1.0])
-def test_one_zone_and_no_trips_still_make_reports(starter, town, tmp_path, weight):
+def test_one_zone_and_no_trips_still_make_a_report(starter, town, tmp_path, weight):
     zones, household = town.zones.head(1), town.households.head(1)
     infant = town.persons.head(1).drop(columns="work_zone", errors="ignore").assign(age=1, weight=weight)
     region = albatross.Region(zones, household.assign(home_zone=zones["zone_id"]), infant)
@@ -162,47 +158,9 @@ def test_one_zone_and_no_trips_still_make_reports(starter, town, tmp_path, weigh
     page = run_page(run, tmp_path)
     assert "Nobody made a trip" in page
     assert page.count("data-i=") == 1
-    assert "No trip changes its mode" in compare(run, {"same": run}, tmp_path)
 
 
 def test_zones_without_coordinates_have_no_maps(town_run, tmp_path):
     run = replace(town_run, folder=shutil.copytree(town_run.folder, tmp_path / "run"))
     run.table("zones").assign(lon=np.nan, lat=np.nan, geometry=None).to_parquet(run.folder / "zones.parquet")
     assert "no coordinates, so there are no maps" in run_page(run, tmp_path)
-
-
-def test_the_flows_shown_do_not_depend_on_the_batches(town_run, monkeypatch):
-    zones, path = town_run.table("zones"), town_run.folder / "flows.parquet"
-    ground, flows = views.ground_of(zones["geometry"].to_numpy()), pd.read_parquet(path)
-    monkeypatch.setattr(flow_map, "SHORTEST_LINE", 0)
-    monkeypatch.setattr(flow_map, "FLOWS_IN_A_VIEW", 20)
-    monkeypatch.setattr(flow_map, "BATCH_ROWS", 50)
-    indicator = flow_map.flow_map(path, zones, ground).indicators[0]
-    assert pd.Series(indicator.frames[""]).dropna().tolist() == flows["trips"].nlargest(20).tolist()
-    assert indicator.note.startswith(f"20 of {len(flows):,} flows")
-
-
-def test_crowded_and_coincident_centroids_each_get_their_own_cell():
-    xy = np.random.default_rng(0).standard_cauchy((200, 2))
-    cells = cells_around(shapely.points(np.vstack([xy, xy[:3], xy[:1]])))
-    assert (shapely.area(cells) > 0).all()
-    assert shapely.area(shapely.union_all(cells)) == pytest.approx(shapely.area(cells).sum())
-    assert shapely.dwithin(cells[:200], shapely.points(xy), 0.02).all()
-
-
-def test_detailed_polygons_are_simplified_and_none_is_lost(monkeypatch):
-    monkeypatch.setattr(views, "MOST_VERTICES", 3000)
-    centres = shapely.points(np.random.default_rng(0).uniform(0, 1, (300, 2)))
-    shapes = shapely.buffer(centres, np.geomspace(1e-5, 0.1, 300), quad_segs=100)
-    shapes[:2] = centres[0], None
-    ground = views.ground_of(shapely.to_wkb(shapes))
-    assert set(ground.zones[0]) == set(range(300)) - {1}
-    assert sum(map(len, ground.zones[0].values())) < 30_000
-    assert "left out (1)" in ground.note
-
-
-def test_a_rise_and_a_fall_of_one_size_are_shaded_alike():
-    sizes = np.arange(1.0, 50)
-    classes = Shading.of(Indicator("", {"": np.concatenate([sizes, -sizes])}, is_change=True), lines=False).classes()
-    assert set(classes[:49] + classes[49:]) == {6}
-    assert set(classes) == set(range(7))

@@ -64,7 +64,8 @@ class _Largest:
 
 
 def _visible(view: View, centres: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    inside = ((centres >= (view.west, view.south)) & (centres <= (view.east, view.north))).all(axis=1)
+    x, y = centres.T
+    inside = (x >= view.west) & (x <= view.east) & (y >= view.south) & (y <= view.north)
     km = np.hypot(*(centres[ends[ORIGIN]] - centres[ends[DESTINATION]]).T)
     return np.flatnonzero(inside[ends].all(axis=0) & (km >= SHORTEST_LINE * (view.east - view.west)))
 

@@ -9,9 +9,9 @@ import numpy as np
 from albatross_sim.report.style import DIVERGING_COLOURS, FAINT, FALL, RISE, RISING_COLOURS, brief
 
 # In pixels, from the least class to the greatest.
-RISING_WIDTHS = (0.7, 0.9, 1.2, 1.6, 2.2, 3, 4.2)
+RISING_WIDTHS = (0.7, 0.9, 1.2, 1.6, 2.2, 3.0, 4.2)
 RISING_LINES = ("#7fcdbb", "#5bbfc0", "#35a5c2", "#1d87ba", "#2267ac", "#24479a", "#14266e")
-DIVERGING_WIDTHS = (3.8, 2, 1, 0.7, 1, 2, 3.8)
+DIVERGING_WIDTHS = (3.8, 2.0, 1.0, 0.7, 1.0, 2.0, 3.8)
 DIVERGING_LINES = (FALL, "#4393c3", "#7db8da", "#b8bdc2", "#f5b25c", "#e08214", RISE)
 
 
@@ -59,7 +59,9 @@ def _diverging_classes(values: np.ndarray, decimals: int, lines: bool) -> tuple[
 def _plain(values: np.ndarray, decimals: int) -> list[float | None]:
     """As short as JSON can have them."""
     rounded = np.nan_to_num(values).round(decimals)
-    return np.where(np.isfinite(values), (rounded if decimals else rounded.astype(int)).astype(object), None).tolist()
+    plain = (rounded if decimals else rounded.astype(int)).astype(object)
+    plain[~np.isfinite(values)] = None
+    return plain.tolist()
 
 
 @dataclass(frozen=True)

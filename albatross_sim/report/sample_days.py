@@ -73,7 +73,8 @@ class _Days:
             tip = f"{words(mode)}\n{_span(depart, arrive)}\n{number(km, 1)} km to zone {zone}"
             marks.append(Mark(DAY(depart), max(DAY(arrive) - DAY(depart), 0.5), MODE_COLOURS[mode], tip))
             story.append(f"{clock(depart % 1440)} {mode} {'home' if activity == 'home' else f'to {activity}'}")
-        return Row(label, marks, note=" · ".join(story) or "At home all day", heading=heading)
+        note = " · ".join([*story, f"{number(trips[:, -1].sum(), 1)} km in all"]) if story else "At home all day"
+        return Row(label, marks, note=note, heading=heading)
 
 
 def sample_days(run: Run) -> Rows | None:
