@@ -37,7 +37,7 @@ def main(learners: list[str]) -> None:
             print(pd.Series(facet["learner"] for facet in model.about["facets"].values()).value_counts().to_dict())
             albatross.simulate(model, test, OUTPUT / f"{split}-{learner}")
             world, diarists = (
-                model.world(test.zones, model.attraction_in(test)),
+                model.world(test),
                 np.flatnonzero(test.persons["has_diary"]),
             )
             draws[learner] = [

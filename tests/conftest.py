@@ -17,6 +17,13 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("ALBATROSS_DATA", ROOT.parent / "shared" / "data"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_model_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ALBATROSS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def starter():
     return albatross.load_model("starter")

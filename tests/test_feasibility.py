@@ -1,6 +1,6 @@
 """Days are feasible by construction, whatever the region and whatever the classifiers answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
-from albatross_sim.region.travel import Skims, build_skims
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.travel import build_skims
 from albatross_sim.schedule.classifier import by_offers_alone
 from albatross_sim.schedule.facets.catalogue import FACETS
-from albatross_sim.schedule.world import build_world
 from albatross_sim.survey.data import codes
-from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS
+from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS, clock
 
 
 def random_region(rng):
@@ -46,16 +46,41 @@ def random_region(rng):
     return albatross.make_region(zones, homes, persons)
 
 
-@dataclass(frozen=True)
-class RaggedModel(albatross.Model):
-    """Its travel times are one-way, and a detour can be quicker than the direct trip."""
+def ragged_skims(model, region, rng, periods):
+    """One-way travel times, in which a detour can be quicker than the direct trip."""
+    skims = build_skims(model.travel, region.zones)
 
-    def world(self, zones, attraction):
-        skims = build_skims(self.travel, zones)
-        factors = np.random.default_rng(len(zones)).uniform(0.5, 2, skims.minutes.shape).astype(np.float32)
-        return build_world(
-            zones, Skims(np.maximum(skims.minutes * factors, 1), skims.km), self.prices, attraction, self.habits
-        )
+    def ragged(matrix):
+        return np.maximum(matrix * rng.uniform(0.5, 2, matrix.shape), 1).astype(np.float32)
+
+    if not periods:
+        return Skims.all_day([ragged(by_period[0]) for by_period in skims.minutes], skims.km)
+    return Skims(tuple(tuple(map(ragged, by_period)) for by_period in skims.minutes), skims.km)
+
+
+def random_levers(region, rng):
+    def limits():
+        group = {"group": {"sex": "other", "age": {"min": int(rng.integers(0, 50))}}} if rng.random() < 0.5 else {}
+        return {"zones": [zone for zone in region.zones["zone_id"] if rng.random() < 0.5] or ["z0"]} | group
+
+    def time(first, last):
+        return clock(rng.integers(first * 60, last * 60))
+
+    levers = [
+        {"kind": "travel_time", "mode": mode, "factor": rng.uniform(0.2, 4), "hours": [time(4, 28), time(4, 28)]}
+        | limits()
+        for mode in MODES
+    ]
+    levers += [
+        {"kind": "opening_hours", "activity": activity, "opens": time(4, 14), "closes": time(14, 28)} | limits()
+        for activity in ACTIVITIES[1:]
+    ]
+    levers += [
+        {"kind": "telework", "share": 0.6},
+        {"kind": "working_week", "days": 4, "hours_factor": rng.uniform(0.5, 2)},
+        {"kind": "car_ownership", "amount": -1, "share": 0.5},
+    ]
+    return albatross.make_policy([lever for lever in levers if rng.random() < 0.6])
 
 
 def reckless(model, rng):
@@ -67,21 +92,35 @@ def reckless(model, rng):
     return replace(model, classifiers=classifiers)
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(seed=st.integers(0, 10**6))
 def test_no_constraint_breaks_in_a_random_region(starter, tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
     region = random_region(rng)
     hours = {a: tuple(sorted(rng.choice(np.arange(240, 1681), 2, replace=False))) for a in ACTIVITIES[1:]}
-    model = RaggedModel(**vars(reckless(starter, rng) if rng.random() < 0.75 else starter))
+    model = reckless(starter, rng) if rng.random() < 0.75 else starter
+    region = replace(region, skims=ragged_skims(model, region, rng, periods=False))
     model = model.with_opening_hours({a: span for a, span in hours.items() if rng.random() < 0.4})
     run = albatross.simulate(model, region, tmp_path_factory.mktemp("run"), seed=seed)
 
     faults = albatross.audit(run)
     assert not faults.any(), faults[faults > 0]
-    trips, minutes = run.trips, model.world(region.zones, model.attraction_in(region)).minutes
+    trips, minutes = run.trips, np.array(region.skims.minutes)[:, 0]
     ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
     assert (abs(trips["arrive"] - trips["depart"] - minutes[codes(trips["mode"], MODES), *ends]) <= 0.501).all()
+
+
+@settings(max_examples=30)
+@given(seed=st.integers(0, 10**6))
+def test_no_constraint_breaks_under_random_levers_and_hourly_travel_times(starter, tmp_path_factory, seed):
+    rng = np.random.default_rng(seed)
+    region = random_region(rng)
+    region = replace(region, skims=ragged_skims(starter, region, rng, periods=True))
+    model = reckless(starter, rng) if rng.random() < 0.75 else starter
+    run = albatross.simulate(model, region, tmp_path_factory.mktemp("run"), policy=random_levers(region, rng))
+
+    faults = albatross.audit(run)
+    assert not faults.any(), faults[faults > 0]
 
 
 def test_no_constraint_breaks_in_the_town(town_run):

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import geopandas as gpd
+import geoparquet_validator as validator
 import jsonschema
 import numpy as np
 import pandas as pd
@@ -65,7 +66,6 @@ def test_geopandas_opens_every_map_with_its_crs_and_types(maps):
 
 
 def test_every_map_meets_the_geoparquet_schema_and_specification(maps):
-    validator = pytest.importorskip("geoparquet_validator")
     for path in maps:
         report = validator.check_bytes(path.name, path.read_bytes())
         passed = {outcome["id"] for outcome in report["outcomes"] if outcome["status"] == "pass"}

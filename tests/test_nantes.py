@@ -75,7 +75,7 @@ def test_the_hybrid_predicts_held_out_modes_no_worse_than_chaid(scenario_folder,
     lessons = gather_lessons(training, albatross.Prices(), 0, silent)
     model = lessons.untrained
     replay = Replay(model.classifiers, model.typical, seed=0)
-    replay.run(model.world(test.zones, model.attraction_in(test)), test)
+    replay.run(model.world(test), test)
     for facet in (ids.WORK_MODE, ids.OTHER_MODE):
         chaid, cases = fit_classifier("chaid", FACETS[facet], lessons.cases[facet], 0), replay.cases(facet)
         chaid_loss = -np.average(np.log(chaid.chosen_probabilities(cases)), weights=cases.weights)

@@ -8,9 +8,11 @@ import albatross_sim as albatross
 from albatross_sim.region.attraction import visit_shares
 from albatross_sim.region.distance import crow_km
 from albatross_sim.region.hours import learn_opening_hours
-from albatross_sim.region.travel import UNREACHABLE, build_skims, learn_travel
+from albatross_sim.region.skims import UNREACHABLE
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.schedule.training import blind_folds
-from albatross_sim.vocabulary import CAR, GROCERY, TRANSIT, WALK
+from albatross_sim.vocabulary import CAR, GROCERY, WALK
 
 
 def test_crow_distance():
@@ -29,16 +31,18 @@ def test_travel_times_are_learned_between_and_within_zones(town):
     curves = learn_travel(trips, np.ones(len(trips)), zones)
     skims = build_skims(curves, zones)
     usual = (crow > 2) & (crow < 18)
-    assert skims.minutes[CAR][usual] == pytest.approx(6 + 1.5 * crow[usual], abs=0.5)
-    assert np.diag(skims.minutes[CAR]) == pytest.approx(3, abs=0.4)
+    assert skims.off_peak(CAR)[usual] == pytest.approx(6 + 1.5 * crow[usual], abs=0.5)
+    assert np.diag(skims.off_peak(CAR)) == pytest.approx(3, abs=0.4)
     assert skims.km[CAR][usual] == pytest.approx(1.3 * crow[usual], rel=0.03)
     assert [curve.learned for curve in curves] == [True, False, False, False, False]
-    assert (skims.minutes[WALK][crow > 5] == UNREACHABLE).all()
+    assert (skims.off_peak(WALK)[crow > 5] == UNREACHABLE).all()
 
 
 def test_prices():
-    cost = albatross.Prices().cost(np.array([CAR, TRANSIT, WALK]), np.full(3, 10.0), np.full(3, 2.0))
-    assert cost == pytest.approx([3.2, 1.5, 0])
+    km, each, zone = np.full((1, 1), 10, np.float32), np.arange(5), np.zeros(5, int)
+    tariff = Tariff(albatross.Skims.all_day([km] * 5, [km] * 5), albatross.Prices(), parking=np.array([2.0]))
+    _, cost, _ = tariff.trip_costs(each, zone, zone, zone + 480, zone, parks=each >= 0)
+    assert cost == pytest.approx([3.2, 0, 1.5, 0, 0])
 
 
 def test_opening_hours_hold_99_percent_of_episodes():

@@ -32,14 +32,14 @@ REAL_DAYS = {
 
 def replayed(model, survey):
     replay = Replay(model.classifiers, model.typical, seed=0)
-    replay.run(model.world(survey.zones, model.attraction_in(survey)), survey)
+    replay.run(model.world(survey), survey)
     return replay
 
 
 @pytest.mark.parametrize("name", REAL_DAYS)
 def test_the_scheduler_can_express_a_real_day(starter, name):
     survey = survey_of([REAL_DAYS[name]])
-    world = starter.world(survey.zones, starter.attraction_in(survey))
+    world = starter.world(survey)
     population = build_population(survey, starter.typical, np.array([True]), seed=0)
     observed, chunk = follow_diaries(population, survey), population.chunk(world, range(1))
     replay = Replay(starter.classifiers, starter.typical, seed=0)

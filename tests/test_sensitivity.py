@@ -1,6 +1,6 @@
 """The default model answers to time, cost and attraction, in the right direction and smoothly."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,24 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
-from albatross_sim.region.travel import Skims, build_skims
 from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES
 from albatross_sim.schedule.replay import Replay
-from albatross_sim.schedule.world import build_world
 from albatross_sim.vocabulary import CAR, MODES, TRANSIT
 
 
-@dataclass(frozen=True)
-class SlowedModel(albatross.Model):
-    mode: int = 0
-    factor: float = 1
-
-    def world(self, zones, attraction):
-        skims = build_skims(self.travel, zones)
-        skims.minutes[self.mode] *= self.factor
-        return build_world(zones, Skims(skims.minutes, skims.km), self.prices, attraction, self.habits)
+def with_slower_mode(model, survey, mode, factor):
+    skims = model.skims_in(survey)
+    minutes = [skims.off_peak(each) * (factor if each == mode else 1) for each in range(len(MODES))]
+    return replace(survey, skims=albatross.Skims.all_day(minutes, skims.km))
 
 
 def with_price(model, name, factor):
@@ -44,7 +37,7 @@ def single_stops(town_survey):
 def mode_probabilities(model, survey):
     """By household."""
     replay = Replay(model.classifiers, model.typical, seed=0)
-    replay.run(model.world(survey.zones, model.attraction_in(survey)), survey)
+    replay.run(model.world(survey), survey)
     probabilities = {}
     for facet in (ids.WORK_MODE, ids.OTHER_MODE):
         cases = replay.cases(facet)
@@ -69,8 +62,8 @@ def test_the_network_sees_neither_time_nor_cost_and_every_minute_counts_against_
 @settings(max_examples=20)
 @given(mode=st.integers(0, len(MODES) - 1), factor=st.floats(1.01, 2))
 def test_a_slower_mode_is_never_likelier(starter, single_stops, mode, factor):
-    slowed = SlowedModel(**vars(starter), mode=mode, factor=factor)
-    change = changes(mode_probabilities(starter, single_stops), mode_probabilities(slowed, single_stops))[:, mode]
+    slowed = with_slower_mode(starter, single_stops, mode, factor)
+    change = changes(mode_probabilities(starter, single_stops), mode_probabilities(starter, slowed))[:, mode]
     assert change.max() <= 1e-9
     assert change.mean() < 0
 
@@ -89,7 +82,7 @@ def test_location_answers_smoothly_to_cost(starter, town_survey):
     def mean_band(factor):
         model = with_price(starter, "car_per_km", factor)
         replay = Replay(model.classifiers, model.typical, seed=0)
-        replay.run(model.world(town_survey.zones, model.attraction_in(town_survey)), town_survey)
+        replay.run(model.world(town_survey), town_survey)
         bands = model.classifiers[ids.LOCATION_BAND].probabilities(replay.cases(ids.LOCATION_BAND))
         return bands @ np.arange(bands.shape[1])
 

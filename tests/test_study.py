@@ -68,7 +68,7 @@ def test_the_command_runs_learners_in_processes_with_the_same_result(cli, study_
 def test_every_learner_serves_every_facet_of_a_thin_survey(town_survey):
     thin = town_survey.subset(town_survey.households["household_id"][:25])
     lessons = gather_lessons(thin, albatross.Prices(), 0, silent)
-    world = lessons.untrained.world(thin.zones, lessons.untrained.attraction_in(thin))
+    world = lessons.untrained.world(thin)
     for name in (*LEARNERS, "relief-f+naive-bayes", "default"):
         model = fit_model(lessons, learner_by_facet(name, {}), 1, silent)
         assert make_simulator(model, world, thin, 0, False).all_days().lengths.mean() > 2, name

@@ -1,6 +1,7 @@
 """The `albatross` command. Each subcommand imports what it needs, which keeps `--help` quick."""
 
 import sys
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +9,12 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli import calibrating, exporting, understanding
+from albatross_sim.cli import calibrating, exporting, scenarios, understanding
 from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
 from albatross_sim.errors import InputError
+from albatross_sim.outputs import new_folder
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn published files into a survey.")
@@ -39,16 +41,7 @@ def albatross(
     """Learn daily activity and travel from a household survey, and simulate it for a region."""
 
 
-@app.command()
-def demo(output: OutputFolder = Path("outputs/demo")) -> None:
-    """Run everything on a synthetic town, with no data to supply."""
-    from albatross_sim.cli.display import show_evaluation
-
-    with showing_progress() as progress:
-        evaluation = api.demo(output, progress=progress)
-    say("The starter model simulated a synthetic town. A new model learned from those synthetic diaries.\n")
-    show_evaluation(evaluation)
-    say(f"Wrote {output}. The whole town's trips are in {output / 'starter_run' / 'trips.parquet'}.")
+app.command()(scenarios.demo)
 
 
 @importers.command("edgt")
@@ -87,8 +80,6 @@ def split(
     seed: Seed = 0,
 ) -> None:
     """Split a survey by household into OUTPUT/train and OUTPUT/test."""
-    from albatross_sim.outputs import new_folder
-
     parts = dict(zip(("train", "test"), api.split_survey(api.read_survey(survey), test_share, seed), strict=True))
     with new_folder(output, "split") as draft:
         for name, part in parts.items():
@@ -124,13 +115,25 @@ def train(
     say(f"Wrote {output}.")
 
 
+def _count(households: str | None) -> int | str | None:
+    if households is None or households.lower() == "all":
+        return households and "all"
+    if not households.isdecimal():
+        raise InputError(f"--households {households} is not a number. Give a whole number in plain digits, or all.")
+    return int(households)
+
+
 @app.command()
 def simulate(
     model: ModelFile,
     region: Annotated[Path, typer.Argument(help="Folder with zones, households and persons.")],
     output: OutputFolder,
     seed: Seed = 0,
-    households: Annotated[int | None, typer.Option(min=1, help="First draw this many households by weight.")] = None,
+    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of levers.")] = None,
+    households: Annotated[
+        str | None,
+        typer.Option(metavar="N|all", help="First draw this many households by weight, or the region's all."),
+    ] = None,
     workers: Workers = None,
     chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
     skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
@@ -140,10 +143,8 @@ def simulate(
     from albatross_sim.cli.display import show_run
     from albatross_sim.cli.trace_display import show_trace
 
-    fitted, settings = (
-        api.load_model(model),
-        {"seed": seed, "households": households, "skeleton": skeleton.value},
-    )
+    levers, fitted = policy and api.read_policy(policy), api.load_model(model)
+    settings = {"seed": seed, "policy": levers, "households": _count(households), "skeleton": skeleton.value}
     with showing_progress() as progress:
         progress("Reading the region")
         people = api.read_survey(region) if skeleton == Skeleton.observed else api.read_region(region)
@@ -154,53 +155,37 @@ def simulate(
     if traced:
         show_trace(traced)
     show_run(run.about)
-    say(f"Wrote {output}.")
+    say(f"Wrote {output}. The report is {output / 'report.html'}")
 
 
 @app.command()
 def evaluate(
     run: Annotated[Path, typer.Argument(help="Folder that `simulate` wrote.")],
     survey: SurveyFolder,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Folder for the scores and a report.")] = None,
     unweighted: Annotated[bool, typer.Option("--unweighted", help="Count every person once.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Score simulated days against observed diaries, beside the yardsticks."""
     from albatross_sim.cli.display import show_evaluation
 
-    with showing_progress() as progress:
-        evaluation = api.evaluate(
-            api.read_run(run), api.read_survey(survey), weighted=not unweighted, progress=progress
-        )
+    with new_folder(output, "evaluation") if output else nullcontext() as draft, showing_progress() as progress:
+        simulated = api.read_run(run)
+        evaluation = api.evaluate(simulated, api.read_survey(survey), weighted=not unweighted, progress=progress)
+        if draft:
+            api.write_evaluation(evaluation, simulated, draft)
     if as_json:
         print_json(evaluation.to_dict())
         for warning in evaluation.warnings:
             err.print(warning, style="bold yellow", soft_wrap=True)
     else:
         show_evaluation(evaluation)
+        if output:
+            say(f"Wrote {output}. The report is {output / 'report.html'}")
 
 
-@app.command()
-def run(
-    scenario: Annotated[Path, typer.Argument(metavar="SCENARIO.toml")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Folder to write. outputs/SCENARIO by default.")
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(envvar="ALBATROSS_DATA", help="Replaces the scenario's data folder.")
-    ] = None,
-) -> None:
-    """Import, split by household, train, simulate and evaluate."""
-    from albatross_sim.cli.display import show_evaluation, show_summary
-
-    settings, output = api.read_scenario(scenario, data), output or Path("outputs") / scenario.stem
-    with showing_progress() as progress:
-        evaluation = api.run_scenario(settings, output, progress=progress)
-    show_summary(evaluation.about["survey"])
-    say("")
-    show_evaluation(evaluation)
-    say(f"Wrote {output}.")
-
-
+app.command()(scenarios.run)
+app.command()(scenarios.compare)
 app.command()(calibrating.calibrate)
 app.command()(understanding.explain)
 app.command()(understanding.study)

@@ -104,6 +104,8 @@ def show_training(about: dict[str, Any]) -> None:
 def show_run(about: dict[str, Any]) -> None:
     counts = about["counts"]
     say(f"Simulated {counts['modelled']:,} days in {counts['households']:,} households: {counts['trips']:,} trips.")
+    for lever in about.get("levers", []):
+        say(f"Lever: {lever}.")
     if counts["not_modelled"]:
         say(
             f"Not modelled: {counts['not_modelled']:,} children under {about['youngest_age_modelled']:g}, "

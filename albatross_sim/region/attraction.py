@@ -35,6 +35,8 @@ class Attraction:
     shares: np.ndarray
     population: float
     sources: dict[str, str]
+    # The shares before any lever. They rank the zones, so that a lever does not rename the most attractive.
+    standing: np.ndarray
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:
@@ -108,4 +110,4 @@ def region_attraction(learned: LearnedAttraction, zones: pd.DataFrame, residents
         population = learned.population * float(from_survey[HOME].sum())
     else:
         population = float(residents.sum())
-    return Attraction(_shares(amounts), population, sources)
+    return Attraction(_shares(amounts), population, sources, _shares(amounts))

@@ -1,6 +1,7 @@
 """Opening hours."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,3 +34,22 @@ def checked_opening_hours(hours: Mapping[str, tuple[int, int]]) -> OpeningHours:
                 "Give an opening and a later closing time between 04:00 and 28:00."
             )
     return {activity: (int(opens), int(closes)) for activity, (opens, closes) in hours.items()}
+
+
+@dataclass(frozen=True)
+class HoursChange:
+    """New opening hours in some zones. `group` is as for a `TravelChange`."""
+
+    activity: int
+    area: np.ndarray
+    opens: int | None
+    closes: int | None
+    group: int = 0
+
+    def applied(self, hours: np.ndarray) -> np.ndarray:
+        """`hours` has a row of opening and closing minute for each zone."""
+        hours = hours.copy()
+        for side, minute in enumerate((self.opens, self.closes)):
+            if minute is not None:
+                hours[self.area, side] = minute
+        return hours

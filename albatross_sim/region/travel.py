@@ -1,16 +1,13 @@
 """Travel time, distance and cost by mode, learned from a survey's reported trips."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat
 
 from albatross_sim.region.distance import crow_km, paired_crow_km, zone_radius_km
-from albatross_sim.vocabulary import BIKE, CAR, MODES, PASSENGER, TRANSIT, WALK
+from albatross_sim.region.skims import UNREACHABLE, Skims
+from albatross_sim.vocabulary import BIKE, MODES, WALK
 
-# Longer than any day, so a trip that takes this long never fits.
-UNREACHABLE = 10_000.0
 ROUTE_KM_PER_CROW_KM = 1.3
 FEWEST_TRIPS_PER_KNOT = 30
 MOST_KNOTS = 16
@@ -37,23 +34,8 @@ class Prices(BaseModel):
     # Money an hour. It turns cost into minutes, so every response to cost rests on it.
     value_of_time: PositiveFloat = 10.0
 
-    def cost(self, mode: np.ndarray, km: np.ndarray, parking: np.ndarray) -> np.ndarray:
-        """The cost of each trip. Passengers, cyclists and walkers pay nothing."""
-        return np.select(
-            [mode == CAR, mode == TRANSIT],
-            [self.car_per_km * km + parking, self.transit_fare + self.transit_per_km * km],
-        )
-
     def minutes_worth(self, money: np.ndarray) -> np.ndarray:
         return money * (60 / self.value_of_time)
-
-    def generalised_minutes(self, skims: "Skims") -> np.ndarray:
-        """Time plus cost, parking aside. Somebody drives each passenger, so a lift weighs as a drive does."""
-        minutes = skims.minutes.copy()
-        for mode in (CAR, PASSENGER):
-            minutes[mode] += self.minutes_worth(self.car_per_km * skims.km[mode])
-        minutes[TRANSIT] += self.minutes_worth(self.transit_fare + self.transit_per_km * skims.km[TRANSIT])
-        return minutes
 
 
 class Curve(BaseModel):
@@ -76,14 +58,6 @@ class ModeCurves(BaseModel):
     km_within: Curve
     reach_km: float | None
     learned: bool
-
-
-@dataclass(frozen=True)
-class Skims:
-    """Minutes and kilometres by mode, origin and destination."""
-
-    minutes: np.ndarray
-    km: np.ndarray
 
 
 def _knots(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[list[float], list[float]]:
@@ -156,4 +130,4 @@ def build_skims(curves: list[ModeCurves], zones: pd.DataFrame) -> Skims:
             minutes[mode][crow > curve.reach_km] = UNREACHABLE
         np.fill_diagonal(minutes[mode], curve.minutes_within(radius))
         np.fill_diagonal(km[mode], curve.km_within(radius))
-    return Skims(np.clip(minutes, 1, UNREACHABLE, out=minutes), km)
+    return Skims.all_day(list(np.clip(minutes, 1, UNREACHABLE, out=minutes)), list(km))

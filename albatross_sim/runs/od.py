@@ -13,6 +13,24 @@ FEWEST_ROWS_TO_MERGE = 2_000_000
 WEIGHT_BITS = 32
 
 
+def _shape(zones: int) -> tuple[int, ...]:
+    return zones, zones, len(MODES), len(ACTIVITIES), len(PERIODS)
+
+
+def _unit(largest_weight: float) -> float:
+    return 2.0 ** (math.frexp(largest_weight)[1] - WEIGHT_BITS)
+
+
+def od_cells(days: Diaries, weight: np.ndarray, zones: int, largest_weight: float) -> np.ndarray:
+    """A chunk's trips, ready for `OdTotals.add`."""
+    arrivals, episodes = days.arrivals, days.episodes
+    period = np.searchsorted(PERIOD_STARTS, episodes["end"][arrivals - 1], side="right") - 1
+    there = (episodes[name][arrivals] for name in ("zone", "mode", "activity"))
+    cell = np.ravel_multi_index((episodes["zone"][arrivals - 1], *there, period), _shape(zones))
+    units = np.rint(weight / _unit(largest_weight)).astype(np.int64)[days.owner[arrivals]]
+    return np.stack([cell, units, np.ones_like(cell)])
+
+
 class OdTotals:
     """Sums weights as integers, because a sum of floats would depend on the size of the chunks."""
 
@@ -20,19 +38,9 @@ class OdTotals:
         self._labels = {
             "origin": zone_ids, "destination": zone_ids, "mode": MODES, "activity": ACTIVITIES, "period": PERIODS,
         }  # fmt: skip
-        self._shape = tuple(len(labels) for labels in self._labels.values())
-        self._unit = 2.0 ** (math.frexp(largest_weight)[1] - WEIGHT_BITS)
+        self._shape, self._unit = _shape(len(zone_ids)), _unit(largest_weight)
         # Rows of cell, weight and number of trips. The first part is merged already.
         self._parts = [np.empty((3, 0), np.int64)]
-
-    def cells(self, days: Diaries, weight: np.ndarray) -> np.ndarray:
-        """A chunk's trips, ready for `add`. Any thread may call this."""
-        arrivals, episodes = days.arrivals, days.episodes
-        period = np.searchsorted(PERIOD_STARTS, episodes["end"][arrivals - 1], side="right") - 1
-        there = (episodes[name][arrivals] for name in ("zone", "mode", "activity"))
-        cell = np.ravel_multi_index((episodes["zone"][arrivals - 1], *there, period), self._shape)
-        units = np.rint(weight / self._unit).astype(np.int64)[days.owner[arrivals]]
-        return np.stack([cell, units, np.ones_like(cell)])
 
     def add(self, cells: np.ndarray) -> None:
         self._parts.append(cells)

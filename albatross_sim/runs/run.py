@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,21 @@ import pyarrow as pa
 
 from albatross_sim.errors import InputError
 from albatross_sim.outputs import read_json, require_format
+from albatross_sim.policy.files import make_policy
+from albatross_sim.policy.stage import Stage, set_stage
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey.data import Region
+from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.survey.folders import read_region
+from albatross_sim.survey.roster import Roster
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ABOUT_FILE = "run.json"
 INPUTS = "inputs"
 MODEL_FILE = f"{INPUTS}/model.albatross"
+RESIDENTS_FILE = f"{INPUTS}/residents.parquet"
+REPORT_FILE = "report.html"
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,27 @@ class Run:
     def region(self) -> Region:
         """The zones, households and persons that were simulated."""
         return read_region(self.folder / INPUTS)
+
+    def _people(self, part: RunPart) -> Region:
+        return Region(self.zones, part.table("households"), part.table("persons"))
+
+    def roster(self) -> Roster:
+        """The same people, as the policy left them."""
+        parts, stored = list(self.parts()), self.folder / RESIDENTS_FILE
+        # Format 1 does not keep the residents.
+        residents = _read(stored)["residents"].to_numpy() if stored.exists() else residents_by_zone(self.region)
+        return Roster(
+            self.zones,
+            None,
+            residents,
+            parts=[partial(self._people, part) for part in parts],
+            households=self.about["counts"]["households"],
+            largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
+        )
+
+    def stage(self) -> Stage:
+        policy = make_policy(self.about.get("policy", []), str(self.folder / ABOUT_FILE))
+        return set_stage(self.model, self.roster(), policy, self.about.get("markets", [0]))
 
 
 def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:

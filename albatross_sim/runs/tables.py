@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from albatross_sim.region.travel import Prices
+from albatross_sim.policy.people import groups_of
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.population import Population
+from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import (
     ACTIVITIES,
@@ -28,6 +32,10 @@ CHUNKED_TABLES = ("trips", "activities", "tours")
 
 # A tour goes by the first of these that any of its trips uses.
 TOUR_MODES = np.array([CAR, BIKE, TRANSIT, PASSENGER, WALK])
+
+
+def text_array(ids: pd.Series) -> pa.Array:
+    return pa.chunked_array(pa.array(ids, pa.string())).combine_chunks()
 
 
 def labelled(codes: np.ndarray, labels: pa.Array | Sequence[str]) -> pa.DictionaryArray:
@@ -51,6 +59,21 @@ class People:
     day: np.ndarray
     weight: np.ndarray
     modelled: np.ndarray
+    # The bits of the policy's groups.
+    groups: np.ndarray
+
+    @classmethod
+    def of(cls, region: Region, population: Population) -> "People":
+        rows, modelled = population.rows, population.persons["plans_a_day"] == 1
+        return cls(
+            person_ids=text_array(region.persons["person_id"]).take(rows),
+            household_ids=text_array(region.households["household_id"]),
+            household=np.repeat(np.arange(len(region.households)), np.diff(population.first_member)),
+            day=population.days,
+            weight=region.persons["weight"].to_numpy()[rows] * modelled,
+            modelled=modelled,
+            groups=groups_of(region.persons)[rows],
+        )
 
     def id_columns(self, person: np.ndarray) -> dict[str, pa.Array]:
         return {
@@ -62,9 +85,7 @@ class People:
 @dataclass(frozen=True)
 class Tabulator:
     zone_ids: pa.Array
-    km: np.ndarray
-    parking_cost: np.ndarray
-    prices: Prices
+    tariff: Tariff
 
     def tables(self, days: Diaries, people: People) -> dict[str, pa.Table]:
         owner, arrivals = days.owner, days.arrivals
@@ -80,8 +101,9 @@ class Tabulator:
             pc.cast(pa.array(there["tour"][first_trip]), pa.string()),
             "-",
         )
-        km = self.km[there["mode"], here["zone"], there["zone"]].astype(float).round(3)
-        cost = self.prices.cost(there["mode"], km, np.where(goes_home, 0, self.parking_cost[there["zone"]])).round(4)
+        km, cost, charge = self.tariff.trip_costs(
+            there["mode"], here["zone"], there["zone"], here["end"], people.groups[traveller], parks=~goes_home
+        )
         day = people.day[traveller].astype(np.int32)
         trips = people.id_columns(traveller) | {
             "tour_id": labelled(tour, tour_ids),
@@ -96,6 +118,7 @@ class Tabulator:
             "day": pa.DictionaryArray.from_arrays(pa.array(day, mask=day < 0), pa.array(DAYS)),
             "distance_km": km,
             "cost": cost,
+            "charge": charge,
             "weight": people.weight[traveller],
         }
 

@@ -4,31 +4,45 @@ from dataclasses import replace
 from pathlib import Path
 
 from albatross_sim.outputs import new_folder
+from albatross_sim.policy.files import make_policy
 from albatross_sim.progress import Progress, silent
-from albatross_sim.runs.run import Run
-from albatross_sim.scenario.pipeline import train_and_score
-from albatross_sim.scenario.settings import Experiment
+from albatross_sim.runs.run import REPORT_FILE, Run, read_run
+from albatross_sim.scenario.comparing import compare
+from albatross_sim.scenario.inputs import Inputs
+from albatross_sim.scenario.pipeline import Outcome, score_into
+from albatross_sim.scenario.settings import Scenario
 from albatross_sim.scenario.simulation import simulate
 from albatross_sim.scenario.town import synthetic_town
-from albatross_sim.schedule.model_file import load_model
-from albatross_sim.scoring import Evaluation
-from albatross_sim.survey import Survey, make_survey, write_folder
+from albatross_sim.schedule.model_file import load_model, save_model
+from albatross_sim.schedule.training import train
+from albatross_sim.survey import Survey, make_survey, split_survey, write_folder
+
+CENTRE_CHARGE = [{"kind": "zone_charge", "districts": ["centre"], "amount": 4, "hours": ["07:00", "19:00"]}]
 
 
 def synthetic_survey(run: Run) -> Survey:
     """A run's days as diaries."""
     region = run.region
     persons = region.persons.assign(has_diary=region.persons["age"] >= run.about["youngest_age_modelled"])
-    trips = run.trips.drop(columns=["household_id", "tour_id", "day", "cost", "weight"])
+    trips = run.trips.drop(columns=["household_id", "tour_id", "day", "cost", "charge", "weight"])
     survey = make_survey(region.zones, region.households, persons, trips)
     return replace(survey, synthetic=True, credit=f"Synthetic diaries, from a model of: {run.about['model_credit']}")
 
 
-def demo(folder: Path | str, *, households: int = 8000, progress: Progress = silent) -> Evaluation:
-    """Simulate a synthetic town with `starter`, then train on and score its synthetic diaries."""
+def demo(folder: Path | str, *, households: int = 8000, progress: Progress = silent) -> Outcome:
+    """Simulate a synthetic town with `starter`, train on and score its synthetic diaries, and try a policy."""
+    folder = Path(folder)
     with new_folder(folder, "demo output") as draft:
         town = synthetic_town(households)
         write_folder(town, draft / "town")
         # Another seed than the run that is scored, which would otherwise share the diaries' random numbers.
-        run = simulate(load_model("starter"), town, draft / "starter_run", seed=2015, progress=progress)
-        return train_and_score(synthetic_survey(run), Experiment(), draft, progress)
+        diaries = simulate(load_model("starter"), town, draft / "starter_run", seed=2015, progress=progress)
+        survey = synthetic_survey(diaries)
+        training, test = split_survey(survey)
+        model = train(training, progress=progress)
+        save_model(model, draft / "model.albatross")
+        evaluation = score_into(draft, Inputs(Scenario(), survey, test, model, False), None, progress)
+        base = simulate(model, town, draft / "base", progress=progress)
+        charged = simulate(model, town, draft / "centre_charge", policy=make_policy(CENTRE_CHARGE), progress=progress)
+        comparison = compare(base, [charged], draft / "comparison", replications=3, progress=progress)
+    return Outcome(read_run(folder / "centre_charge"), folder / "comparison" / REPORT_FILE, evaluation, comparison)

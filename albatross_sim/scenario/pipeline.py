@@ -1,49 +1,71 @@
-"""The main job in one step: import, split by household, train, simulate and evaluate."""
+"""Carrying out a scenario: scoring a model, or forecasting with it and comparing a policy with its base."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from albatross_sim.errors import InputError
+from albatross_sim.comparison import Comparison
 from albatross_sim.outputs import new_folder, write_json
 from albatross_sim.progress import Progress, silent
-from albatross_sim.scenario.settings import Experiment, Scenario
-from albatross_sim.scenario.simulation import simulate
+from albatross_sim.report.pages import write_evaluation_report
+from albatross_sim.runs.run import REPORT_FILE, Run, read_run
+from albatross_sim.scenario.comparing import compare_into
+from albatross_sim.scenario.inputs import Inputs, load_inputs
+from albatross_sim.scenario.settings import Scenario
+from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.schedule.model_file import save_model
-from albatross_sim.schedule.training import train
 from albatross_sim.scoring import Evaluation, evaluate
-from albatross_sim.survey import Survey, import_edgt, read_survey, split_survey, summarise, write_folder
+from albatross_sim.survey import summarise, write_folder
+
+RUN, BASE = "run", "base"
 
 
-def train_and_score(survey: Survey, settings: Experiment, folder: Path, progress: Progress) -> Evaluation:
-    """Train on some households and score the others, writing each step's result into `folder`."""
-    training, test = split_survey(survey, settings.split.test_share, settings.split.seed)
-    write_folder(survey, folder / "survey")
-    model = train(
-        training, settings.model.learner, facet_learners=settings.model.facets, seed=settings.model.seed,
-        prices=settings.prices, progress=progress,
-    ).with_opening_hours(settings.opening_hours)  # fmt: skip
-    save_model(model, folder / "model.albatross")
-    seed, skeleton = settings.simulation.seed, settings.simulation.skeleton
-    run = simulate(model, test, folder / "run", seed=seed, skeleton=skeleton, progress=progress)
-    evaluation = evaluate(run, survey, progress=progress)
-    evaluation.about["survey"] = summarise(survey)
-    write_json(folder / "evaluation.json", evaluation.to_dict())
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    report: Path
+    evaluation: Evaluation | None = None
+    comparison: Comparison | None = None
+    model_was_reused: bool = False
+
+
+def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> None:
+    """Write `evaluation.json` and `report.html` into a folder that exists."""
+    write_json(Path(folder) / "evaluation.json", evaluation.to_dict())
+    write_evaluation_report(evaluation, run, Path(folder) / REPORT_FILE)
+
+
+def score_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Evaluation:
+    assert inputs.survey is not None
+    write_folder(inputs.survey, folder / "survey")
+    run = carry_out(inputs.job(inputs.scenario.policy), folder / RUN, workers=workers, progress=progress)
+    evaluation = evaluate(run, inputs.survey, progress=progress)
+    evaluation.about["survey"] = summarise(inputs.survey)
+    write_evaluation(evaluation, run, folder)
     return evaluation
 
 
-def load_survey(scenario: Scenario) -> Survey:
-    folder = scenario.data / scenario.survey.folder
-    if not folder.is_dir():
-        raise InputError(
-            f"The survey folder {folder} does not exist. Put the survey there, or name the folder that holds "
-            f"'{scenario.survey.folder}' with --data, ALBATROSS_DATA or the scenario's `data`."
-        )
-    if scenario.survey.format == "edgt":
-        return import_edgt(folder, folder / scenario.survey.zones)
-    return read_survey(folder)
+def forecast_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Comparison | None:
+    """A scenario with levers of its own is compared with the same settings without them."""
+    scenario = inputs.scenario
+    run = carry_out(inputs.job(scenario.policy), folder / RUN, workers=workers, progress=progress)
+    if not scenario.lever:
+        return None
+    base = carry_out(inputs.job(scenario.base_policy), folder / BASE, workers=workers, progress=progress)
+    replications = 1 if scenario.simulation.skeleton == "observed" else scenario.simulation.replications
+    return compare_into(folder, base, {scenario.name: run}, replications, scenario.emissions, workers, progress)
 
 
-def run_scenario(scenario: Scenario, folder: Path | str, *, progress: Progress = silent) -> Evaluation:
-    """Carry out a scenario. `folder` gets the survey, the model, the held-out run and its scores."""
+def run_scenario(
+    scenario: Scenario, folder: Path | str, *, workers: int | None = None, progress: Progress = silent
+) -> Outcome:
+    """Carry out a scenario, and write the model, the runs and the report to `folder`."""
+    folder, evaluation, comparison = Path(folder), None, None
     with new_folder(folder, "scenario output") as draft:
-        progress("Reading the survey")
-        return train_and_score(load_survey(scenario), scenario, draft, progress)
+        inputs = load_inputs(scenario, progress, to_score=not scenario.is_forecast)
+        save_model(inputs.model, draft / "model.albatross")
+        if scenario.is_forecast:
+            comparison = forecast_into(draft, inputs, workers, progress)
+        else:
+            evaluation = score_into(draft, inputs, workers, progress)
+    report = (folder if evaluation or comparison else folder / RUN) / REPORT_FILE
+    return Outcome(read_run(folder / RUN), report, evaluation, comparison, inputs.model_was_reused)

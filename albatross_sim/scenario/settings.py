@@ -1,28 +1,23 @@
 """Scenario files."""
 
-import math
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field, PrivateAttr, model_validator
 
+from albatross_sim.comparison import Emissions
 from albatross_sim.errors import InputError
+from albatross_sim.policy.fields import ClockTime
+from albatross_sim.policy.files import Policy, make_policy
+from albatross_sim.policy.sensitivity import require_learners_feel
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import Prices
+from albatross_sim.schedule.facets.catalogue import FACET_NAMES
 from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
-from albatross_sim.settings import Section, read_settings
-from albatross_sim.survey.cells import clock_minutes
-from albatross_sim.vocabulary import DAY_START
+from albatross_sim.settings import Section, read_toml, validated
 
-
-def _minutes(value: Any) -> int:
-    minutes = clock_minutes(str(value))
-    if math.isnan(minutes):
-        raise ValueError('write a clock time such as "08:30"')
-    return int(minutes) + (1440 if minutes < DAY_START else 0)
-
-
-ClockTime = Annotated[int, BeforeValidator(_minutes)]
+MOST_BASES = 20
+MOST_REPLICATIONS = 100
 
 
 class SurveySettings(Section):
@@ -33,12 +28,26 @@ class SurveySettings(Section):
     zones: Path = Path("zones.csv")
 
 
+class RegionSettings(Section):
+    format: Literal["tables", "synthetic"] = "tables"
+    # Relative to the scenario's `data`.
+    folder: Path | None = None
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if (self.folder is None) != (self.format == "synthetic"):
+            raise ValueError('give either a folder or format = "synthetic"')
+        return self
+
+
 class SplitSettings(Section):
-    test_share: float = Field(default=0.25, gt=0, lt=1)
+    test_share: float = Field(default=0.25, ge=0, lt=1)
     seed: int = 0
 
 
 class ModelSettings(Section):
+    # A model that is already trained: "starter", or a path relative to the scenario file.
+    file: str | None = None
     learner: str = DEFAULT_LEARNER
     facets: dict[str, str] = Field(default_factory=dict)
     seed: int = 0
@@ -47,32 +56,98 @@ class ModelSettings(Section):
 class SimulationSettings(Section):
     skeleton: Literal["generated", "observed"] = "generated"
     seed: int = 0
+    households: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
+    # "drawn" sets the persons' `work_zone` aside, so that workplaces and schools answer to a policy.
+    usual_places: Literal["given", "drawn"] = "given"
+    replications: int = Field(default=5, ge=1, le=MOST_REPLICATIONS)
 
 
-class Experiment(Section):
-    """How a survey is split, learned from and scored."""
-
+class Scenario(Section):
+    extends: Path | None = None
+    # Relative to the scenario file.
+    data: Path = Path()
+    survey: SurveySettings | None = None
+    region: RegionSettings | None = None
     split: SplitSettings = SplitSettings()
     model: ModelSettings = ModelSettings()
     simulation: SimulationSettings = SimulationSettings()
     prices: Prices = Prices()
     opening_hours: dict[str, tuple[ClockTime, ClockTime]] = Field(default_factory=dict)
+    emissions: Emissions = Emissions()
+    lever: list[dict[str, Any]] = Field(default_factory=list)
+
+    _name: str = PrivateAttr("scenario")
+    _base_policy: Policy = PrivateAttr(Policy())
+
+    @property
+    def name(self) -> str:
+        return self._name.removesuffix(".toml").replace("\\", "/").rpartition("/")[2]
+
+    @property
+    def base_policy(self) -> Policy:
+        """The levers of the scenarios that it extends."""
+        return self._base_policy
+
+    @property
+    def policy(self) -> Policy:
+        return self._base_policy + make_policy(self.lever, self._name)
+
+    @property
+    def is_forecast(self) -> bool:
+        """Otherwise it scores the model on the survey's held-out households."""
+        return bool(self.region or self.policy or self.simulation.households or not self.split.test_share)
 
 
-class Scenario(Experiment):
-    # Relative to the scenario file.
-    data: Path = Path()
-    survey: SurveySettings
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }
+
+
+def _beside(path: Path, name: Any) -> Any:
+    return str(path.parent / Path(name).expanduser()) if isinstance(name, str) and name != "starter" else name
+
+
+def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, Any], Scenario]:
+    """The keys of a file laid over those of its bases, with each path made relative to the file that gives it."""
+    if path.resolve() in children or len(children) > MOST_BASES:
+        raise InputError(f"{path} extends itself, or over {MOST_BASES} others in a row. Remove an `extends`.")
+    content, inherited, base_policy = read_toml(path), dict[str, Any](), Policy()
+    if isinstance(content.get("extends"), str):
+        inherited, base = _read_with_bases(Path(_beside(path, content["extends"])), (*children, path.resolve()))
+        base_policy = base.policy
+    if "data" in content or ("data" not in inherited and ("survey" in content or "region" in content)):
+        content["data"] = _beside(path, content.get("data", "."))
+    if isinstance(model := content.get("model"), dict) and model:
+        # A file's own choice between a trained model and training replaces its base's.
+        if "file" in model or "file" in inherited.get("model", {}):
+            inherited.pop("model", None)
+        content["model"] = model | ({"file": _beside(path, model["file"])} if "file" in model else {})
+    if "region" in content:
+        inherited.pop("region", None)
+    content = _merged(inherited | {"lever": []}, content)
+    scenario = validated(content, Scenario, path)
+    scenario._name, scenario._base_policy = str(path), base_policy
+    return content, scenario
+
+
+def _check(scenario: Scenario) -> None:
+    checked_opening_hours(scenario.opening_hours)
+    if scenario.survey is None and not (scenario.region and scenario.model.file):
+        raise InputError("it has no [survey]. Add one, or give both a [region] and a model.file such as 'starter'.")
+    if scenario.model.file and scenario.model.model_fields_set != {"file"}:
+        raise InputError("model.file is trained already. Remove it, or the other keys of [model].")
+    learner_by_facet(scenario.model.learner, scenario.model.facets)
 
 
 def read_scenario(path: Path | str, data: Path | str | None = None) -> Scenario:
-    """Read and check a scenario file. `data` replaces its data folder."""
-    path = Path(path)
-    scenario = read_settings(path, Scenario)
+    """Read and check a scenario file and those that it extends. `data` replaces its data folder."""
+    _, scenario = _read_with_bases(Path(path), ())
     try:
-        checked_opening_hours(scenario.opening_hours)
-        learner_by_facet(scenario.model.learner, scenario.model.facets)
+        _check(scenario)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    folder = path.parent / scenario.data.expanduser() if data is None else Path(data)
-    return scenario.model_copy(update={"data": folder})
+    learners = learner_by_facet(scenario.model.learner, scenario.model.facets)
+    require_learners_feel(scenario.policy, dict(zip(FACET_NAMES, learners, strict=True)))
+    return scenario if data is None else scenario.model_copy(update={"data": Path(data)})

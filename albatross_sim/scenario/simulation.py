@@ -1,110 +1,157 @@
 """Simulating a region on all cores, into a RUN folder."""
 
-import hashlib
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
-
-import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.outputs import new_folder, write_json
 from albatross_sim.parallel import available_cores, in_threads
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.people import marked, take_census, with_newcomers
+from albatross_sim.policy.places import hours_changes, widest_hours
+from albatross_sim.policy.sensitivity import require_model_feels
+from albatross_sim.policy.stage import Stage, set_stage
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.shapes import with_checked_shapes
+from albatross_sim.report.pages import write_run_report
 from albatross_sim.runs import run as layout
-from albatross_sim.runs.od import OdTotals
-from albatross_sim.runs.overview import write_overview
 from albatross_sim.runs.run import Run
-from albatross_sim.runs.tables import CHUNKED_TABLES, People, Tabulator, write_table
-from albatross_sim.runs.totals import Totals
+from albatross_sim.runs.tables import People
+from albatross_sim.runs.writing import PartWriter, Tally, begin_run
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.model_file import save_model
-from albatross_sim.schedule.population import CHUNK_HOUSEHOLDS
-from albatross_sim.schedule.simulator import Simulator, make_simulator
 from albatross_sim.schedule.state import NONE
 from albatross_sim.schedule.trace import Trace, trace_household
-from albatross_sim.schedule.world import parking_costs
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.folders import REGION_TABLES
-from albatross_sim.survey.sampling import draw_households
+from albatross_sim.survey.drawing import HouseholdCount
+from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of
 
 Skeleton = Literal["generated", "observed"]
 SKELETONS = ("generated", "observed")
 
 
-def _text(ids: pd.Series) -> pa.Array:
-    return pa.chunked_array(pa.array(ids, pa.string())).combine_chunks()
+@dataclass(frozen=True)
+class _Marked:
+    part: Part
+    policy: Policy
+    seed: int
+
+    def __call__(self) -> Region:
+        return marked(self.policy, self.part(), self.seed)
 
 
-def _people_to_simulate(region: Region, seed: int, households: int | None, skeleton: str) -> Region:
+@dataclass(frozen=True)
+class Job:
+    """All that decides a run's tables. The roster's people are already marked by the policy."""
+
+    stage: Stage
+    roster: Roster
+    seed: int
+    settings: dict[str, Any]
+
+    @property
+    def is_observed(self) -> bool:
+        return self.settings["skeleton"] == "observed"
+
+    def write_part(self, writer: PartWriter, number: int) -> Tally:
+        region = self.roster.parts[number]()
+        simulator = self.stage.simulator(region, self.seed, self.is_observed)
+        days, population = simulator.days(range(len(region.households))), simulator.population
+        tally = writer.write(number, region, People.of(region, population), days)
+        tally.assumed.update(population.assumed)
+        if self.is_observed:
+            persons = population.persons
+            has_diary = (persons["diary_end"] > persons["diary_first"]) & (persons["plans_a_day"] == 1)
+            tally.counts["skeletons_observed"] = int(has_diary.sum())
+            tally.counts["skeletons_incomplete"] = int((persons["lost"] != NONE).sum())
+        return tally
+
+    def about(self) -> dict[str, Any]:
+        model, policy, attraction = self.stage.model, self.stage.policy, self.stage.attraction
+        usual_hours = model.habits.opening_hours
+        return {
+            "format_version": layout.FORMAT_VERSION,
+            "version": __version__,
+            "seed": self.seed,
+            "settings": self.settings,
+            "policy": policy.to_list(),
+            "levers": [str(lever) for lever in policy.levers],
+            "markets": list(self.stage.markets),
+            "youngest_age_modelled": model.typical.youngest_age,
+            "attraction": attraction.sources,
+            "population": attraction.population,
+            "opening_hours": widest_hours(hours_changes(policy, self.roster.zones, usual_hours), usual_hours),
+            "shortest_minutes": model.habits.shortest_by_activity(),
+            "model_credit": model.about.get("credit", ""),
+        }
+
+
+def plan_job(
+    model: Model,
+    region: Region,
+    *,
+    seed: int = 0,
+    policy: Policy | None = None,
+    households: HouseholdCount | None = None,
+    skeleton: Skeleton = "generated",
+    chunk_size: int | None = None,
+) -> Job:
+    """Check everything, and set the stage."""
     if skeleton not in SKELETONS:
         raise InputError(f"There is no skeleton '{skeleton}'. {suggestion(skeleton, SKELETONS)}")
     if skeleton == "observed" and not isinstance(region, Survey):
         raise InputError("An observed skeleton comes from diaries. Give a survey, with its trips table.")
     if skeleton == "observed" and households is not None:
         raise InputError("Drawn households have no diaries. Use an observed skeleton or draw them, not both.")
-    return region if households is None else draw_households(region, households, seed)
+    if chunk_size is not None and chunk_size < 1:
+        raise InputError("The number of households in a chunk must be 1 or more.")
+    policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
+    require_model_feels(policy, model, skeleton == "observed")
+    roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
+    markets = take_census(policy, roster, model.typical.youngest_age)
+    roster = replace(roster, parts=[_Marked(part, policy, seed) for part in roster.parts])
+    return Job(
+        set_stage(model, roster, policy, markets), roster, seed, {"skeleton": skeleton, "households": households}
+    )
 
 
-@dataclass(frozen=True)
-class _ChunkWriter:
-    simulator: Simulator
-    region: Region
-    tabulator: Tabulator
-    od: OdTotals
-    folder: Path
-
-    def _people(self, households: range) -> People:
-        population = self.simulator.population
-        members = population.members(households)
-        rows, modelled = population.rows[members], population.persons["plans_a_day"][members] == 1
-        sizes = np.diff(population.first_member[households.start : households.stop + 1])
-        return People(
-            person_ids=_text(self.region.persons["person_id"].iloc[members]).take(rows - members.start),
-            household_ids=_text(self.region.households["household_id"].iloc[households.start : households.stop]),
-            household=np.repeat(np.arange(len(households)), sizes),
-            day=population.days[members],
-            weight=self.region.persons["weight"].to_numpy()[rows] * modelled,
-            modelled=modelled,
-        )
-
-    def __call__(self, households: range) -> tuple[Counter[str], np.ndarray, Totals]:
-        days, people = self.simulator.days(households), self._people(households)
-        counts = Counter(households=len(households), stayed_home=int(people.modelled[days.lengths == 1].sum()))
-        tables = self.tabulator.tables(days, people)
-        for name, table in tables.items():
-            write_table(table, self.folder / f"{name}.parquet" / f"part-{households.start:09d}.parquet")
-            counts[name] = len(table)
-        km, cost = (tables["trips"][name].to_numpy() for name in ("distance_km", "cost"))
-        totals = Totals.of(days, len(self.region.zones), people.weight, km, cost)
-        return counts, self.od.cells(days, people.weight), totals
+def job_of(run: Run) -> Job:
+    """The job that gave a run, for the same people to be simulated again."""
+    if run.about["settings"]["skeleton"] == "observed":
+        raise InputError(f"{run.folder} took its skeletons from diaries, which it does not keep. Use one replication.")
+    return Job(run.stage(), run.roster(), run.about["seed"], run.about["settings"])
 
 
-def _store_inputs(model: Model, region: Region, folder: Path) -> dict[str, str]:
-    """Keep what `evaluate` needs to simulate the same people again. Returns the files' hashes."""
-    save_model(model, folder / layout.MODEL_FILE)
-    for name in REGION_TABLES:
-        region.tables()[name].to_parquet(folder / layout.INPUTS / f"{name}.parquet", index=False)
-    return {
-        path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted((folder / layout.INPUTS).iterdir())
-    }
+def carry_out(
+    job: Job, folder: Path | str, *, workers: int | None = None, report: bool = True, progress: Progress = silent
+) -> Run:
+    if workers is not None and workers < 1:
+        raise InputError("The number of workers must be 1 or more.")
+    roster, model = job.roster, job.stage.model
+    with new_folder(folder, "run") as draft:
+        hashes = begin_run(draft, model, roster)
+        writer = PartWriter.of(draft, roster, job.stage.tariff)
+        announce_compilation(progress)
 
+        def tallies() -> Iterator[Tally]:
+            done, numbers = 0, range(len(roster.parts))
+            progress("Simulating households", done, roster.households)
+            for tally in in_threads(
+                lambda number: job.write_part(writer, number), numbers, workers or available_cores()
+            ):
+                done += tally.counts["households"]
+                progress("Simulating households", done, roster.households)
+                yield tally
 
-def _person_counts(simulator: Simulator) -> dict[str, int]:
-    persons = simulator.population.persons
-    modelled = persons["plans_a_day"] == 1
-    counts = {"persons": len(persons), "modelled": modelled.sum(), "not_modelled": (~modelled).sum()}
-    if simulator.driver.skeleton_diaries is not None:
-        has_diary = persons["diary_end"] > persons["diary_first"]
-        counts["skeletons_observed"] = (modelled & has_diary).sum()
-        counts["skeletons_incomplete"] = (persons["lost"] != NONE).sum()
-    return {name: int(count) for name, count in counts.items()}
+        about = job.about() | writer.sum_up(roster.zones, tallies())
+        about["input_hashes"] |= hashes
+        write_json(draft / layout.ABOUT_FILE, about)
+        if report:
+            write_run_report(Run(draft, about, model), draft / layout.REPORT_FILE)
+    return Run(Path(folder), about, model)
 
 
 def simulate(
@@ -113,7 +160,8 @@ def simulate(
     folder: Path | str,
     *,
     seed: int = 0,
-    households: int | None = None,
+    policy: Policy | None = None,
+    households: HouseholdCount | None = None,
     skeleton: Skeleton = "generated",
     workers: int | None = None,
     chunk_size: int | None = None,
@@ -121,75 +169,22 @@ def simulate(
 ) -> Run:
     """Give every person in the region one day, and write the run to `folder`.
 
-    `households` first draws that many households by weight. `skeleton="observed"` takes the fixed
-    activities from a survey's diaries. The tables depend on the seed, and not on `workers` or
-    `chunk_size`, the households in a chunk.
+    `households` first draws that many households by weight, or "all" of the region's.
+    `skeleton="observed"` takes the fixed activities from a survey's diaries. The tables depend on the
+    seed, and not on `workers` or `chunk_size`, the households in a chunk.
     """
-    if any(count is not None and count < 1 for count in (workers, chunk_size)):
-        raise InputError("The numbers of workers and of households in a chunk must be 1 or more.")
-    region = replace(region, zones=with_checked_shapes(region.zones))
-    people = _people_to_simulate(region, seed, households, skeleton)
-    with new_folder(folder, "run") as draft:
-        hashes = _store_inputs(model, people, draft)
-        attraction = model.attraction_in(region)
-        world = model.world(region.zones, attraction)
-        simulator = make_simulator(model, world, people, seed, skeleton == "observed")
-        zone_ids = _text(region.zones["zone_id"])
-        parking = parking_costs(region.zones)
-        od = OdTotals(zone_ids, people.persons["weight"].max())
-        writer = _ChunkWriter(simulator, people, Tabulator(zone_ids, world.km, parking, model.prices), od, draft)
-        for name in CHUNKED_TABLES:
-            (draft / f"{name}.parquet").mkdir()
-
-        announce_compilation(progress)
-        simulator.days(range(1))
-        counts: Counter[str] = Counter()
-        totals = Totals.zeros(len(region.zones))
-        progress("Simulating households", 0, len(people.households))
-        chunks = simulator.population.chunks(chunk_size or CHUNK_HOUSEHOLDS)
-        for done, cells, sums in in_threads(writer, chunks, workers or available_cores()):
-            counts.update(done)
-            od.add(cells)
-            totals += sums
-            progress("Simulating households", counts["households"], len(people.households))
-        write_table(od.table(), draft / "od.parquet")
-        write_overview(region.zones, totals, draft)
-
-        about: dict[str, Any] = {
-            "format_version": layout.FORMAT_VERSION,
-            "version": __version__,
-            "seed": seed,
-            "settings": {"skeleton": skeleton, "households": households},
-            "input_hashes": hashes,
-            "counts": _person_counts(simulator) | dict(counts),
-            "youngest_age_modelled": model.typical.youngest_age,
-            "assumed": simulator.population.assumed,
-            "attraction": attraction.sources,
-            "population": attraction.population,
-            "opening_hours": model.habits.opening_hours,
-            "shortest_minutes": model.habits.shortest_by_activity(),
-            "model_credit": model.about.get("credit", ""),
-        }
-        write_json(draft / layout.ABOUT_FILE, about)
-    return Run(Path(folder), about, model)
+    job = plan_job(
+        model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, chunk_size=chunk_size
+    )
+    return carry_out(job, folder, workers=workers, progress=progress)
 
 
-def trace(
-    model: Model,
-    region: Region,
-    household_id: str,
-    *,
-    seed: int = 0,
-    households: int | None = None,
-    skeleton: Skeleton = "generated",
-    progress: Progress = silent,
-) -> Trace:
-    """Every decision that `simulate` makes for one household, given the same arguments."""
-    people = _people_to_simulate(region, seed, households, skeleton)
-    one = people.subset([household_id])
-    if one.households.empty:
-        example = people.households["household_id"].iloc[0]
-        raise InputError(f"There is no household '{household_id}' to trace. Give an id such as '{example}'.")
-    announce_compilation(progress)
-    world = model.world(region.zones, model.attraction_in(region))
-    return trace_household(make_simulator(model, world, one, seed, skeleton == "observed"), one)
+def trace(model: Model, region: Region, household_id: str, *, progress: Progress = silent, **settings: Any) -> Trace:
+    """Every decision that `simulate` makes for one household, given the same seed, policy, households and skeleton."""
+    job = plan_job(model, region, **settings)
+    for people in job.roster.load_all():
+        if not (one := people.subset([household_id])).households.empty:
+            announce_compilation(progress)
+            return trace_household(job.stage.simulator(one, job.seed, job.is_observed), one)
+    example = job.roster.parts[0]().households["household_id"].iloc[0]
+    raise InputError(f"There is no household '{household_id}' to trace. Give an id such as '{example}'.")

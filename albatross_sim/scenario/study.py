@@ -74,7 +74,7 @@ class _Arena:
         if name in WHOLE_MODELS:
             model = balanced(model, lessons.survey, lessons.cases, lessons.seed, silent)
         costs = {"training_seconds": time.process_time() - started}
-        world = model.world(self.test.zones, model.attraction_in(lessons.survey))
+        world = model.world(lessons.survey)
         diarists, resampled, counts = np.flatnonzero(self.test.persons["has_diary"]), {}, {}
         for skeleton in ("observed", "generated"):
             started, seeds = time.process_time(), range(lessons.seed, lessons.seed + DRAWS)
@@ -123,7 +123,7 @@ def study(
     lessons = gather_lessons(training, Prices(), seed, progress)
     model = lessons.untrained
     replay = Replay(model.classifiers, model.typical, seed)
-    replay.run(model.world(test.zones, model.attraction_in(training)), test)
+    replay.run(model.world(training), test)
     weights = resampled_weights(yardsticks.traits["household"].to_numpy()[is_scored], scorer.weight, seed)
     arena = _Arena(lessons, test, replay.all_cases(), scorer, weights[weights.any(axis=1)])
 

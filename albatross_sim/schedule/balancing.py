@@ -89,7 +89,7 @@ def _choice_shares(seen: list[tuple[np.ndarray, ...]]) -> np.ndarray:
 
 def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress) -> Model:
     """Each facet aims at its cases' choices. The two tour-mode facets lean until the trips by mode are right."""
-    world = model.world(survey.zones, model.attraction_in(survey))
+    world = model.world(survey)
     weight = (survey.persons["weight"] * survey.persons["has_diary"]).to_numpy()
     slack = weight[weight > 0].mean()
     observed_trips = _trips_by_mode(survey_diaries(survey), survey.diarists["weight"].to_numpy())

@@ -10,24 +10,22 @@ import pandas as pd
 from albatross_sim.hashing import text_keys
 from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
 from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.tariff import Tariff, parking_costs
 from albatross_sim.region.travel import ModeCurves, Prices, build_skims
 from albatross_sim.schedule.classifier import FacetClassifier
 from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.habits import Habits
 from albatross_sim.schedule.population import Typical
 from albatross_sim.schedule.state import World
-from albatross_sim.schedule.world import build_world
+from albatross_sim.schedule.world import Landscape
 from albatross_sim.survey.data import Region
-from albatross_sim.survey.diaries import home_zones
+from albatross_sim.survey.diaries import residents_by_zone
+from albatross_sim.survey.roster import Roster
 
 
 def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
     return text_keys(households["household_id"] + "\n" + households["home_zone"])
-
-
-def residents_by_zone(region: Region) -> np.ndarray:
-    home = home_zones(region.persons, region.households, region.zones)
-    return np.bincount(home, region.persons["weight"], minlength=len(region.zones))
 
 
 @dataclass(frozen=True)
@@ -56,5 +54,13 @@ class Model:
     def attraction_in(self, region: Region) -> Attraction:
         return region_attraction(self.attraction, region.zones, residents_by_zone(region))
 
-    def world(self, zones: pd.DataFrame, attraction: Attraction) -> World:
-        return build_world(zones, build_skims(self.travel, zones), self.prices, attraction, self.habits)
+    def skims_in(self, region: Region | Roster) -> Skims:
+        return region.skims or build_skims(self.travel, region.zones)
+
+    def landscape(self, region: Region | Roster) -> Landscape:
+        tariff = Tariff(self.skims_in(region), self.prices, parking_costs(region.zones))
+        return Landscape(region.zones["zone_id"], tariff, self.habits)
+
+    def world(self, region: Region) -> World:
+        """The region with no policy."""
+        return self.landscape(region).world(self.attraction_in(region))

@@ -13,6 +13,7 @@ from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.state import EPISODE, MOST_ALTERNATIVES, MOST_EPISODES, NONE, PERSON, PLAN, Chunk, World
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries
+from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS
 from albatross_sim.vocabulary import (
     CAR,
     DAYS,
@@ -27,7 +28,6 @@ from albatross_sim.vocabulary import (
     WORKPLACES,
 )
 
-CHUNK_HOUSEHOLDS = 8192
 ADULT_AGE = 18
 # A survey whose youngest diarist is older than this is small, not one that leaves out children.
 OLDEST_AGE_LIMIT = ADULT_AGE
@@ -85,7 +85,7 @@ class Population:
         profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, WALK]
         profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, CAR]
         profiles[:, COLUMN["home_density"]] = world.density[home]
-        profiles[:, COLUMN["home_zone_km"]] = world.km[CAR, home, home]
+        profiles[:, COLUMN["home_zone_km"]] = world.road_km[home, home]
         bounds = self.first_member[households.start : households.stop + 1] - members.start
         plans = np.zeros(len(bounds) - 1, PLAN)
         plans["first_member"], plans["end_member"], plans["member"] = bounds[:-1], bounds[1:], bounds[:-1] - 1
@@ -154,6 +154,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     persons["usual_activity"] = np.select([worker, occupation <= PUPIL], [WORK, EDUCATION], NONE)
     persons["usual_zone"], persons["escort_zone"] = usual_zone, school[household]
     persons["diary_usual_zone"] = persons["lost"] = NONE
+    persons["work_percent"] = 100
 
     rows = np.lexsort((-age, np.minimum(occupation, PART_TIME + 1), ~plans_a_day, household))
     first_member = np.searchsorted(household[rows], np.arange(len(households) + 1))

@@ -9,11 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.state import MOST_EPISODES, NONE, Record, World
-from albatross_sim.schedule.timetable import LEEWAY, clamp, planning_mode, set_trips, travel_minutes
-from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, HOME, PASSENGER
+from albatross_sim.schedule.state import MOST_EPISODES, NONE, VIA_HOME, Record, World
+from albatross_sim.schedule.timetable import LEEWAY, clamp, planning_mode, regime_at, set_trips, travel_minutes
+from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, GROCERY, HOME, PASSENGER
 
 SHORTEST_STAY_AT_HOME = 1
+# Until its place is known, a tour is taken to leave this long before its stop starts.
+USUAL_TRIP_MINUTES = 10
+# Longer hours spread out the starts in this many minutes at that end of the usual hours. It is an assumption.
+SPREAD_MINUTES = 240
 
 
 class Window(NamedTuple):
@@ -23,28 +27,34 @@ class Window(NamedTuple):
     destination: int
     leave: int
     back: int
+    # The activity's opening hours, as in `OPENING`.
     opens: int
     closes: int
+    hours_row: int
+    # With nobody waiting outside, neighbouring stops must be open at the same time.
+    opens_by: int
+    closes_from: int
     mode: int
+    regime_there: int
+    regime_on: int
 
 
 @helper
 def slot_window(world: World, plan: Record, day: np.ndarray, activity: int, position: int, own_tour: int) -> Window:
-    """A tour that has no mode yet is timed as a lift, which is open to everybody."""
-    rules, here = world.activities[activity], day[position]
+    """A tour that has no mode yet is timed as a lift, which is open to everybody, at its slowest hour."""
+    hours, here = world.openings[plan.market, activity], day[position]
     if own_tour:
         leave, back = here.earliest_start + SHORTEST_STAY_AT_HOME, here.latest_end - SHORTEST_STAY_AT_HOME
-        destination, mode = here.zone, PASSENGER
+        there, mode, regime = here, PASSENGER, world.regimes[plan.market, plan.any_time]
     else:
         there = day[position + 1]
-        leave, back = here.earliest_end, there.latest_start
-        destination, mode = there.zone, planning_mode(there.tour_mode)
-        # With nobody waiting outside, neighbouring stops must be open at the same time.
-        if here.closes < rules.opens or rules.closes < there.opens:
-            back = DAY_START
-    if plan.episodes + 1 + own_tour > MOST_EPISODES:
+        leave, back, mode, regime = here.earliest_end, there.latest_start, planning_mode(there.tour_mode), there.regime
+    if plan.episodes + 1 + own_tour > MOST_EPISODES or here.closes < hours.opens or hours.closes < there.opens:
         back = DAY_START
-    return Window(here.zone, destination, leave, back, rules.opens, rules.closes, mode)
+    return Window(
+        here.zone, there.zone, leave, back, hours.opens, hours.closes, hours.row, here.closes, there.opens,
+        mode, regime, regime,
+    )  # fmt: skip
 
 
 @helper
@@ -53,18 +63,44 @@ def plan_window(world: World, plan: Record, day: np.ndarray) -> Window:
 
 
 @helper
-def narrowed(window: Window, mode: int, begins: int, ends: int) -> Window:
-    """The window of a new tour once it has a mode, which can be used between two times."""
-    leave, back = max(window.leave, begins), min(window.back, ends)
-    return Window(window.origin, window.destination, leave, back, window.opens, window.closes, planning_mode(mode))
+def tour_regimes(world: World, plan: Record) -> tuple[int, int]:
+    """Those of the trips to and from the plan's episode, on a tour of its own."""
+    return regime_at(world, plan, plan.start - USUAL_TRIP_MINUTES), regime_at(world, plan, plan.start + plan.duration)
+
+
+@helper
+def narrowed(world: World, plan: Record, window: Window, mode: int, begins: int, ends: int) -> Window:
+    """The window of a new tour once it has its times and a mode, which can be used between two times."""
+    there, on = tour_regimes(world, plan)
+    return Window(
+        window.origin, window.destination, max(window.leave, begins), min(window.back, ends), window.opens,
+        window.closes, window.hours_row, window.opens_by, window.closes_from, planning_mode(mode), there, on,
+    )  # fmt: skip
+
+
+@helper
+def hours_at(world: World, window: Window, zone: int) -> tuple[int, int]:
+    if window.hours_row == NONE:
+        return window.opens, window.closes
+    return world.zone_hours[window.hours_row, zone, 0], world.zone_hours[window.hours_row, zone, 1]
 
 
 @helper
 def span_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     """The earliest start and the latest end of a stop in a zone."""
-    start = max(window.leave + travel_minutes(world, window.mode, window.origin, zone), window.opens)
-    end = min(window.back - travel_minutes(world, window.mode, zone, window.destination), window.closes)
-    return start, end
+    if zone == NONE:
+        return DAY_END, DAY_START
+    opens, closes = hours_at(world, window, zone)
+    if opens > window.opens_by or closes < window.closes_from:
+        return DAY_END, DAY_START
+    start = window.leave + travel_minutes(world, window.regime_there, window.mode, window.origin, zone)
+    end = window.back - travel_minutes(world, window.regime_on, window.mode, zone, window.destination)
+    return max(start, opens), min(end, closes)
+
+
+@helper
+def _wider(span: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
+    return other if other[1] - other[0] > span[1] - span[0] else span
 
 
 @helper
@@ -73,15 +109,12 @@ def proven_span(world: World, window: Window, activity: int) -> tuple[int, int]:
 
     Facets that come before location offer only what fits here, so location always has a zone left.
     """
-    near_origin = world.nearest_offering[activity, window.origin]
-    if near_origin == NONE:
-        return DAY_END, DAY_START
-    start, end = span_at(world, window, near_origin)
+    span = span_at(world, window, world.nearest_offering[activity, window.origin])
     if window.destination != window.origin:
-        other_start, other_end = span_at(world, window, world.nearest_offering[activity, window.destination])
-        if other_end - other_start > end - start:
-            return other_start, other_end
-    return start, end
+        span = _wider(span, span_at(world, window, world.nearest_offering[activity, window.destination]))
+    if window.hours_row != NONE:
+        span = _wider(span, span_at(world, window, world.nearest_open[window.hours_row, window.origin]))
+    return span
 
 
 @helper
@@ -110,10 +143,22 @@ def clear_episode(episode: Record, activity: int, zone: int) -> None:
     """Make an episode that nothing binds, as a stay at home is."""
     episode.activity, episode.zone, episode.party = activity, zone, ALONE
     episode.mode = episode.tour_mode = episode.link = episode.wished_start = episode.source = NONE
-    episode.travel = episode.duration = episode.ordinal = 0
+    episode.travel = episode.duration = episode.ordinal = episode.regime = episode.at_home = 0
     episode.shortest = SHORTEST_STAY_AT_HOME
     episode.opens = episode.stay_until = DAY_START
     episode.closes = episode.start_by = DAY_END
+
+
+@helper
+def _start_in_longer_hours(world: World, plan: Record, stop: Record, stay_ends: int) -> int:
+    """Nobody in the survey went at the new hours, so those who went nearest to them move out."""
+    usual, start = world.activities[plan.activity], plan.start
+    if plan.activity < GROCERY:
+        return start
+    late, early = start - (usual.closes - SPREAD_MINUTES), usual.opens + SPREAD_MINUTES - start
+    later = clamp(late, 0, SPREAD_MINUTES) * max(stop.closes - usual.closes, 0) // SPREAD_MINUTES
+    earlier = clamp(early, 0, SPREAD_MINUTES) * max(usual.opens - stop.opens, 0) // SPREAD_MINUTES
+    return start + clamp(stay_ends - start - plan.duration - LEEWAY, 0, later) - earlier
 
 
 @helper
@@ -122,7 +167,7 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
 
     The caller must `retime` the day.
     """
-    position, added = plan.position, 1 + plan.own_tour
+    position, added, stay_ends = plan.position, 1 + plan.own_tour, day[plan.position].end
     for k in range(plan.episodes - 1, position, -1):
         day[k + added] = day[k]
     plan.episodes += added
@@ -135,10 +180,13 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
     stop.party, stop.tour_mode, stop.link = plan.party, following.tour_mode, plan.link
     stop.ordinal, stop.source = plan.ordinal, plan.source
     stop.duration, stop.shortest = plan.duration, squeezed(world, plan.activity, plan.duration)
-    stop.opens, stop.closes = window.opens, window.closes
+    stop.opens, stop.closes = hours_at(world, window, zone)
+    stop.regime, following.regime = tour_regimes(world, plan) if plan.own_tour else (following.regime, following.regime)
+    if plan.own_tour and plan.activity < GROCERY:
+        stop.link = VIA_HOME
     if pinned:
         start, end = span_at(world, window, zone)
-        stop.wished_start = clamp(plan.start, start, end - stop.shortest)
+        stop.wished_start = clamp(_start_in_longer_hours(world, plan, stop, stay_ends), start, end - stop.shortest)
         stop.start_by = stop.wished_start + LEEWAY
         stop.stay_until = min(stop.wished_start + stop.duration - LEEWAY, end)
     set_trips(world, day, position, position + 2, window.mode)

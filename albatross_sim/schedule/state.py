@@ -32,7 +32,7 @@ def _integers(names: str) -> list[tuple[Any, ...]]:
 EPISODE = np.dtype(
     _integers("activity zone party start end")
     # The trip that leads here.
-    + _integers("mode travel tour_mode link")
+    + _integers("mode travel regime tour_mode link")
     # What the person wants. Only fixed activities and the first stop chosen for a tour wish for a start.
     + _integers("wished_start duration")
     # What must hold, and the range of times that this leaves.
@@ -40,18 +40,22 @@ EPISODE = np.dtype(
     + _integers("earliest_start earliest_end latest_start latest_end")
     # How many episodes of this activity were chosen before it, and its place in the diary being replayed.
     + _integers("ordinal source")
+    # Work done at home is planned as a tour of its own, which the finished day does not show.
+    + _integers("at_home")
 )
 
 PERSON = np.dtype(
     _integers("plans_a_day home licence cars bikes company usual_activity usual_zone escort_zone episodes")
     + [("key", np.uint64)]
+    # What a policy has settled for the person. Work lasts this percentage of its usual time; 0 is a day off.
+    + _integers("market teleworks work_percent")
     # The person's diary, if it is to be followed, and why an episode of it could not be.
     + _integers("diary_first diary_end diary_usual_zone lost")
 )
 
 # Where a household has got to. Its members plan one after another.
 PLAN = np.dtype(
-    _integers("first_member end_member member episodes")
+    _integers("first_member end_member member market any_time episodes")
     # The current decision: its name among those of its facet, and the key of its random numbers.
     + _integers("name")
     + [("key", np.uint64)]
@@ -67,6 +71,14 @@ PLAN = np.dtype(
 
 ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.int64, (4,))])
 
+# The widest hours of any zone, and the row of `World.zone_hours`, or NONE where all zones keep the same.
+OPENING = np.dtype(_integers("opens closes row"))
+
+# Kinds of matrix. Effort is generalised minutes: time plus cost. `_TO` is by destination first.
+MINUTES, MINUTES_TO, EFFORT, EFFORT_TO = range(4)
+# The minutes that stand for a time not yet chosen, for someone who has a car to drive and someone who has not.
+ANY_TIME, ANY_TIME_WITHOUT_CAR = 0, 1
+
 # Rows of `World.minute_shares`. A first start is the first of the skeleton, or on a tour without fixed stops.
 # A later one comes after a gap in the skeleton, or is that of a flexible stop that shares its tour.
 FIRST_STARTS, LATER_STARTS, ENDS, DURATIONS = range(4)
@@ -76,13 +88,11 @@ MINUTE_KINDS = 4
 class World(NamedTuple):
     """What all households share."""
 
-    # By mode, origin and destination; and by mode, destination and origin.
-    minutes: np.ndarray
-    minutes_to: np.ndarray
-    # The same for generalised minutes: time plus cost.
-    effort: np.ndarray
-    effort_to: np.ndarray
-    km: np.ndarray
+    # Each distinct matrix; which one holds, by regime, mode and kind; and the regime, by market and minute.
+    matrices: np.ndarray
+    layers: np.ndarray
+    regimes: np.ndarray
+    road_km: np.ndarray
     # By activity and zone.
     attraction: np.ndarray
     attraction_rank: np.ndarray
@@ -90,12 +100,19 @@ class World(NamedTuple):
     nearest_offering: np.ndarray
     # By zone, activity and mode. The row for home covers all activities.
     access: np.ndarray
+    # By row, zone and activity; and the row, by regime out, regime back and mode.
     effort_to_reach: np.ndarray
-    # By zone. Parking is in generalised minutes.
+    reach_rows: np.ndarray
+    # By regime and zone, in generalised minutes.
     parking: np.ndarray
+    # By zone.
     density: np.ndarray
     zone_keys: np.ndarray
     activities: np.ndarray
+    # By market and activity. Then by row and zone: its hours, and the nearest zone with the longest.
+    openings: np.ndarray
+    zone_hours: np.ndarray
+    nearest_open: np.ndarray
     # By kind, activity and minute: the share of the survey's episodes below that minute.
     minute_shares: np.ndarray
 

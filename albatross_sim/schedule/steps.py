@@ -18,7 +18,7 @@ from albatross_sim.schedule.facets import (
     trip_mode,
 )
 from albatross_sim.schedule.slots import clear_episode, slot_is_open
-from albatross_sim.schedule.state import NONE, Answer, Chunk, Turn, World
+from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, NONE, Answer, Chunk, Turn, World
 from albatross_sim.schedule.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
 from albatross_sim.schedule.vehicles import find_busy_spells
 from albatross_sim.vocabulary import GROCERY, HOME, PASSENGER
@@ -47,8 +47,9 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     for column in range(chunk.profiles.shape[1]):
         chunk.condition_table[household, column] = chunk.profiles[plan.member, column]
     clear_episode(day[0], HOME, person.home)
-    plan.episodes, plan.source = 1, NONE
-    day_changed(turn)
+    plan.episodes, plan.source, plan.market = 1, NONE, person.market
+    plan.any_time = ANY_TIME if person.cars * person.licence else ANY_TIME_WITHOUT_CAR
+    day_changed(world, turn)
     if not person.plans_a_day:
         return ids.DONE
     find_busy_spells(chunk.persons, chunk.episodes, plan)
@@ -75,6 +76,8 @@ def _next_in_day(turn: Turn, step: int) -> int:
     if step == ids.END_OF_SKELETON:
         plan.position, step = 0, ids.NEXT_WORK_TOUR
     if step == ids.NEXT_WORK_TOUR:
+        while plan.position < plan.episodes - 1 and day[plan.position + 1].at_home:
+            plan.position += 2
         return ids.WORK_MODE if plan.position < plan.episodes - 1 else selection.begin_activity(turn, GROCERY)
     if step == ids.NEXT_TRIP:
         for trip in range(plan.position + 1, plan.episodes):
@@ -84,7 +87,7 @@ def _next_in_day(turn: Turn, step: int) -> int:
         plan.position, step = 0, ids.NEXT_FIXED_STOP
     if step == ids.NEXT_FIXED_STOP:
         for stop in range(plan.position + 1, plan.episodes):
-            if is_fixed(day[stop].activity):
+            if is_fixed(day[stop].activity) and not day[stop].at_home:
                 plan.position = stop
                 return ids.FIXED_PARTY
         return ids.DONE

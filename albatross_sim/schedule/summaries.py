@@ -4,7 +4,7 @@ import numpy as np
 
 from albatross_sim.jit import helper
 from albatross_sim.schedule.state import NONE, Turn, World
-from albatross_sim.schedule.timetable import home_after, home_before, retime
+from albatross_sim.schedule.timetable import home_after, home_before, retime_by_the_clock
 from albatross_sim.vocabulary import (
     CAR,
     EDUCATION,
@@ -27,6 +27,11 @@ def is_fixed(activity: int) -> bool:
 @helper
 def is_work_or_study(activity: int) -> bool:
     return WORK <= activity <= EDUCATION
+
+
+@helper
+def is_telework(turn: Turn, activity: int) -> bool:
+    return activity == WORK and turn.person.teleworks == 1
 
 
 @helper
@@ -66,15 +71,15 @@ def summarise_usual_place(world: World, turn: Turn) -> None:
     person, x = turn.person, turn.conditions
     x.commute_km = x.usual_place_access = NONE
     if person.usual_zone != NONE:
-        x.commute_km = world.km[CAR, person.home, person.usual_zone]
+        x.commute_km = world.road_km[person.home, person.usual_zone]
         x.usual_place_access = walking_access(world, person.usual_zone)
 
 
 @helper
-def day_changed(turn: Turn) -> None:
+def day_changed(world: World, turn: Turn) -> None:
     """Retime the day and sum it up."""
     day, count, x = turn.day, turn.plan.episodes, turn.conditions
-    retime(day, count)
+    retime_by_the_clock(world, turn.plan, day)
     x.work_stops = x.escort_stops = x.fixed_stops = x.flexible_stops = x.errand_stops = x.social_stops = 0
     x.tours = x.car_tours = x.work_minutes = x.minutes_out = 0
     x.day_mode = NONE

@@ -7,7 +7,7 @@ then finds times within that room.
 import numpy as np
 
 from albatross_sim.jit import helper
-from albatross_sim.schedule.state import NONE, TRANSIT_OR_WALK, World
+from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Record, World
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, TRANSIT
 
 # How far an activity with a wished start may move to make room for travel or another stop.
@@ -25,8 +25,25 @@ def whole_minutes(minutes: float) -> int:
 
 
 @helper
-def travel_minutes(world: World, mode: int, origin: int, destination: int) -> int:
-    return whole_minutes(world.minutes[mode, origin, destination])
+def regime_at(world: World, plan: Record, minute: int) -> int:
+    """The times and costs that the member meets on leaving at a minute."""
+    return world.regimes[plan.market, clamp(minute, DAY_START, DAY_END)]
+
+
+@helper
+def skim(world: World, kind: int, regime: int, mode: int, origin: int, destination: int) -> float:
+    return world.matrices[world.layers[regime, mode, kind], origin, destination]
+
+
+@helper
+def travel_minutes(world: World, regime: int, mode: int, origin: int, destination: int) -> int:
+    return whole_minutes(skim(world, MINUTES, regime, mode, origin, destination))
+
+
+@helper
+def trip_minutes(world: World, day: np.ndarray, trip: int, mode: int) -> int:
+    """How long the trip that leads to an episode takes by a mode."""
+    return travel_minutes(world, day[trip].regime, mode, day[trip - 1].zone, day[trip].zone)
 
 
 @helper
@@ -92,16 +109,31 @@ def retime(day: np.ndarray, count: int) -> None:
 
 
 @helper
+def retime_by_the_clock(world: World, plan: Record, day: np.ndarray) -> None:
+    """Retime the day, and give each trip the travel time of its hour wherever that leaves the day feasible."""
+    retime(day, plan.episodes)
+    for k in range(1, plan.episodes if len(world.layers) > 1 else 0):
+        here, there = day[k - 1], day[k]
+        regime = regime_at(world, plan, here.end)
+        minutes = travel_minutes(world, regime, there.mode, here.zone, there.zone)
+        if minutes == there.travel:
+            there.regime = regime
+        elif here.earliest_end + minutes <= there.latest_start:
+            there.regime, there.travel = regime, minutes
+            retime(day, plan.episodes)
+
+
+@helper
 def trips_fit(world: World, day: np.ndarray, first: int, last: int, mode: int, leave: int, back: int) -> bool:
     """Whether the trips from episode `first` to episode `last` can go by `mode`, between two times."""
     time = max(day[first].earliest_end, leave)
     for k in range(first + 1, last):
         stop = day[k]
-        start = max(time + travel_minutes(world, mode, day[k - 1].zone, stop.zone), stop.opens)
+        start = max(time + trip_minutes(world, day, k, mode), stop.opens)
         time = max(start + stop.shortest, stop.stay_until)
         if start > stop.start_by or time > stop.closes:
             return False
-    arrival = time + travel_minutes(world, mode, day[last - 1].zone, day[last].zone)
+    arrival = time + trip_minutes(world, day, last, mode)
     return arrival <= min(day[last].latest_start, back)
 
 
@@ -109,7 +141,7 @@ def trips_fit(world: World, day: np.ndarray, first: int, last: int, mode: int, l
 def set_trips(world: World, day: np.ndarray, first: int, last: int, mode: int) -> None:
     for k in range(first + 1, last + 1):
         day[k].mode = mode
-        day[k].travel = travel_minutes(world, mode, day[k - 1].zone, day[k].zone)
+        day[k].travel = trip_minutes(world, day, k, mode)
 
 
 @helper

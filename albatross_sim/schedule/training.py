@@ -12,7 +12,8 @@ from albatross_sim.errors import InputError
 from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
-from albatross_sim.region.travel import Prices, Skims, build_skims, learn_travel
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.travel import Prices, build_skims, learn_travel
 from albatross_sim.schedule.balancing import balanced
 from albatross_sim.schedule.best import BEST
 from albatross_sim.schedule.classifier import Cases, by_offers_alone
@@ -26,7 +27,6 @@ from albatross_sim.schedule.population import learn_typical
 from albatross_sim.schedule.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.state import World
-from albatross_sim.schedule.world import build_world
 from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.survey.sampling import household_folds
@@ -50,7 +50,7 @@ def learn_attraction(survey: Survey, skims: Skims, population: float) -> Learned
         }
         | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
     )
-    shares = visit_shares(trips, skims.minutes[PASSENGER])
+    shares = visit_shares(trips, skims.off_peak(PASSENGER))
     return LearnedAttraction(survey.zones[["zone_id", "lon", "lat"]], shares, population)
 
 
@@ -82,14 +82,12 @@ def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World
     """
     household_ids = survey.households["household_id"]
     folds = household_folds(household_ids, ATTRACTION_FOLDS, seed, "attraction")
-    skims = build_skims(model.travel, survey.zones)
+    landscape = model.landscape(survey)
+    skims = landscape.tariff.skims
     for fold in np.unique(folds):
         others = learn_attraction(survey.subset(household_ids[folds != fold]), skims, model.attraction.population)
         attraction = replace(model, attraction=others).attraction_in(survey)
-        yield (
-            build_world(survey.zones, skims, model.prices, attraction, model.habits),
-            survey.subset(household_ids[folds == fold]),
-        )
+        yield landscape.world(attraction), survey.subset(household_ids[folds == fold])
 
 
 def replay_survey(model: Model, survey: Survey, seed: int) -> Replay:

@@ -1,14 +1,21 @@
 """A region as the kernels see it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
 import numpy as np
 import pandas as pd
 
 from albatross_sim.hashing import text_keys
 from albatross_sim.region.attraction import Attraction
-from albatross_sim.region.travel import Prices, Skims
+from albatross_sim.region.hours import HoursChange
+from albatross_sim.region.tariff import Tariff
 from albatross_sim.schedule.habits import Habits
-from albatross_sim.schedule.state import NONE, World
-from albatross_sim.vocabulary import CAR, HOME, PASSENGER, TRANSIT, WALK
+from albatross_sim.schedule.openings import build_openings, nearest_among
+from albatross_sim.schedule.regimes import Regimes, build_regimes
+from albatross_sim.schedule.state import EFFORT, EFFORT_TO, World
+from albatross_sim.vocabulary import CAR, DAY_START, HOME, MODES, PASSENGER
 
 # Access is the log of the people's worth of attraction in reach, which fades by e in this many minutes.
 ACCESS_MINUTES = 8
@@ -27,59 +34,72 @@ def _people_in_reach(separation: np.ndarray, fading: float, attraction: Attracti
     return np.exp(separation / np.float32(-fading)) @ sizes.T
 
 
-def _by_mode(minutes: np.ndarray, attraction: Attraction) -> np.ndarray:
-    return np.stack([_people_in_reach(matrix, ACCESS_MINUTES, attraction) for matrix in minutes], axis=2)
-
-
 def _logged(people: np.ndarray) -> np.ndarray:
     return np.log1p(people).round(ACCESS_DECIMALS).astype(np.float32)
 
 
-def _both_ways(by_mode: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """With the planning mode added: by origin first, and by destination first."""
-    forward = np.concatenate([by_mode, np.minimum(by_mode[TRANSIT], by_mode[WALK])[None]])
-    reverse = forward.transpose(0, 2, 1)
-    return forward, forward if np.array_equal(forward, reverse) else np.ascontiguousarray(reverse)
+def _efforts_to_reach(travel: Regimes, attraction: Attraction) -> tuple[np.ndarray, np.ndarray]:
+    """`World.effort_to_reach` and `World.reach_rows`."""
+    efforts: list[np.ndarray] = []
+
+    @cache
+    def row(there: int, back: int, parking: bytes) -> int:
+        one_way = travel.matrices[there] if there == back else (travel.matrices[there] + travel.matrices[back]) / 2
+        # Parking is paid once for the trip there and the trip back.
+        one_way = one_way + np.frombuffer(parking, np.float32) / 2 if parking else one_way
+        share = _people_in_reach(one_way, ACCESS_MINUTES, attraction) / REFERENCE_PEOPLE
+        efforts.append(-2 * ACCESS_MINUTES * np.log(np.maximum(share, np.finfo(np.float32).tiny)))
+        return len(efforts) - 1
+
+    rows = np.zeros((len(travel.layers), len(travel.layers), len(MODES)), np.int64)
+    for day in travel.regimes[:, DAY_START:]:
+        spells = day[np.flatnonzero(np.diff(day, prepend=-1))]
+        for out, back in {(out, back) for number, out in enumerate(spells) for back in spells[number:]}:
+            for mode in range(len(MODES)):
+                parking = travel.parking[out].tobytes() if mode == CAR else b""
+                layers = travel.layers[out, mode, EFFORT], travel.layers[back, mode, EFFORT_TO]
+                rows[out, back, mode] = row(*layers, parking)
+    return np.array(efforts, np.float32), rows
 
 
-def _nearest_offering(lift_minutes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    nearest = np.tile(np.arange(sizes.shape[1]), (len(sizes), 1))
-    for activity, offers in enumerate(sizes > 0):
-        offering, lacking = np.flatnonzero(offers), np.flatnonzero(~offers)
-        if len(offering) == 0:
-            nearest[activity] = NONE
-        elif len(lacking):
-            nearest[activity, lacking] = offering[lift_minutes[np.ix_(lacking, offering)].argmin(axis=1)]
-    return nearest
+@dataclass(frozen=True)
+class Landscape:
+    """All of a world but its attraction."""
 
+    zone_ids: pd.Series
+    tariff: Tariff
+    habits: Habits
+    hours_changes: Sequence[HoursChange] = ()
+    # The group bits of each market, in rising order.
+    markets: Sequence[int] = (0,)
 
-def parking_costs(zones: pd.DataFrame) -> np.ndarray:
-    return zones.reindex(columns=["parking_cost"])["parking_cost"].fillna(0).to_numpy()
+    @cached_property
+    def _travel(self) -> Regimes:
+        return build_regimes(self.tariff, self.markets)
 
-
-def build_world(zones: pd.DataFrame, skims: Skims, prices: Prices, attraction: Attraction, habits: Habits) -> World:
-    generalised, parking = prices.generalised_minutes(skims), prices.minutes_worth(parking_costs(zones))
-    (minutes, minutes_to), (effort, effort_to) = _both_ways(skims.minutes), _both_ways(generalised)
-    # Parking is paid once for the trip there and the trip back.
-    generalised[CAR] += parking / 2
-    within_reach = np.maximum(_by_mode(generalised, attraction) / REFERENCE_PEOPLE, np.finfo(np.float32).tiny)
-    sizes = np.ascontiguousarray(attraction.shares, np.float32)
-    zone_of_rank = np.argsort(sizes, axis=1, kind="stable")
-    return World(
-        minutes=minutes,
-        minutes_to=minutes_to,
-        effort=effort,
-        effort_to=effort_to,
-        km=skims.km,
-        attraction=sizes,
-        attraction_rank=np.argsort(zone_of_rank, axis=1).astype(np.int32),
-        zone_of_rank=zone_of_rank,
-        nearest_offering=_nearest_offering(skims.minutes[PASSENGER], sizes),
-        access=_logged(_by_mode(skims.minutes, attraction)),
-        effort_to_reach=(-2 * ACCESS_MINUTES * np.log(within_reach)).astype(np.float32),
-        parking=parking.astype(np.float32),
-        density=_logged(_people_in_reach(skims.km[CAR], DENSITY_KM, attraction)[:, HOME]),
-        zone_keys=text_keys(zones["zone_id"]),
-        activities=habits.activity_rules(),
-        minute_shares=habits.cumulative_shares(),
-    )
+    def world(self, attraction: Attraction) -> World:
+        skims, travel, rules = self.tariff.skims, self._travel, self.habits.activity_rules()
+        sizes, lift_minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.off_peak(PASSENGER)
+        zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
+        # To the trees, access says what kind of place this is. So no lever on travel moves it.
+        access = [_people_in_reach(skims.off_peak(mode), ACCESS_MINUTES, attraction) for mode in range(len(MODES))]
+        effort_to_reach, reach_rows = _efforts_to_reach(travel, attraction)
+        return World(
+            matrices=travel.matrices,
+            layers=travel.layers,
+            regimes=travel.regimes,
+            road_km=skims.km[CAR],
+            attraction=sizes,
+            attraction_rank=np.argsort(zone_of_rank, axis=1).astype(np.int32),
+            zone_of_rank=zone_of_rank,
+            nearest_offering=np.array([nearest_among(lift_minutes, offers) for offers in sizes > 0]),
+            access=_logged(np.stack(access, axis=2)),
+            effort_to_reach=effort_to_reach,
+            reach_rows=reach_rows,
+            parking=travel.parking,
+            density=_logged(_people_in_reach(skims.km[CAR], DENSITY_KM, attraction)[:, HOME]),
+            zone_keys=text_keys(self.zone_ids),
+            activities=rules,
+            minute_shares=self.habits.cumulative_shares(),
+            **build_openings(rules, self.hours_changes, self.markets, lift_minutes, sizes)._asdict(),
+        )

@@ -7,8 +7,8 @@ import numpy as np
 from albatross_sim.hashing import scramble, uniform
 from albatross_sim.jit import helper, vectorised
 from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
-from albatross_sim.schedule.slots import Window
-from albatross_sim.schedule.state import NONE, RULES, Record, World
+from albatross_sim.schedule.slots import Window, span_at
+from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, RULES, Record, World
 from albatross_sim.vocabulary import CAR, ESCORT, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
@@ -24,6 +24,8 @@ DECAY_MINUTES = 9
 
 
 class Search(NamedTuple):
+    window: Window
+    shortest: int
     attraction: np.ndarray
     # Minutes to each zone and on from it, and the most that each and both may take.
     there: np.ndarray
@@ -46,14 +48,17 @@ class Search(NamedTuple):
 
 @helper
 def zone_search(world: World, window: Window, activity: int, shortest: int, home: int) -> Search:
+    first, second = world.layers[window.regime_there, window.mode], world.layers[window.regime_on, window.mode]
     there, onward = (
-        world.minutes[window.mode, window.origin],
-        world.minutes_to[window.mode, window.destination],
+        world.matrices[first[MINUTES], window.origin],
+        world.matrices[second[MINUTES_TO], window.destination],
     )
-    out, on = world.effort[window.mode, window.origin], world.effort_to[window.mode, window.destination]
+    out, on = world.matrices[first[EFFORT], window.origin], world.matrices[second[EFFORT_TO], window.destination]
     # Schools and childminders are near home, at whichever end of the trip that is.
-    from_home = world.effort[window.mode, home]
+    from_home = world.matrices[first[EFFORT], home]
     return Search(
+        window,
+        shortest,
         world.attraction[activity],
         there,
         onward,
@@ -64,7 +69,7 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
         out,
         on,
         min(out[window.origin] + on[window.origin], out[window.destination] + on[window.destination]),
-        world.parking,
+        world.parking[window.regime_there],
         ONE if window.mode == CAR else ZERO,
         from_home if activity == ESCORT else out,
         from_home if activity == ESCORT else on,
@@ -73,10 +78,21 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
 
 
 @helper
-def is_in_reach(search: Search, zone: int) -> bool:
+def _fits_widest_hours(search: Search, zone: int) -> bool:
     there, onward = np.floor(search.there[zone] + HALF), np.floor(search.onward[zone] + HALF)
     fits = (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
     return fits & (search.attraction[zone] > ZERO)
+
+
+@helper
+def _fits_own_hours(world: World, search: Search, zone: int) -> bool:
+    start, end = span_at(world, search.window, zone)
+    return end - start >= search.shortest
+
+
+@helper
+def is_in_reach(world: World, search: Search, zone: int) -> bool:
+    return _fits_widest_hours(search, zone) and _fits_own_hours(world, search, zone)
 
 
 @helper
@@ -119,13 +135,15 @@ def _sum_band(minutes: np.ndarray, pulls: np.ndarray, ranks: np.ndarray, band: i
 
 
 @helper
-def scan_zones(search: Search, scratch: np.ndarray) -> None:
+def scan_zones(world: World, search: Search, scratch: np.ndarray) -> None:
     """Fill row 0 with each zone's detour, or -1 if it is out of reach, and row 1 with its pull."""
     minutes, pulls = scratch[0], scratch[1]
     for zone in range(len(minutes)):
         extra = detour(search, zone)
-        minutes[zone] = extra if is_in_reach(search, zone) else -ONE
+        minutes[zone] = extra if _fits_widest_hours(search, zone) else -ONE
         pulls[zone] = pull(search, zone)
+    for zone in range(0 if search.window.hours_row == NONE else len(minutes)):
+        minutes[zone] = minutes[zone] if _fits_own_hours(world, search, zone) else -ONE
 
 
 @helper

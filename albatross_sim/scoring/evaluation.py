@@ -12,7 +12,6 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.replay import Replay
-from albatross_sim.schedule.simulator import make_simulator
 from albatross_sim.scoring.facet_scores import facet_scores
 from albatross_sim.scoring.measures import Scorer
 from albatross_sim.scoring.yardsticks import Yardsticks
@@ -82,14 +81,13 @@ def _require_same_zones(run: Run, survey: Survey) -> np.ndarray:
 
 def _simulated_again(run: Run, survey: Survey, persons: pd.DataFrame, zone_position: np.ndarray) -> Diaries:
     """The same people's days under another seed, which the energy score needs."""
-    region, model = run.region, run.model
+    region = run.region
     part = region.subset(region.persons["household_id"][region.persons["person_id"].isin(persons["person_id"])])
     observed = run.about["settings"]["skeleton"] == "observed"
     if observed:
         has_diary = part.persons["person_id"].isin(survey.diarists["person_id"])
         part = Survey(part.zones, part.households, part.persons.assign(has_diary=has_diary), survey.trips)
-    world = model.world(region.zones, model.attraction_in(region))
-    days = make_simulator(model, world, part, run.about["seed"] + 1, observed).all_days()
+    days = run.stage().simulator(part, run.about["seed"] + 1, observed).all_days()
     days.episodes["zone"] = zone_position[days.episodes["zone"]]
     return days.take(codes(persons["person_id"], part.persons["person_id"]))
 
@@ -139,7 +137,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     facets, replay = None, Replay(model.classifiers, model.typical, run.about["seed"])
     if not seen.all():
         replay.run(
-            model.world(survey.zones, model.attraction_in(survey)),
+            model.world(survey),
             survey.subset(households["household_id"][~seen]),
         )
         facets = facet_scores(model, replay.all_cases(), weighted)

@@ -1,6 +1,7 @@
 """Input tables: reading, checking, importing, and turning trips into diaries."""
 
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.drawing import draw_households
 from albatross_sim.survey.edgt import import_edgt
 from albatross_sim.survey.folders import (
     make_region,
@@ -10,7 +11,7 @@ from albatross_sim.survey.folders import (
     read_survey,
     write_folder,
 )
-from albatross_sim.survey.sampling import draw_households, split_survey
+from albatross_sim.survey.sampling import split_survey
 from albatross_sim.survey.summary import summarise
 
 __all__ = [

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from albatross_sim.region.skims import Skims
+
 
 def codes(values: pd.Series, labels: Iterable[str]) -> np.ndarray:
     """The position of each value among `labels`, or -1."""
@@ -30,9 +32,23 @@ class Region:
     zones: pd.DataFrame
     households: pd.DataFrame
     persons: pd.DataFrame
+    # Without them, travel times are learned from the survey.
+    skims: Skims | None = field(default=None, kw_only=True)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"zones": self.zones, "households": self.households, "persons": self.persons}
+
+    def sorted(self) -> Self:
+        return replace(
+            self,
+            households=self.households.sort_values("household_id", ignore_index=True),
+            persons=self.persons.sort_values(["household_id", "person_id"], ignore_index=True),
+        )
+
+    def first_members(self) -> np.ndarray:
+        """The row at which each household's persons begin, and then the number of persons."""
+        household = codes(self.persons["household_id"], self.households["household_id"])
+        return np.searchsorted(household, np.arange(len(self.households) + 1))
 
     def subset(self, household_ids: Iterable[str]) -> Self:
         """The same zones with only these households."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.data import Survey, codes, gather_groups
+from albatross_sim.survey.data import Region, Survey, codes, gather_groups
 from albatross_sim.vocabulary import ACTIVITIES, ALONE, DAY_END, DAY_START, GROCERY, HOME, MODES, PARTIES
 
 NO_MODE = -1
@@ -58,6 +58,11 @@ def home_zones(persons: pd.DataFrame, households: pd.DataFrame, zones: pd.DataFr
     """The position among `zones` of each person's home."""
     home = codes(households["home_zone"], zones["zone_id"])
     return home[codes(persons["household_id"], households["household_id"])]
+
+
+def residents_by_zone(region: Region) -> np.ndarray:
+    home = home_zones(region.persons, region.households, region.zones)
+    return np.bincount(home, region.persons["weight"], minlength=len(region.zones))
 
 
 def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, zone_ids: pd.Series) -> Diaries:

@@ -41,7 +41,7 @@ def _check_complete(table: Table, column: str, needed: pd.Series | bool, problem
         values = table.frame[column]
         cure = "Fill it in (0 is allowed), or remove the column."
         problems.add(table.source, column, values[values.isna() & needed], "is not allowed here", cure)
-        if column in ("weight", "population") and values.sum() == 0:
+        if column in ("weight", "population", "households") and values.sum() == 0:
             problems.messages.append(f"{table.source}, column {column}: every value is 0. Remove the column.")
 
 
@@ -57,7 +57,7 @@ def check_references(tables: dict[str, Table], problems: Problems) -> None:
     _check_complete(households, "weight", True, problems)
     _check_complete(persons, "weight", has_diary, problems)
     for column in zones.frame:
-        if column in ("population", "jobs") or column.startswith("size_"):
+        if column in ("population", "households", "jobs") or column.startswith("size_"):
             _check_complete(zones, column, True, problems)
 
     zone_ids = zones.frame["zone_id"]

@@ -29,6 +29,7 @@ SCHEMA: dict[str, dict[str, Column]] = {
         "lat": Column(Number(-90, 90), required=True),
         "district": Column(Id()),
         "population": Column(Number()),
+        "households": Column(Number()),
         "jobs": Column(Number()),
         "parking_cost": Column(Number()),
         "parking_spaces": Column(Number()),

@@ -39,6 +39,8 @@ def chaining_after(turn: Turn, position: int) -> int:
     day = turn.day
     if position == turn.plan.episodes - 1 or day[position + 1].link == STRAIGHT_ON:
         return NONE
+    if day[position].at_home or day[position + 1].at_home:
+        return NONE
     if day[position].activity == HOME:
         return BEFORE
     if day[position + 1].activity == HOME:

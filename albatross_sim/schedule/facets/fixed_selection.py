@@ -5,11 +5,12 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import slot_is_open
+from albatross_sim.schedule.facets.fixed_timing import start_facet
+from albatross_sim.schedule.slots import slot_is_open, slot_window, span_at
 from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, VIA_HOME, Answer, Turn, World
-from albatross_sim.schedule.summaries import is_fixed
+from albatross_sim.schedule.summaries import is_fixed, is_telework
 from albatross_sim.schedule.timetable import LEEWAY
-from albatross_sim.vocabulary import ALONE, CAR, DAY_END, GROCERY, HOME, PASSENGER, WORK
+from albatross_sim.vocabulary import ALONE, DAY_END, GROCERY, HOME, PASSENGER, WORK
 
 # Alternative 0 ends the skeleton. The others are the codes of the fixed activities.
 NO_MORE = 0
@@ -17,11 +18,22 @@ LEAST_SHARE_TO_COME = 0.01
 
 
 @helper
+def _needs_own_tour(turn: Turn, activity: int, link: int) -> bool:
+    """Whatever its link, a stop before or after work at home is by way of home."""
+    return link == VIA_HOME or is_telework(turn, activity) or turn.day[turn.plan.episodes - 2].at_home == 1
+
+
+@helper
 def _link_is_open(world: World, turn: Turn, activity: int, link: int) -> bool:
-    last = turn.plan.episodes - 1
-    if link == VIA_HOME:
-        return slot_is_open(world, turn.plan, turn.day, activity, last, 1)
-    return last > 0 and slot_is_open(world, turn.plan, turn.day, activity, last - 1, 0)
+    plan, person, day, _ = turn
+    last = plan.episodes - 1
+    if (link != VIA_HOME and last == 0) or (activity == WORK and person.work_percent == 0):
+        return False
+    if is_telework(turn, activity):
+        start, end = span_at(world, slot_window(world, plan, day, activity, last, 1), person.home)
+        return end - start >= world.activities[activity].shortest
+    own_tour = int(_needs_own_tour(turn, activity, link))
+    return slot_is_open(world, plan, day, activity, last - 1 + own_tour, own_tour)
 
 
 @helper
@@ -36,7 +48,9 @@ def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
     )
     x.now = previous.end if plan.episodes > 1 else NONE
     x.previous_at_usual_place = previous.activity != HOME and previous.zone == person.usual_zone
-    x.previous_km_from_home = world.km[CAR, previous.zone, person.home]
+    x.previous_km_from_home = world.road_km[previous.zone, person.home]
+    if previous.at_home:
+        x.previous_at_usual_place, x.previous_km_from_home = 1, max(x.commute_km, 0)
     offer[NO_MORE] = 1
     for activity in range(WORK, GROCERY):
         if _link_is_open(world, turn, activity, VIA_HOME) or _link_is_open(world, turn, activity, STRAIGHT_ON):
@@ -95,11 +109,15 @@ def describe_link(world: World, turn: Turn, offer: np.ndarray) -> None:
 
 @helper
 def apply_link(turn: Turn, link: int) -> int:
-    plan = turn.plan
-    plan.link = turn.conditions.link = link
-    plan.own_tour = link == VIA_HOME
+    plan, person, _, x = turn
+    plan.link = x.link = link
+    plan.own_tour = _needs_own_tour(turn, plan.activity, link)
     plan.position = plan.episodes - 2 + plan.own_tour
-    return ids.FIXED_RULE
+    if not is_telework(turn, plan.activity):
+        return ids.FIXED_RULE
+    # It keeps the hours of a day at the workplace.
+    plan.zone, plan.mode, x.at_usual_place, x.km_from_home = person.home, NONE, 1, max(x.commute_km, 0)
+    return start_facet(plan)
 
 
 @helper

@@ -15,12 +15,13 @@ from albatross_sim.schedule.state import (
     NONE,
     STRAIGHT_ON,
     Answer,
+    Record,
     Turn,
     World,
 )
-from albatross_sim.schedule.summaries import day_changed
+from albatross_sim.schedule.summaries import day_changed, is_telework
 from albatross_sim.schedule.timetable import clamp, travel_minutes
-from albatross_sim.vocabulary import DAY_END
+from albatross_sim.vocabulary import DAY_END, WORK
 
 START_EDGES = np.array([240, 360, 420, 450, 480, 510, 540, 600, 660, 720, 810, 900, 960, 1020, 1080, DAY_END])
 GAP_EDGES = np.array([0, 15, 30, 45, 60, 90, 120, 180, 240, 360, 480, DAY_END])
@@ -28,18 +29,23 @@ DURATION_EDGES = np.array([0, 3, 8, 15, 30, 60, 100, 150, 200, 240, 300, 390, 46
 
 
 @helper
+def start_facet(plan: Record) -> int:
+    return ids.FIXED_START if plan.episodes == 1 else ids.FIXED_GAP
+
+
+@helper
 def _starts(world: World, turn: Turn) -> tuple[int, int, int]:
-    """The first and last possible start, and the start if the person comes without delay."""
+    """The first and last possible start, and the start if the person comes without delay.
+
+    That last goes by the usual hours. Where a lever opens later, those who came earlier come at opening time.
+    """
     plan, _, day, _ = turn
-    window = plan_window(world, plan, day)
+    window, usual = plan_window(world, plan, day), world.activities[plan.activity]
     first, end = span_at(world, window, plan.zone)
-    last = end - world.activities[plan.activity].shortest
+    last = end - usual.shortest
     leaves = day[plan.position].start + 1 if plan.own_tour else day[plan.position].end
-    return (
-        first,
-        last,
-        clamp(leaves + travel_minutes(world, window.mode, window.origin, plan.zone), first, last),
-    )
+    travel = travel_minutes(world, window.regime_there, window.mode, window.origin, plan.zone)
+    return first, last, clamp(leaves + travel, min(first, max(window.leave + travel, usual.opens)), last)
 
 
 @helper
@@ -66,10 +72,11 @@ def describe_start(world: World, turn: Turn, facet: int, offer: np.ndarray) -> N
 def apply_start(world: World, turn: Turn, facet: int, choice: int, start: int) -> int:
     plan = turn.plan
     if start == NONE:
-        _, last, start = _starts(world, turn)
+        first, last, start = _starts(world, turn)
         if plan.link != STRAIGHT_ON:
             low, high = _start_class_range(facet, choice, start, last)
             start = draw_minute(world, plan, FIRST_STARTS if facet == ids.FIXED_START else LATER_STARTS, low, high)
+        start = max(start, first)
     plan.start = turn.conditions.start = start
     return ids.FIXED_DURATION
 
@@ -105,9 +112,12 @@ def apply_duration(world: World, turn: Turn, choice: int, duration: int) -> int:
         shortest, longest = _durations(world, turn)
         low, high = class_range(DURATION_EDGES, choice, shortest, longest)
         duration = draw_duration(world, plan, low, high)
+        if plan.activity == WORK:
+            duration = clamp(duration * turn.person.work_percent // 100, shortest, longest)
     plan.duration = duration
     insert_stop(world, plan, turn.day, plan_window(world, plan, turn.day), plan.zone, True)
-    day_changed(turn)
+    turn.day[plan.position + 1].at_home = is_telework(turn, plan.activity)
+    day_changed(world, turn)
     return ids.FIXED_SELECTION
 
 

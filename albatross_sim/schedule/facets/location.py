@@ -8,9 +8,10 @@ import numpy as np
 
 from albatross_sim.jit import helper
 from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.fixed_timing import start_facet
 from albatross_sim.schedule.slots import Window, insert_stop, narrowed, plan_window, squeezed
 from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World
-from albatross_sim.schedule.summaries import day_changed, is_work_or_study, summarise_usual_place
+from albatross_sim.schedule.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
 from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
 from albatross_sim.schedule.zone_search import (
     BAND_EDGES,
@@ -25,7 +26,7 @@ from albatross_sim.schedule.zone_search import (
     survey_band,
     zone_search,
 )
-from albatross_sim.vocabulary import CAR, ESCORT
+from albatross_sim.vocabulary import ESCORT
 
 RULE_NAMES = (
     "usual place",
@@ -49,10 +50,11 @@ LEAST_PULL = 1e-12
 def _window(world: World, turn: Turn) -> Window:
     plan = turn.plan
     window = plan_window(world, plan, turn.day)
-    if not plan.own_tour:
+    # A fixed activity has its place before its time, and its tour's mode later still.
+    if not plan.own_tour or is_fixed(plan.activity):
         return window
     begins, ends = usable_spell(plan, turn.person, plan.mode, plan.start)
-    return narrowed(window, plan.mode, begins, ends)
+    return narrowed(world, plan, window, plan.mode, begins, ends)
 
 
 @helper
@@ -100,20 +102,20 @@ def _name_zones(world: World, turn: Turn, scratch: np.ndarray) -> None:
 def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    scan_zones(search, scratch)
+    scan_zones(world, search, scratch)
     _name_zones(world, turn, scratch)
     total = minutes = 0.0
     for band in range(BANDS):
         total += plan.band_pull[band]
         minutes += plan.band_pull[band] * BAND_MINUTES[band]
     usual = plan.rule_zones[USUAL_PLACE]
-    x.usual_place_km = NONE if usual == NONE else world.km[CAR, turn.person.home, usual]
+    x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
     x.mean_detour = minutes / total
     x.home_zone_pull = pull(search, plan.rule_zones[NEAREST_HOME]) / total
     for rule in range(OTHER):
         zone = plan.rule_zones[rule]
         # A zone belongs to the first rule that names it.
-        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(search, zone):
+        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(world, search, zone):
             plan.rule_zones[rule] = NONE
             continue
         if rule == USUAL_PLACE or rule == VISITED:
@@ -143,13 +145,13 @@ def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
         return ids.FIXED_SELECTION
     if rule_facet == ids.FIXED_RULE:
         plan.zone = zone
-        x.at_usual_place, x.km_from_home = zone == _usual_zone(turn), world.km[CAR, person.home, zone]
-        return ids.FIXED_START if plan.episodes == 1 else ids.FIXED_GAP
+        x.at_usual_place, x.km_from_home = zone == _usual_zone(turn), world.road_km[person.home, zone]
+        return start_facet(plan)
     insert_stop(world, plan, day, _window(world, turn), zone, plan.own_tour == 1)
     if plan.own_tour:
         begins, ends = usable_spell(plan, person, plan.mode, plan.start)
         hold_vehicle(day, plan.position, plan.position + 2, begins, ends)
-    day_changed(turn)
+    day_changed(world, turn)
     # The episodes of one activity are chosen in time order.
     plan.ordinal, plan.first_position = plan.ordinal + 1, plan.position + 1
     return ids.SELECTION
@@ -162,7 +164,7 @@ def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bo
     if not is_band:
         zone = turn.plan.rule_zones[choice]
     elif zone == NONE:
-        scan_zones(_search(world, turn), scratch)
+        scan_zones(world, _search(world, turn), scratch)
         zone = draw_zone(world, turn.plan, scratch, choice)
     return _settle(world, turn, facet - is_band, zone)
 
@@ -172,7 +174,7 @@ def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
     if zone == NONE:
         return Answer(NONE, NONE, True)
     search = _search(world, turn)
-    if not is_in_reach(search, zone):
+    if not is_in_reach(world, search, zone):
         # The rule that came before has already counted this one.
         return Answer(NONE, NONE, is_band)
     if is_band:

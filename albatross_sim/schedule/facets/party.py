@@ -7,7 +7,7 @@ from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.state import NONE, Answer, Turn, World
 from albatross_sim.schedule.summaries import summarise_tour
-from albatross_sim.vocabulary import ALONE, CAR, HOME, WITH_HOUSEHOLD, WITH_OTHERS
+from albatross_sim.vocabulary import ALONE, HOME, WITH_HOUSEHOLD, WITH_OTHERS
 
 
 @helper
@@ -30,7 +30,7 @@ def describe_fixed(world: World, turn: Turn, offer: np.ndarray) -> None:
     x.activity, x.ordinal, x.start, x.duration = stop.activity, stop.ordinal, stop.start, stop.duration
     x.previous_activity, x.next_activity = previous.activity, following.activity
     x.previous_party = NONE if previous.activity == HOME else previous.party
-    x.mode, x.next_mode, x.km = stop.mode, following.mode, world.km[CAR, previous.zone, stop.zone]
+    x.mode, x.next_mode, x.km = stop.mode, following.mode, world.road_km[previous.zone, stop.zone]
     describe(turn, offer)
 
 

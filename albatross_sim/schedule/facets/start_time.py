@@ -19,7 +19,7 @@ from albatross_sim.schedule.slots import start_range
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
 from albatross_sim.schedule.summaries import summarise_tour, walking_access
 from albatross_sim.schedule.timetable import clamp, free_minutes_after
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, GROCERY
+from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY
 
 PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])
 
@@ -89,8 +89,8 @@ def _describe_slot(world: World, turn: Turn) -> None:
         walking_access(world, there.zone),
     )
     x.origin_density, x.destination_density = world.density[here.zone], world.density[there.zone]
-    x.km = world.km[CAR, here.zone, there.zone]
-    x.previous_km_from_home = world.km[CAR, here.zone, person.home]
+    x.km = world.road_km[here.zone, there.zone]
+    x.previous_km_from_home = world.road_km[here.zone, person.home]
     if plan.own_tour:
         x.room = max(min(here.end, world.activities[plan.activity].closes) - plan.start, 0)
         x.tour_mode, x.previous_tour_mode, x.tour_stops = NONE, here.tour_mode, 0

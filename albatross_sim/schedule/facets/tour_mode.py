@@ -5,10 +5,10 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import narrowed, plan_window, proven_span, squeezed
-from albatross_sim.schedule.state import NONE, Answer, Turn, World
+from albatross_sim.schedule.slots import narrowed, plan_window, proven_span, squeezed, tour_regimes
+from albatross_sim.schedule.state import EFFORT, MINUTES, NONE, Answer, Turn, World
 from albatross_sim.schedule.summaries import day_changed, summarise_tour, walking_access
-from albatross_sim.schedule.timetable import home_after, planning_mode, set_trips, trips_fit
+from albatross_sim.schedule.timetable import home_after, planning_mode, regime_at, set_trips, skim, trips_fit
 from albatross_sim.schedule.vehicles import hold_vehicle, is_vehicle, usable_spell
 from albatross_sim.vocabulary import BIKE, CAR, HOME, PASSENGER, TRANSIT, WALK
 
@@ -37,6 +37,12 @@ def _skeleton_spell(turn: Turn, mode: int) -> tuple[int, int]:
 
 
 @helper
+def _skim(world: World, turn: Turn, kind: int, mode: int, trip: int) -> float:
+    here, there = turn.day[trip - 1], turn.day[trip]
+    return skim(world, kind, regime_at(world, turn.plan, here.end), mode, here.zone, there.zone)
+
+
+@helper
 def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, _, day, x = turn
     home, back = plan.position, home_after(day, plan.position)
@@ -46,25 +52,27 @@ def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
     for k in range(home + 1, back + 1):
         origin, destination = day[k - 1].zone, day[k].zone
         main = k if day[k].duration > day[main].duration else main
-        x.km += world.km[CAR, origin, destination]
-        x.longest_leg_km = max(x.longest_leg_km, world.km[CAR, origin, destination])
-        x.car_minutes += world.minutes[CAR, origin, destination]
-        x.transit_minutes += world.minutes[planning_mode(TRANSIT), origin, destination]
-        x.bike_minutes += world.minutes[BIKE, origin, destination]
-        x.walk_minutes += world.minutes[WALK, origin, destination]
+        x.km += world.road_km[origin, destination]
+        x.longest_leg_km = max(x.longest_leg_km, world.road_km[origin, destination])
+        x.car_minutes += _skim(world, turn, MINUTES, CAR, k)
+        x.transit_minutes += _skim(world, turn, MINUTES, planning_mode(TRANSIT), k)
+        x.bike_minutes += _skim(world, turn, MINUTES, BIKE, k)
+        x.walk_minutes += _skim(world, turn, MINUTES, WALK, k)
     plan.name = episode_name(day[main].activity, day[main].ordinal)
     plan.source = day[main].source
     x.bike_minutes, x.walk_minutes = min(x.bike_minutes, LONGEST_SHOWN), min(x.walk_minutes, LONGEST_SHOWN)
     x.activity, x.start, x.destination_density = day[main].activity, day[home + 1].start, world.density[day[main].zone]
-    x.km_from_home = world.km[CAR, day[home].zone, day[main].zone]
+    x.km_from_home = world.road_km[day[home].zone, day[main].zone]
     x.destination_access = walking_access(world, day[main].zone)
     for mode in range(len(offer)):
         begins, ends = _skeleton_spell(turn, mode)
         offer[mode] = trips_fit(world, day, home, back, planning_mode(mode), begins, ends)
         effort = 0.0
         for k in range(home + 1, back + 1):
-            effort += world.effort[mode, day[k - 1].zone, day[k].zone]
-            effort += world.parking[day[k].zone] if mode == CAR and k < back else 0
+            effort += _skim(world, turn, EFFORT, mode, k)
+            effort += (
+                world.parking[regime_at(world, plan, day[k - 1].end), day[k].zone] if mode == CAR and k < back else 0
+            )
         _show_generalised_time(turn, mode, effort)
 
 
@@ -77,7 +85,7 @@ def apply_to_skeleton(world: World, turn: Turn, mode: int) -> int:
     set_trips(world, day, home, back, planning_mode(mode))
     for k in range(home + 1, back + 1):
         day[k].tour_mode = mode
-    day_changed(turn)
+    day_changed(world, turn)
     plan.position = back
     return ids.NEXT_WORK_TOUR
 
@@ -88,12 +96,14 @@ def describe_for_new_tour(world: World, turn: Turn, offer: np.ndarray) -> None:
     access = world.access[person.home, plan.activity]
     x.car_access, x.transit_access, x.bike_access = access[CAR], access[TRANSIT], access[BIKE]
     x.walk_access = access[WALK]
-    window = plan_window(world, plan, day)
+    window, (out, back) = plan_window(world, plan, day), tour_regimes(world, plan)
     for mode in range(len(offer)):
         begins, ends = usable_spell(plan, person, mode, plan.start)
-        start, end = proven_span(world, narrowed(window, mode, begins, ends), plan.activity)
+        start, end = proven_span(world, narrowed(world, plan, window, mode, begins, ends), plan.activity)
         offer[mode] = end - start >= squeezed(world, plan.activity, plan.duration)
-        _show_generalised_time(turn, mode, world.effort_to_reach[person.home, plan.activity, mode])
+        _show_generalised_time(
+            turn, mode, world.effort_to_reach[world.reach_rows[out, back, mode], person.home, plan.activity]
+        )
 
 
 @helper

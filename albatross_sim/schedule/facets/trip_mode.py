@@ -8,11 +8,19 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import NONE, TRANSIT_OR_WALK, Answer, Turn, World
+from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World
 from albatross_sim.schedule.summaries import summarise_tour, walking_access
-from albatross_sim.schedule.timetable import home_after, home_before, retime, set_trips, trips_fit
+from albatross_sim.schedule.timetable import (
+    home_after,
+    home_before,
+    regime_at,
+    retime_by_the_clock,
+    set_trips,
+    skim,
+    trips_fit,
+)
 from albatross_sim.schedule.vehicles import is_vehicle
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, GROCERY, HOME, PASSENGER, TRANSIT, WALK
+from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY, HOME, PASSENGER, TRANSIT, WALK
 
 
 @helper
@@ -30,7 +38,7 @@ def _last_trip_affected(day: np.ndarray, trip: int) -> int:
 
 @helper
 def has_choice(day: np.ndarray, trip: int) -> bool:
-    return day[trip].tour_mode != WALK and _last_trip_affected(day, trip) != NONE
+    return NONE < day[trip].tour_mode < WALK and _last_trip_affected(day, trip) != NONE
 
 
 @helper
@@ -49,17 +57,21 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     x.tour_mode_used = 0
     for earlier in range(home_before(day, trip - 1) + 1, trip):
         x.tour_mode_used = max(x.tour_mode_used, day[earlier].mode == there.tour_mode)
-    x.km = world.km[CAR, here.zone, there.zone]
+    x.km = world.road_km[here.zone, there.zone]
     x.origin_access, x.destination_access = (
         walking_access(world, here.zone),
         walking_access(world, there.zone),
     )
-    x.walk_minutes = world.minutes[WALK, here.zone, there.zone]
+    x.walk_minutes = skim(world, MINUTES, there.regime, WALK, here.zone, there.zone)
     for mode in range(len(offer)):
         if is_vehicle(mode):
             offer[mode] = mode == there.mode
         elif mode != TRANSIT or there.tour_mode != PASSENGER:
             offer[mode] = trips_fit(world, day, trip - 1, last, mode, DAY_START, DAY_END)
+    # The tour was planned before its times were final, and may have moved to an hour with no service.
+    by_transit = skim(world, MINUTES, regime_at(world, plan, here.end), TRANSIT, here.zone, there.zone)
+    if by_transit > DAY_END and offer[PASSENGER] + offer[WALK] > 0:
+        offer[TRANSIT] = 0
 
 
 @helper
@@ -67,7 +79,7 @@ def apply(world: World, turn: Turn, mode: int) -> int:
     plan, _, day, _ = turn
     if mode != day[plan.position].mode:
         set_trips(world, day, plan.position - 1, _last_trip_affected(day, plan.position), mode)
-        retime(day, plan.episodes)
+        retime_by_the_clock(world, plan, day)
     return ids.NEXT_TRIP
 
 

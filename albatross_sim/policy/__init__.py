@@ -1,0 +1,1 @@
+"""Policies: the levers, whom and what they select, and what they change."""

@@ -1,0 +1,64 @@
+"""The kinds of value that levers and scenarios are written with."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
+
+from albatross_sim.errors import suggestion
+from albatross_sim.settings import Section
+from albatross_sim.survey.cells import clock_minutes
+from albatross_sim.survey.files import plain_name
+from albatross_sim.vocabulary import ACTIVITIES, DAY_START, MODES, clock
+
+
+def _minutes(value: Any) -> int:
+    minutes = clock_minutes(str(value))
+    if math.isnan(minutes) or minutes > DAY_START + 1440:
+        raise ValueError('write a clock time such as "08:30", up to "28:00"')
+    return int(minutes) + (1440 if minutes < DAY_START else 0)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _spans(value: Any) -> Any:
+    return [value] if isinstance(value, list | tuple) and value and not isinstance(value[0], list | tuple) else value
+
+
+def _among(labels: tuple[str, ...]) -> AfterValidator:
+    def known(text: str) -> str:
+        if plain_name(text) not in labels:
+            raise ValueError(f"'{text}' is not known. {suggestion(text, labels)[:-1]}")
+        return plain_name(text)
+
+    return AfterValidator(known)
+
+
+ClockTime = Annotated[int, BeforeValidator(_minutes), PlainSerializer(clock)]
+# One value may be written without its brackets.
+Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Ids = Annotated[list[Id], BeforeValidator(_listed), Field(min_length=1)]
+Modes = Annotated[list[Annotated[str, _among(MODES)]], BeforeValidator(_listed), Field(min_length=1)]
+Activities = Annotated[list[Annotated[str, _among(ACTIVITIES[1:])]], BeforeValidator(_listed), Field(min_length=1)]
+Hours = Annotated[list[tuple[ClockTime, ClockTime]], BeforeValidator(_spans), Field(min_length=1, max_length=24)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Condition(Section):
+    """What a column must be for a person to be in a group: one of some values, or within a range."""
+
+    values: list[bool | int | float | str] | None = None
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_values(cls, content: Any) -> Any:
+        return content if isinstance(content, dict) else {"values": _listed(content)}
+
+    def __str__(self) -> str:
+        parts = [" or ".join(map(str, self.values))] if self.values is not None else []
+        bounds = (("from", self.min), ("up to", self.max))
+        return " ".join(parts + [f"{word} {bound:g}" for word, bound in bounds if bound is not None])

@@ -1,0 +1,73 @@
+"""A policy: levers in order, each with the place where it was written."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.policy.levers import KINDS, Lever
+from albatross_sim.settings import Section, read_settings, validated
+from albatross_sim.survey.files import plain_name
+
+# A person's groups are the bits of one integer.
+MOST_LEVERS = 60
+L = TypeVar("L", bound=Lever)
+
+
+@dataclass(frozen=True)
+class Policy:
+    levers: tuple[Lever, ...] = ()
+    sources: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.levers) > MOST_LEVERS:
+            raise self.refusal(MOST_LEVERS, f"a policy has at most {MOST_LEVERS} levers. Give one lever several zones.")
+
+    def __bool__(self) -> bool:
+        return bool(self.levers)
+
+    def __add__(self, other: "Policy") -> "Policy":
+        return Policy(self.levers + other.levers, self.sources + other.sources)
+
+    def of(self, kind: type[L]) -> Iterator[tuple[int, L]]:
+        """The levers of a kind, with their positions."""
+        return ((number, lever) for number, lever in enumerate(self.levers) if isinstance(lever, kind))
+
+    def refusal(self, number: int, fault: str) -> InputError:
+        return InputError(f"{self.sources[number]} ({self.levers[number].kind}): {fault}")
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """As `make_policy` takes it."""
+        return [lever.model_dump(mode="json", exclude_unset=True, exclude_none=True) for lever in self.levers]
+
+
+def make_policy(levers: Sequence[Mapping[str, Any]], source: str = "The policy") -> Policy:
+    """Check levers given as dictionaries, such as `{"kind": "travel_cost", "mode": "car", "factor": 1.2}`."""
+    sources, checked, faults = [f"{source}, lever {n + 1}" for n in range(len(levers))], [], []
+    for where, lever in zip(sources, levers, strict=True):
+        kind = plain_name(lever.get("kind", ""))
+        if kind not in KINDS:
+            faults.append(f"{where}, kind: '{lever.get('kind', '')}' is not a kind of lever. {suggestion(kind, KINDS)}")
+            continue
+        try:
+            checked.append(validated({**lever, "kind": kind}, KINDS[kind], where))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(faults))
+    return Policy(tuple(checked), tuple(sources))
+
+
+class _PolicyFile(Section):
+    lever: list[dict[str, Any]] = Field(default_factory=list)
+
+
+def read_policy(path: Path | str) -> Policy:
+    """Read and check a TOML file of `[[lever]]` tables."""
+    levers = read_settings(Path(path), _PolicyFile).lever
+    if not levers:
+        raise InputError(f"{path} has no lever. Add a [[lever]] table.")
+    return make_policy(levers, str(path))

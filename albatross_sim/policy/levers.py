@@ -1,0 +1,203 @@
+"""The levers as a planner writes them, and each in a sentence."""
+
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from albatross_sim.policy.fields import Activities, ClockTime, Condition, Hours, Ids, Modes, Share
+from albatross_sim.settings import Section
+from albatross_sim.vocabulary import clock
+
+MOST_NAMES_SHOWN = 6
+WORKING_DAYS = 5
+
+
+def _named(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMES_SHOWN} more" if len(names) > MOST_NAMES_SHOWN else ""
+    return ", ".join(names[:MOST_NAMES_SHOWN]) + more
+
+
+class Lever(Section):
+    """With neither zones nor districts, it applies everywhere."""
+
+    # How its area is worded.
+    place: ClassVar[str] = "in"
+
+    kind: str
+    zones: Ids | None = None
+    districts: Ids | None = None
+
+    def change(self) -> str:
+        raise NotImplementedError
+
+    def limits(self) -> list[str]:
+        areas = [f"{what} {_named(names)}" for what in ("zones", "districts") if (names := getattr(self, what))]
+        return [f"{self.place} {' and '.join(areas)}"] if areas else []
+
+    def __str__(self) -> str:
+        return ", ".join([self.change(), *self.limits()])
+
+
+class GroupLever(Lever):
+    group: dict[str, Condition] = Field(default_factory=dict)
+
+    def limits(self) -> list[str]:
+        conditions = " and ".join(f"{column} {condition}" for column, condition in self.group.items())
+        return super().limits() + ([f"for people with {conditions}"] if conditions else [])
+
+
+class Scaling(Section):
+    """Multiplies, then adds."""
+
+    factor: float = Field(default=1, ge=0, le=1000)
+    amount: float = Field(default=0, ge=-1e9, le=1e9)
+
+    @model_validator(mode="after")
+    def _says_how_much(self) -> Self:
+        if not self.model_fields_set & {"factor", "amount"}:
+            raise ValueError("give a factor or an amount")
+        return self
+
+    def scaling(self, unit: str = "") -> str:
+        parts = [f"times {self.factor:g}"] if self.factor != 1 or not self.amount else []
+        added = f"{'plus' if self.amount > 0 else 'minus'} {abs(self.amount):g}{unit}"
+        return " ".join(parts + ([added] if self.amount else []))
+
+
+class TravelLever(GroupLever):
+    place = "for trips from or to"
+
+    hours: Hours | None = None
+
+    def limits(self) -> list[str]:
+        spans = " and ".join(f"{clock(begins)}-{clock(ends)}" for begins, ends in self.hours or [])
+        return super().limits() + ([f"leaving {spans}"] if spans else [])
+
+
+class TravelTime(TravelLever, Scaling):
+    kind: Literal["travel_time"] = "travel_time"
+    mode: Modes
+
+    def change(self) -> str:
+        return f"Travel time by {_named(self.mode)} {self.scaling(' min')}"
+
+
+class TravelCost(TravelLever, Scaling):
+    kind: Literal["travel_cost"] = "travel_cost"
+    mode: Modes
+
+    def change(self) -> str:
+        return f"Cost of a trip by {_named(self.mode)} {self.scaling()}"
+
+
+class Charge(TravelLever):
+    place = "of"
+
+    kind: Literal["zone_charge", "cordon_charge"] = "zone_charge"
+    amount: float = Field(ge=0, le=1e9)
+
+    def __str__(self) -> str:
+        area = "" if self.zones or self.districts else ","
+        return f"{self.change()}{area} {', '.join(self.limits())}".rstrip(", ")
+
+    def change(self) -> str:
+        where = "ends in" if self.kind == "zone_charge" else "enters"
+        return f"A charge of {self.amount:g} on each car trip that {where} the area"
+
+
+class ParkingCost(TravelLever, Scaling):
+    place = "in"
+
+    kind: Literal["parking_cost"] = "parking_cost"
+
+    def change(self) -> str:
+        return f"Parking cost {self.scaling()}"
+
+
+class OpeningHours(GroupLever):
+    kind: Literal["opening_hours"] = "opening_hours"
+    activity: Activities
+    opens: ClockTime | None = None
+    closes: ClockTime | None = None
+
+    @model_validator(mode="after")
+    def _says_when(self) -> Self:
+        if self.opens is None and self.closes is None:
+            raise ValueError("give opens, closes or both")
+        return self
+
+    def change(self) -> str:
+        times = [f"{word} {clock(time)}" for word, time in (("from", self.opens), ("until", self.closes)) if time]
+        return f"Open {' '.join(times)}: {_named(self.activity)}"
+
+
+class LandUse(Lever, Scaling):
+    kind: Literal["land_use"] = "land_use"
+    activity: Activities
+
+    def change(self) -> str:
+        return f"Attraction for {_named(self.activity)} {self.scaling()}"
+
+
+class NewHouseholds(GroupLever):
+    kind: Literal["new_households"] = "new_households"
+    count: int = Field(ge=1, le=10_000_000)
+
+    def change(self) -> str:
+        return f"{self.count:,} new households"
+
+
+class ResidentLever(GroupLever):
+    place = "living in"
+
+    share: Share = 1
+
+
+class CarOwnership(ResidentLever):
+    kind: Literal["car_ownership"] = "car_ownership"
+    # The number that they then have, or the change to it.
+    cars: int | None = Field(default=None, ge=0, le=50)
+    amount: int | None = Field(default=None, ge=-50, le=50)
+
+    @model_validator(mode="after")
+    def _says_how_many(self) -> Self:
+        if (self.cars is None) == (self.amount is None):
+            raise ValueError("give either cars, the new number, or amount, the change")
+        return self
+
+    def change(self) -> str:
+        how = f"set to {self.cars}" if self.amount is None else f"changed by {self.amount:+d}"
+        return f"Cars {how} in {self.share * 100:g}% of households"
+
+
+class Telework(ResidentLever):
+    kind: Literal["telework"] = "telework"
+    share: Share
+
+    def change(self) -> str:
+        return f"{self.share * 100:g}% of workers do the day's work at home"
+
+
+class WorkingWeek(ResidentLever):
+    kind: Literal["working_week"] = "working_week"
+    days: float = Field(default=WORKING_DAYS, ge=0, le=WORKING_DAYS)
+    hours_factor: float = Field(default=1, ge=0.1, le=2)
+
+    @model_validator(mode="after")
+    def _says_how_much(self) -> Self:
+        if not self.model_fields_set & {"days", "hours_factor"}:
+            raise ValueError("give days, hours_factor or both")
+        return self
+
+    def change(self) -> str:
+        return (
+            f"{self.share * 100:g}% of workers work {self.days:g} days in {WORKING_DAYS}, "
+            f"each {self.hours_factor:g} times as long"
+        )
+
+
+KINDS: dict[str, type[Lever]] = {
+    "travel_time": TravelTime, "travel_cost": TravelCost, "zone_charge": Charge, "cordon_charge": Charge,
+    "parking_cost": ParkingCost, "opening_hours": OpeningHours, "land_use": LandUse, "new_households": NewHouseholds,
+    "car_ownership": CarOwnership, "telework": Telework, "working_week": WorkingWeek,
+}  # fmt: skip

@@ -1,0 +1,53 @@
+"""Refusing a lever that a model cannot feel."""
+
+from collections.abc import Mapping
+
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.levers import (
+    LandUse,
+    NewHouseholds,
+    OpeningHours,
+    Telework,
+    TravelCost,
+    TravelLever,
+    TravelTime,
+    WorkingWeek,
+)
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.mode_hybrid import HYBRID
+from albatross_sim.schedule.model import Model
+from albatross_sim.schedule.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
+from albatross_sim.vocabulary import MODES
+
+
+def require_learners_feel(policy: Policy, learners: Mapping[str, str]) -> None:
+    """`learners` is by facet. A tree may split on travel time, but only as a sign of distance."""
+    for number, _ in policy.of(TravelLever):
+        for facet in MODE_FACETS:
+            if learners[facet] not in (HYBRID, DEFAULT_LEARNER):
+                raise policy.refusal(
+                    number,
+                    f"the model cannot feel it, because {facet} is learned by {learners[facet]}, which does not "
+                    f"answer to time and cost. Train with the {DEFAULT_LEARNER} learner on a survey in which "
+                    f"{FEWEST_HOUSEHOLDS_FOR_A_HYBRID} households or more make that choice, or calibrate `starter`.",
+                )
+
+
+def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -> None:
+    if not policy:
+        return
+    require_learners_feel(policy, {name: facet["learner"] for name, facet in model.about["facets"].items()})
+    modes = {MODES[mode] for facet in (ids.WORK_MODE, ids.OTHER_MODE) for mode in model.classifiers[facet].classes}
+    for number, lever in enumerate(policy.levers):
+        needed = []
+        if isinstance(lever, TravelLever):
+            needed = lever.mode if isinstance(lever, TravelTime | TravelCost) else ["car"]
+        elif isinstance(lever, OpeningHours | LandUse):
+            needed = lever.activity
+        elif isinstance(lever, Telework | WorkingWeek):
+            needed = ["work"]
+        if observed_skeleton and isinstance(lever, Telework | WorkingWeek | NewHouseholds):
+            raise policy.refusal(number, "an observed skeleton keeps to the diaries. Use a generated one.")
+        for name in needed:
+            if name not in modes and name not in model.habits.opening_hours:
+                raise policy.refusal(number, f"the model cannot feel it, because its survey has no {name}. Remove it.")

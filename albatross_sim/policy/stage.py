@@ -1,0 +1,40 @@
+"""A model, a region and a policy, put together once and shared by every chunk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.people import follow_marks
+from albatross_sim.policy.places import changed_attraction, hours_changes, travel_changes
+from albatross_sim.region.attraction import Attraction, region_attraction
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.model import Model
+from albatross_sim.schedule.simulator import Simulator, make_simulator
+from albatross_sim.schedule.state import World
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.roster import Roster
+
+
+@dataclass(frozen=True)
+class Stage:
+    model: Model
+    policy: Policy
+    markets: Sequence[int]
+    tariff: Tariff
+    attraction: Attraction
+    world: World
+
+    def simulator(self, people: Region, seed: int, observed_skeleton: bool) -> Simulator:
+        """For people whom the policy has marked."""
+        simulator = make_simulator(self.model, self.world, people, seed, observed_skeleton)
+        follow_marks(simulator.population, people.persons, self.markets)
+        return simulator
+
+
+def set_stage(model: Model, roster: Roster, policy: Policy, markets: Sequence[int]) -> Stage:
+    zones, usual = roster.zones, model.landscape(roster)
+    attraction = changed_attraction(policy, zones, region_attraction(model.attraction, zones, roster.residents))
+    tariff = replace(usual.tariff, changes=travel_changes(policy, zones, model.prices))
+    hours = hours_changes(policy, zones, model.habits.opening_hours)
+    world = replace(usual, tariff=tariff, hours_changes=hours, markets=markets).world(attraction)
+    return Stage(model, policy, markets, tariff, attraction, world)

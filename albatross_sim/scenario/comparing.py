@@ -1,0 +1,97 @@
+"""Comparing runs and scenarios, in paired replications."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from albatross_sim.comparison import Comparison, Emissions, compare_runs, write_comparison
+from albatross_sim.errors import InputError
+from albatross_sim.outputs import new_folder
+from albatross_sim.progress import Progress, silent
+from albatross_sim.report.pages import write_comparison_report
+from albatross_sim.runs.differences import write_differences
+from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
+from albatross_sim.scenario.inputs import load_inputs
+from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
+from albatross_sim.scenario.simulation import carry_out, job_of
+
+Side = Run | Scenario | Path | str
+
+
+def _replicated(run: Run, count: int, folder: Path, workers: int | None, progress: Progress) -> list[Run]:
+    """The run, and the same people under the seeds that follow its own."""
+    runs, job = [run], job_of(run) if count > 1 else None
+    for number in range(1, count):
+        assert job is not None
+        progress("Replicating", number, count)
+        runs.append(
+            carry_out(replace(job, seed=job.seed + number), folder / str(number), workers=workers, report=False)
+        )
+    return runs
+
+
+def compare_into(
+    folder: Path,
+    base: Run,
+    others: Mapping[str, Run],
+    replications: int,
+    emissions: Emissions | None,
+    workers: int | None,
+    progress: Progress,
+) -> Comparison:
+    write_differences(base.folder, {name: run.folder for name, run in others.items()}, folder)
+    with TemporaryDirectory(dir=folder) as scratch:
+        first, *rest = (
+            _replicated(run, replications, Path(scratch, str(side)), workers, progress)
+            for side, run in enumerate((base, *others.values()))
+        )
+        comparison = compare_runs(first, dict(zip(others, rest, strict=True)), emissions=emissions, progress=progress)
+    write_comparison(comparison, folder)
+    write_comparison_report(comparison, folder, base, others, folder / REPORT_FILE)
+    return comparison
+
+
+def _opened(side: Side, data: Path | str | None) -> tuple[str, Run | Scenario]:
+    if isinstance(side, Scenario):
+        return side.name, side
+    path = side.folder if isinstance(side, Run) else Path(side)
+    if path.suffix.lower() == ".toml":
+        return path.stem, read_scenario(path, data)
+    # The output of `run` stands for the run in it.
+    folder = path / "run" if (path / "run" / ABOUT_FILE).is_file() else path
+    named = folder.resolve().parent if folder.name == "run" else folder.resolve()
+    return named.name, side if isinstance(side, Run) else read_run(folder)
+
+
+def compare(
+    base: Side,
+    others: Sequence[Side],
+    folder: Path | str,
+    *,
+    replications: int | None = None,
+    emissions: Emissions | None = None,
+    data: Path | str | None = None,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    """Compare runs or scenarios with a base, and write the tables, maps and report to `folder`.
+
+    Runs are compared as they are, unless `replications` asks for more. A base scenario's settings give
+    the defaults of `replications` and `emissions`.
+    """
+    if not others or not 1 <= (1 if replications is None else replications) <= MOST_REPLICATIONS:
+        raise InputError(f"Name something to compare the base with, and 1 to {MOST_REPLICATIONS} replications.")
+    sides = [_opened(side, data) for side in (base, *others)]
+    if isinstance(first := sides[0][1], Scenario):
+        replications, emissions = replications or first.simulation.replications, emissions or first.emissions
+    with new_folder(folder, "comparison") as draft:
+        runs: dict[str, Run] = {}
+        for position, (name, side) in enumerate(sides):
+            name = f"{name} ({position})" if name in runs else name
+            if isinstance(side, Scenario):
+                job = load_inputs(side, progress, to_score=False).job(side.policy)
+                side = carry_out(job, draft / "runs" / name, workers=workers, progress=progress)
+            runs[name] = side
+        base_run = runs.pop(sides[0][0])
+        return compare_into(draft, base_run, runs, replications or 1, emissions, workers, progress)

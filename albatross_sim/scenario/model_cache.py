@@ -1,0 +1,47 @@
+"""Training a model only once for the same survey, settings and code."""
+
+import hashlib
+import os
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from albatross_sim.errors import InputError
+from albatross_sim.progress import Progress
+from albatross_sim.region.travel import Prices
+from albatross_sim.scenario.settings import ModelSettings
+from albatross_sim.schedule.model import Model
+from albatross_sim.schedule.model_file import load_model, save_model
+from albatross_sim.schedule.training import train
+from albatross_sim.survey.data import Survey
+
+PACKAGE = Path(__file__).parents[1]
+LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
+
+
+def _cache_file(survey: Survey, settings: ModelSettings, prices: Prices) -> Path:
+    facts = (settings, prices, survey.credit, survey.synthetic, *map(version, LIBRARIES))
+    digest = hashlib.sha256(repr(facts).encode())
+    for source in sorted(PACKAGE.rglob("*.py")):
+        digest.update(source.read_bytes())
+    for table in survey.tables().values():
+        digest.update(table.to_parquet(index=False))
+    root = os.environ.get("ALBATROSS_CACHE") or user_cache_path("albatross-sim")
+    return Path(root) / "models" / f"{digest.hexdigest()[:32]}.albatross"
+
+
+def trained_once(survey: Survey, settings: ModelSettings, prices: Prices, progress: Progress) -> tuple[Model, bool]:
+    """The model, and whether it was trained earlier."""
+    path = _cache_file(survey, settings, prices)
+    with suppress(InputError):
+        return load_model(path), True
+    model = train(
+        survey, settings.learner, facet_learners=settings.facets, seed=settings.seed, prices=prices, progress=progress
+    )
+    # A cache that cannot be written only costs time.
+    with suppress(OSError):
+        path.unlink(missing_ok=True)
+        save_model(model, path)
+    return model, False

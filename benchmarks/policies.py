@@ -1,0 +1,65 @@
+"""Elasticities, the gain from pairing, and the shipped policies, all on Nantes under `starter`."""
+
+import numpy as np
+import pandas as pd
+from common import ROOT, nantes, print_markdown
+
+import albatross_sim as albatross
+from albatross_sim.scenario.simulation import plan_job
+from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES, TRANSIT, WORK
+
+FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)
+SEEDS, PAIRING_SEEDS = range(4), range(30)
+survey, model = nantes(), albatross.load_model("starter")
+weight = survey.persons["weight"].to_numpy()
+
+
+def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
+    """Weighted totals, with a row for each seed."""
+    job, rows = plan_job(model, survey, policy=policy, chunk_size=len(survey.households)), []
+    people = job.roster.parts[0]()
+    for seed in seeds:
+        days = job.stage.simulator(people, seed, observed_skeleton=False).all_days()
+        here, there, trips = (
+            days.episodes[days.arrivals - 1],
+            days.episodes[days.arrivals],
+            weight[days.owner[days.arrivals]],
+        )
+        by_car, km = there["mode"] == CAR, job.stage.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])
+        in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
+        shops = np.isin(there["activity"], [ACTIVITIES.index(name) for name in ("grocery", "shopping")])
+        measures = {
+            "trips": np.ones(len(km)), "car trips": by_car, "car km": by_car * km, "transit trips": there["mode"] == TRANSIT,
+            "cars into the centre": by_car & in_centre, "work trips": there["activity"] == WORK,
+            "shop visits after 19:00": shops & (there["start"] >= 19 * 60),
+        }  # fmt: skip
+        rows.append({name: trips @ values for name, values in measures.items()})
+    return pd.DataFrame(rows)
+
+
+def lever(kind: str, mode: int, factor: float) -> albatross.Policy:
+    return albatross.make_policy([{"kind": kind, "mode": MODES[mode], "factor": factor}])
+
+
+base = totals(albatross.Policy(), PAIRING_SEEDS)
+usual, responses = base.loc[SEEDS].mean(), {}
+for name, mode, measure in (
+    ("Car km to car cost", CAR, "car km"),
+    ("Transit trips to fares", TRANSIT, "transit trips"),
+):
+    ratio = {f: totals(lever("travel_cost", mode, f), SEEDS)[measure].mean() / usual[measure] for f in FACTORS}
+    responses[name] = {f"{f - 1:+.0%}": f"{ratio[f] - 1:+.1%}" for f in FACTORS if f != 1}
+    responses[name]["elasticity"] = f"{np.log(ratio[1.25] / ratio[0.75]) / np.log(1.25 / 0.75):.2f}"
+print_markdown("Response to cost", pd.DataFrame(responses).T)
+
+dearer = totals(lever("travel_cost", CAR, 1.1), PAIRING_SEEDS)["car trips"]
+# The variance of a difference between independent runs is the sum of theirs.
+print(
+    f"\nPairing cuts the variance {(dearer.var() + base['car trips'].var()) / (dearer - base['car trips']).var():.0f} times."
+)
+
+shipped = {
+    path.stem: albatross.read_scenario(path).policy for path in sorted((ROOT / "scenarios" / "nantes").iterdir())
+}
+changes = {name: (totals(policy, SEEDS).mean() / usual - 1).map("{:+.1%}".format) for name, policy in shipped.items()}
+print_markdown("The shipped policies", pd.DataFrame(changes).T)
