@@ -29,7 +29,8 @@ def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
         in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
         shops = np.isin(there["activity"], [ACTIVITIES.index(name) for name in ("grocery", "shopping")])
         measures = {
-            "trips": np.ones(len(km)), "car trips": by_car, "car km": by_car * km, "transit trips": there["mode"] == TRANSIT,
+            "trips": np.ones(len(km)), "car trips": by_car, "car km": by_car * km,
+            "transit trips": there["mode"] == TRANSIT,
             "cars into the centre": by_car & in_centre, "work trips": there["activity"] == WORK,
             "shop visits after 19:00": shops & (there["start"] >= 19 * 60),
         }  # fmt: skip
@@ -54,9 +55,8 @@ print_markdown("Response to cost", pd.DataFrame(responses).T)
 
 dearer = totals(lever("travel_cost", CAR, 1.1), PAIRING_SEEDS)["car trips"]
 # The variance of a difference between independent runs is the sum of theirs.
-print(
-    f"\nPairing cuts the variance {(dearer.var() + base['car trips'].var()) / (dearer - base['car trips']).var():.0f} times."
-)
+independent, paired = dearer.var() + base["car trips"].var(), (dearer - base["car trips"]).var()
+print(f"\nPairing cuts the variance {independent / paired:.0f} times.")
 
 shipped = {
     path.stem: albatross.read_scenario(path).policy for path in sorted((ROOT / "scenarios" / "nantes").iterdir())

@@ -87,8 +87,8 @@ def test_bad_input_exits_2_and_writes_nothing(cli, tmp_path, monkeypatch, argume
         (SCENARIO + '[opening_hours]\ngrocery = ["20:00", "08:00"]', "later closing time"),
         (SCENARIO + "[opening_hours]\ngrocery = [8, 20]", "write a clock time"),
         ("[survey", "not valid TOML"),
-        ("a = " + "[" * 5000, "nested too deeply"),
-        ("", "survey: Field required"),
+        ("a = " + "[" * 5000, "nested more than 16"),
+        ("", "has no .survey."),
     ],
     ids=range(8),
 )

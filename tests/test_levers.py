@@ -8,6 +8,7 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.policy.stage import set_stage
+from albatross_sim.scenario.simulation import carry_out, job_of
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import Window
 from albatross_sim.schedule.state import NONE, PLAN
@@ -185,7 +186,7 @@ def test_new_households_live_where_they_are_put_and_leave_the_others_as_they_wer
     assert run.trips[~run.trips["household_id"].isin(new["household_id"])].equals(town_run.trips)
 
 
-def test_a_policy_run_does_not_depend_on_chunks_and_can_be_traced_and_scored(run_with, starter, town, town_survey):
+def test_a_policy_run_does_not_depend_on_chunks_and_can_be_traced_and_repeated(run_with, starter, town, tmp_path):
     levers = [
         {"kind": "telework", "share": 0.5},
         {"kind": "zone_charge", "amount": 3, "group": {"cars": {"min": 2}}},
@@ -196,7 +197,8 @@ def test_a_policy_run_does_not_depend_on_chunks_and_can_be_traced_and_scored(run
     household = run.trips.query("charge > 0")["household_id"].iloc[0]
     traced = albatross.trace(starter, town, household, seed=99, policy=albatross.make_policy(levers))
     assert traced.episodes["start"].tolist() == run.activities.query("household_id == @household")["start"].tolist()
-    assert albatross.evaluate(run, town_survey).scores.loc["model", "energy"] > 0
+    again = carry_out(job_of(albatross.read_run(run.folder)), tmp_path / "again")
+    assert again.trips.equals(run.trips)
 
 
 @pytest.mark.parametrize(
