@@ -158,6 +158,7 @@ def test_one_zone_and_no_trips_still_make_a_report(starter, town, tmp_path, weig
     page = run_page(run, tmp_path)
     assert "Nobody made a trip" in page
     assert page.count("data-i=") == 1
+    assert "No trip changes its mode" in compare(run, {"same": run}, tmp_path)
 
 
 def test_zones_without_coordinates_have_no_maps(town_run, tmp_path):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli import calibrating, exporting, scenarios, understanding
+from albatross_sim.cli import calibrating, checking, exporting, importing, scenarios, understanding
 from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
@@ -17,8 +17,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.outputs import new_folder
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-importers = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn published files into a survey.")
-app.add_typer(importers, name="import")
+app.add_typer(importing.app, name="import")
 app.add_typer(exporting.app, name="export")
 app.add_typer(choice_app, name="choice")
 
@@ -44,32 +43,7 @@ def albatross(
 app.command()(scenarios.demo)
 
 
-@importers.command("edgt")
-def import_edgt(
-    folder: Annotated[Path, typer.Argument(help="Folder with the four fixed-width files.")],
-    zones: Annotated[Path, typer.Option(help="Table of zone_id, lon, lat and district.")],
-    output: OutputFolder,
-) -> None:
-    """Import the Loire-Atlantique travel survey (EDGT 2015)."""
-    from albatross_sim.cli.display import show_summary
-
-    survey = api.import_edgt(folder, zones)
-    api.write_folder(survey, output)
-    show_summary(api.summarise(survey))
-    say(f"Wrote {output}.")
-
-
-@app.command()
-def check(folder: Annotated[Path, typer.Argument(help="A region or a survey.")], as_json: AsJson = False) -> None:
-    """Check a region or a survey, and count what it holds and what is set aside."""
-    from albatross_sim.cli.display import show_summary
-
-    summary = api.summarise(api.read_folder(folder))
-    if as_json:
-        print_json(summary)
-    else:
-        show_summary(summary)
-        say("Nothing here stops a run.")
+app.command()(checking.check)
 
 
 @app.command()
@@ -99,7 +73,8 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Learn a model from a survey."""
-    from albatross_sim.cli.display import show_summary, show_training
+    from albatross_sim.cli.display import show_training
+    from albatross_sim.cli.summary_display import show_summary
     from albatross_sim.schedule.model_file import require_model_path
 
     require_model_path(output)

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -29,6 +29,11 @@ out, err = _console(stderr=False), _console(stderr=True)
 def say(text: str, style: str = "") -> None:
     """A line that is never wrapped, so that paths can be copied."""
     out.print(text, style=style, soft_wrap=True)
+
+
+def print_counts(counts: Mapping[str, int]) -> None:
+    for name, count in counts.items():
+        say(f"{count:>11,}  {name.replace('_', ' ')}")
 
 
 def print_json(content: Any) -> None:

@@ -1,4 +1,4 @@
-"""Summaries of surveys, models, runs and scores, for a person to read."""
+"""Summaries of models, runs and scores, for a person to read."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from rich import box
 from rich.panel import Panel
 from rich.table import Table
 
-from albatross_sim.cli.console import out, say
+from albatross_sim.cli.console import out, print_counts, say
 from albatross_sim.scoring import Evaluation
 
 # Measure: its name in words, and its decimals.
@@ -62,32 +62,12 @@ def print_table(title: str, headers: Iterable[str], rows: Iterable[Iterable[str]
     out.print(table)
 
 
-def _print_counts(counts: Mapping[str, int]) -> None:
-    for name, count in counts.items():
-        say(f"{count:>11,}  {name.replace('_', ' ')}")
-
-
-def show_summary(summary: dict[str, Any]) -> None:
-    _print_counts({name: count for name, count in summary["counts"].items() if count})
-    if "set_aside" not in summary:
-        return
-    _print_counts(summary["notes"])
-    if summary["weighted_trips_per_person"] is not None:
-        say(f"{summary['weighted_trips_per_person']:>11.2f}  trips per person, weighted")
-    if summary["set_aside"]:
-        say("Set aside, with their weight given to similar days:", "bold")
-        for reason, lost in summary["set_aside"].items():
-            say(f"{lost['days']:>11,}  {reason} ({lost['trips']:,} trips)")
-    if summary["synthetic"]:
-        say("These diaries are synthetic.")
-
-
 def _show_replay(whose: str, diaries: int, not_rebuilt: Mapping[str, int]) -> None:
     rebuilt = diaries - sum(not_rebuilt.values())
     say(
         f"Replay rebuilt the activity sequence of {rebuilt:,} of {diaries:,} {whose} diaries ({rebuilt / diaries:.1%})."
     )
-    _print_counts(not_rebuilt)
+    print_counts(not_rebuilt)
 
 
 def show_training(about: dict[str, Any]) -> None:
@@ -118,7 +98,7 @@ def show_run(about: dict[str, Any]) -> None:
         )
     sources = ", ".join(dict.fromkeys(about["attraction"].values()))
     say(f"The region is taken to have {about['population']:,.0f} inhabitants. Attraction comes from: {sources}.")
-    _print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
+    print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
 
 
 def show_evaluation(evaluation: Evaluation) -> None:

@@ -47,7 +47,7 @@ def run(
     workers: Workers = None,
 ) -> None:
     """Train or reuse a model, and score it, or forecast with it and compare a policy with its base."""
-    from albatross_sim.cli.display import show_summary
+    from albatross_sim.cli.summary_display import show_summary
 
     settings, output = api.read_scenario(scenario, data), output or Path("outputs") / scenario.stem
     with showing_progress() as progress:

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from albatross_sim.comparison import Comparison
     from albatross_sim.scoring.evaluation import Evaluation
 
-REPORT_FILE = "report.html"
-
 
 def _write(path: Path | str, template: str, title: str, warnings: Sequence[str] = (), **values: Any) -> None:
     page = render(template, title=title, warnings=warnings, assets=page_assets(), **values)

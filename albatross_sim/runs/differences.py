@@ -27,6 +27,9 @@ def _read_map(path: Path) -> pd.DataFrame:
 
 
 def _difference(base: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    # Arrow cannot join two tables that have no rows.
+    if base.empty and other.empty:
+        base, other = (table.astype(dict.fromkeys(keys, object)) for table in (base, other))
     both = base.merge(other, how="outer", on=keys, suffixes=("", "_other"), sort=True)
     columns = {key: both[key] for key in keys}
     for name in base.columns.drop(keys).intersection(other.columns, sort=False):

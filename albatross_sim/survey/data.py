@@ -34,6 +34,8 @@ class Region:
     persons: pd.DataFrame
     # Without them, travel times are learned from the survey.
     skims: Skims | None = field(default=None, kw_only=True)
+    # What was inferred or adjusted on the way in, with counts.
+    notes: dict[str, int] = field(default_factory=dict, kw_only=True)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"zones": self.zones, "households": self.households, "persons": self.persons}
@@ -68,8 +70,6 @@ class Survey(Region):
     # Whose data this is. A model trained on it repeats the credit.
     credit: str = ""
     synthetic: bool = False
-    # What was inferred or adjusted on the way in, with counts.
-    notes: dict[str, int] = field(default_factory=dict)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"trips": self.trips}
