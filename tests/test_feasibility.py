@@ -54,8 +54,8 @@ def ragged_skims(model, region, rng, periods):
         return np.maximum(matrix * rng.uniform(0.5, 2, matrix.shape), 1).astype(np.float32)
 
     if not periods:
-        return Skims.all_day([ragged(by_period[0]) for by_period in skims.minutes], skims.km)
-    return Skims(tuple(tuple(map(ragged, by_period)) for by_period in skims.minutes), skims.km)
+        return Skims.all_day([ragged(by_period[0]) for by_period in skims.minutes.values()], list(skims.km.values()))
+    return Skims({mode: tuple(map(ragged, by_period)) for mode, by_period in skims.minutes.items()}, skims.km)
 
 
 def random_levers(region, rng):
@@ -105,7 +105,7 @@ def test_no_constraint_breaks_in_a_random_region(starter, tmp_path_factory, seed
 
     faults = albatross.audit(run)
     assert not faults.any(), faults[faults > 0]
-    trips, minutes = run.trips, np.array(region.skims.minutes)[:, 0]
+    trips, minutes = run.trips, np.array(list(region.skims.minutes.values()))[:, 0]
     ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
     assert (abs(trips["arrive"] - trips["depart"] - minutes[codes(trips["mode"], MODES), *ends]) <= 0.501).all()
 

@@ -19,7 +19,7 @@ from albatross_sim.vocabulary import CAR, MODES, TRANSIT
 def with_slower_mode(model, survey, mode, factor):
     skims = model.skims_in(survey)
     minutes = [skims.off_peak(each) * (factor if each == mode else 1) for each in range(len(MODES))]
-    return replace(survey, skims=albatross.Skims.all_day(minutes, skims.km))
+    return replace(survey, skims=albatross.Skims.all_day(minutes, list(skims.km.values())))
 
 
 def with_price(model, name, factor):

@@ -1,6 +1,6 @@
 """Travel times and distances between zones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,25 +12,41 @@ UNREACHABLE = 10_000.0
 MIDDAY = PERIODS.index("midday")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Skims:
-    """32-bit matrices by origin and destination. Periods that are alike share one array."""
+    """32-bit matrices by origin and destination. Periods that are alike share one array.
 
-    # By mode and period.
-    minutes: tuple[tuple[np.ndarray, ...], ...]
+    A region's may lack modes, which the model then fills in.
+    """
+
+    # By mode, and then period.
+    minutes: Mapping[int, tuple[np.ndarray, ...]]
     # By mode.
-    km: tuple[np.ndarray, ...]
+    km: Mapping[int, np.ndarray]
 
     @classmethod
     def all_day(cls, minutes: Sequence[np.ndarray], km: Sequence[np.ndarray]) -> "Skims":
-        return cls(tuple((matrix,) * len(PERIODS) for matrix in minutes), tuple(km))
+        """From matrices in the order of `MODES`."""
+        return cls({mode: (matrix,) * len(PERIODS) for mode, matrix in enumerate(minutes)}, dict(enumerate(km)))
+
+    def __len__(self) -> int:
+        return len(next(iter(self.minutes.values()))[0])
+
+    def take(self, zones: np.ndarray) -> "Skims":
+        """For the zones at these positions, in this order."""
+        if np.array_equal(zones, np.arange(len(self))):
+            return self
+        matrices = {id(matrix): matrix for each in (*self.minutes.values(), self.km.values()) for matrix in each}
+        taken = {key: matrix[np.ix_(zones, zones)] for key, matrix in matrices.items()}
+        minutes = {mode: tuple(taken[id(matrix)] for matrix in day) for mode, day in self.minutes.items()}
+        return Skims(minutes, {mode: taken[id(matrix)] for mode, matrix in self.km.items()})
 
     def off_peak(self, mode: int) -> np.ndarray:
         return self.minutes[mode][MIDDAY]
 
     def trip_km(self, mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
         km = np.empty(len(mode))
-        for each, matrix in enumerate(self.km):
+        for each, matrix in self.km.items():
             own = np.flatnonzero(mode == each)
             km[own] = matrix[origin[own], destination[own]]
         return km.round(3)
