@@ -39,6 +39,8 @@ def _show(explained: "Explained", rules: int, depth: int) -> None:
         say("The survey gave this facet no cases, so it has no rules. It chooses by the offers alone.")
         return
     say(f"Learner: {explained.learner}.")
+    if explained.calibrated:
+        say("Calibration has changed this facet's constants. Its rules hold, but the figures below are from before.")
     if explained.fidelity is not None:
         say(f"The tree and rules imitate it, with {explained.fidelity:.0%} of the probability alike.")
     if explained.time_coefficients:

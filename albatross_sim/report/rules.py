@@ -53,6 +53,8 @@ class Explained:
     importance: pd.DataFrame
     # For a hybrid: the utility of a generalised minute, by mode.
     time_coefficients: dict[str, float]
+    # Whether calibration has changed the facet's constants since the probabilities were worked out.
+    calibrated: bool = False
 
     def rules(self, depth: int | None = None) -> pd.DataFrame:
         """A row a leaf: `rule`, its `share` of the cases, and each alternative's probability."""
@@ -137,7 +139,8 @@ def explain(model: Model, facet: str) -> Explained:
     if isinstance(hybrid := classifier.learner, ModeHybrid):
         coefficients = dict(zip(np.take(MODES, hybrid.modes).tolist(), hybrid.coefficients.tolist(), strict=True))
     importance = importance.reset_index(drop=True)
-    return Explained(FACETS[number], learner, explanation.fidelity, root, importance, coefficients)
+    calibrated = any(name in record["facets"] for record in model.about.get("calibrations", []))
+    return Explained(FACETS[number], learner, explanation.fidelity, root, importance, coefficients, calibrated)
 
 
 def overview(model: Model) -> pd.DataFrame:

@@ -1,0 +1,193 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import albatross_sim as albatross
+from albatross_sim import InputError, Targets
+from albatross_sim.scenario.calibration_sample import Sample
+from albatross_sim.schedule.facets import ids
+from albatross_sim.vocabulary import BIKE
+
+SHARES = {"car": 0.22, "passenger": 0.12, "transit": 0.28, "bike": 0.03, "walk": 0.35}
+FEW_DAYS = 2000
+
+
+def targets_in(folder, text, name="targets.toml"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def by_key(calibration):
+    return calibration.results.set_index(["kind", "name"])
+
+
+def trips_of(run):
+    return pd.read_parquet(run.folder / "trips.parquet")
+
+
+@pytest.fixture(scope="module")
+def calibration(starter, town):
+    targets = Targets(SHARES, {"all": 3.0, "work": 0.5}, {"all": 4.5, "work": 6.0})
+    return albatross.calibrate(starter, town, targets, days=100_000)
+
+
+def test_a_run_of_the_saved_model_meets_targets_far_from_its_survey(calibration, town, tmp_path):
+    albatross.save_model(calibration.model, tmp_path / "model")
+    run = albatross.simulate(
+        albatross.load_model(tmp_path / "model"), town, tmp_path / "run", seed=7, households=50_000
+    )
+    trips, persons = trips_of(run), run.about["counts"]["modelled"]
+    work = trips[trips["activity"] == "work"]
+    assert trips["mode"].value_counts(normalize=True).to_dict() == pytest.approx(SHARES, abs=0.005)
+    assert [len(trips) / persons, len(work) / persons] == pytest.approx([3.0, 0.5], rel=0.02)
+    assert [trips["distance_km"].mean(), work["distance_km"].mean()] == pytest.approx([4.5, 6.0], rel=0.03)
+    assert calibration.results["met"].all()
+    assert calibration.warnings == []
+
+
+def test_the_history_runs_from_the_first_model_to_the_check(calibration):
+    rounds = calibration.history.groupby("round")["value"].apply(list)
+    assert rounds.iloc[0] == calibration.results["before"].tolist()
+    assert rounds.iloc[-1] == calibration.results["reached"].tolist()
+    assert len(rounds) <= 14
+
+
+def test_the_model_records_its_calibration_and_explain_says_so(calibration, starter, cli, tmp_path):
+    albatross.save_model(calibration.model, tmp_path / "model")
+    model = albatross.load_model(tmp_path / "model")
+    (record,) = model.about["calibrations"]
+    assert [row["reached"] for row in record["targets"]] == calibration.results["reached"].tolist()
+    assert "calibrations" not in starter.about
+    assert "Calibration has changed" in cli("explain", tmp_path / "model", "work_mode")[1]
+    assert "before calibration" in albatross.tree_svg(albatross.explain(model, "selection"))
+    assert not albatross.explain(model, "party").calibrated
+
+
+def test_a_target_out_of_reach_is_named_and_spares_the_others(starter, town):
+    targets = Targets({"car": 90, "transit": 3}, {"all": 3.5})
+    calibration = albatross.calibrate(starter, town, targets, days=20_000)
+    assert by_key(calibration)["met"].tolist() == [False, True, True]
+    (warning,) = calibration.warnings
+    assert "mode_shares.car" in warning
+    assert "licence" in warning
+    for new, old in zip(calibration.model.classifiers, starter.classifiers, strict=True):
+        assert np.abs(np.log10(new.constants / old.constants)).max() < 3
+
+
+def test_given_workplaces_are_blamed_for_the_length_of_work_trips(starter, town):
+    region = replace(town, persons=town.persons.assign(work_zone="Z030"))
+    calibration = albatross.calibrate(starter, region, Targets(mean_km={"work": 2}), days=FEW_DAYS)
+    assert "work_zone gives 100%" in calibration.warnings[0]
+
+
+def test_what_the_model_or_the_region_lacks_is_named_and_changes_nothing(starter, town):
+    classifiers = list(starter.classifiers)
+    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+        classifiers[facet] = replace(classifiers[facet], learner=None, classes=np.delete(np.arange(5), BIKE))
+    hours = {name: span for name, span in starter.habits.opening_hours.items() if name != "medical"}
+    model = replace(starter, classifiers=tuple(classifiers), habits=replace(starter.habits, opening_hours=hours))
+    targets = Targets({"bike": 10}, {"medical": 0.1}, {"medical": 3})
+    calibration = albatross.calibrate(model, town, targets, days=FEW_DAYS)
+    assert [cause.split(",")[0] for cause in calibration.results["cause"]] == [
+        f"the model lacks {name}" for name in ("bike", "medical", "medical")
+    ]
+    assert calibration.model.about["calibrations"][0]["facets"] == []
+    assert calibration.to_dict()["results"][2]["reached"] is None
+
+
+@pytest.mark.parametrize("days", [1500, 20_000])
+def test_a_thinned_or_repeated_sample_stands_for_the_weighted_region(starter, town, days):
+    without_car = town.persons["household_id"].map(town.households.set_index("household_id")["cars"]) == 0
+    region = replace(town, persons=town.persons.assign(weight=np.where(without_car, 40.0, town.persons["age"] > 40)))
+    sample = Sample(starter, starter.world(region), starter.skims_in(region), region, days, seed=1)
+    tally, modelled = sample.tally(starter), region.persons["age"] >= starter.typical.youngest_age
+    assert sample.days == pytest.approx(days, rel=0.05)
+    assert tally.persons == pytest.approx(region.persons["weight"][modelled].sum(), rel=0.05)
+    assert tally.value("mode_shares", "car") < 0.1
+
+
+def test_a_survey_gives_its_shares_rates_and_lengths(starter, town, town_survey, town_run, tmp_path):
+    albatross.write_folder(town_survey, tmp_path / "survey")
+    targets, trips = albatross.read_targets(tmp_path / "survey"), trips_of(town_run)
+    wanted = by_key(albatross.calibrate(starter, town, targets, days=FEW_DAYS))["target"]
+    assert wanted["mode_shares", "walk"] == pytest.approx((trips["mode"] == "walk").mean(), rel=0.01)
+    assert wanted["trips_per_person", "all"] == pytest.approx(
+        len(trips) / town_run.about["counts"]["modelled"], rel=0.01
+    )
+    assert wanted["mean_km", "work"] == pytest.approx(trips.query("activity == 'work'")["distance_km"].mean(), rel=0.01)
+
+    elsewhere = replace(town, zones=town.zones.assign(lon=town.zones["lon"] + 1))
+    calibration = albatross.calibrate(starter, elsewhere, targets, days=FEW_DAYS)
+    assert "mean_km" not in set(calibration.results["kind"])
+    assert "lengths are not targets" in calibration.notes[0]
+
+
+def test_the_command_writes_the_model_and_warns_of_a_miss(cli, town, tmp_path):
+    albatross.write_folder(town, tmp_path / "town")
+    targets = targets_in(tmp_path, "[mode_shares]\ncar = 90")
+    arguments = ("calibrate", "starter", tmp_path / "town", targets, "--days", FEW_DAYS, "--seed", 3, "-o")
+    code, out, err = cli(*arguments, tmp_path / "first")
+    assert code == 0
+    assert "Widest gap" in out
+    assert "MISSED" in out
+    assert "Warning: mode_shares.car was not reached" in err
+    assert json.loads(cli(*arguments, tmp_path / "second", "--json")[1])["met"] is False
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+    code, _, err = cli(*arguments, targets)
+    assert code == 2
+    assert "not an earlier model" in err
+    assert "Round" not in err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.toml", "[mode_shares]\ncar = 0.4\nbike = 0.005\n[mean_km]\nall = 4.5"),
+        ("a.toml", "[mode_shares]\nCar = 40\nbike = 0.5\n[mean_km]\nall = 4.5"),
+        ("a.toml", '[mode_shares]\ncar = "40%"\nbike = "0.5 %"\n[mean_km]\nall = 4.5'),
+        ("a.csv", "kind,name,value\nmode_shares,car,0.4\nmode_shares,bike,0.005\nmean_km,all,4.5\n"),
+        ("a.CSV", "Aims\nName;Kind;Value;Source\nCar;Mode share;40 %;x\nbike;mode share;0,5%;\nAll;mean km;4,5;\n"),
+    ],
+)
+def test_targets_read_alike_however_they_are_written(tmp_path, name, text):
+    targets = albatross.read_targets(targets_in(tmp_path, text, name))
+    assert targets.mode_shares == pytest.approx({"car": 0.4, "bike": 0.005})
+    assert targets.mean_km == {"all": 4.5}
+
+
+def test_doubtful_shares_come_with_a_note():
+    assert "bike = 0.5 is 50%" in Targets({"bike": 0.5}).notes[0]
+    rounded = Targets({"car": 23, "passenger": 12, "transit": 28, "bike": 3, "walk": 35})
+    assert sum(rounded.mode_shares.values()) == pytest.approx(1)
+    assert "101%" in rounded.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.toml", "[mode_shares]", "nothing to aim at"),
+        ("a.toml", "[mode_share]\ncar = 40", "Did you mean 'mode_shares'"),
+        ("a.toml", "[mode_shares]\nwalking = 40", "mode_shares.walking.*Did you mean 'walk'"),
+        ("a.toml", "[mode_shares]\ncar = 0.7\nwalk = 0.4", "add up to 110%"),
+        ("a.toml", "mode_shares = {car = 40, passenger = 9, transit = 9, bike = 9, walk = 9}", "add up to 76%"),
+        ("a.toml", "[mode_shares]\nbike = 1", "1% or 100%"),
+        ("a.toml", '[mode_shares]\ncar = "40%"\nbike = 0.5', "bike.*fraction or a percentage"),
+        ("a.toml", "[mode_shares]\ncar = nan", "car.*not a number"),
+        ("a.toml", "[mode_shares]\ncar = true", "car.*not a number"),
+        ("a.toml", "[trips_per_person]\nwork = -1", "work.*not a number from 0"),
+        ("a.toml", "[trips_per_person]\nhome = 1", "trips home follow"),
+        ("a.toml", "[trips_per_person]\nall = 1\nwork = 1.5", "more than the activities' sum"),
+        ("a.toml", "[mean_km]\nall = 4500", "mean_km.all.*to 200"),
+        ("a.csv", "kind,name\nmean_km,all\n", "one column named value"),
+        ("a.csv", "kind,name,value\n", "nothing to aim at"),
+        ("a.csv", "kind,name,value\nmean_km,all,\n", "row 2, column value"),
+        ("a.csv", "kind,name,value\nmean_km,all,4\nmean_km,All,5\n", "row 3.*given twice"),
+    ],
+)
+def test_impossible_targets_are_refused(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        albatross.read_targets(targets_in(tmp_path, text, name))
