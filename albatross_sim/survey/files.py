@@ -1,87 +1,126 @@
-"""Reading one CSV or Parquet file into a table of raw cells."""
+"""Reading one file, whatever its format, into a table of raw cells."""
 
 import csv
-import re
-from collections.abc import Collection
-from itertools import islice
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 
 from albatross_sim.errors import InputError
+from albatross_sim.survey.delimited import Delimited
+from albatross_sim.survey.grid import plain_name as plain_name
+from albatross_sim.survey.grid import require_few_columns
 from albatross_sim.survey.problems import Table
 
-SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 30
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+SUFFIXES = (*TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in TEXT_SUFFIXES), ".parquet", ".xlsx")
+# Found only to be refused by name: a survey whose trips went unseen would pass as a region.
+UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".zip", ".csv.zip")
+BATCH_ROWS = 200_000
+DAMAGE = (pa.ArrowException, OSError, EOFError, zlib.error, zipfile.BadZipFile)
 
 
-def plain_name(text: object) -> str:
-    """A header or label without regard to case, padding, spaces or hyphens."""
-    return re.sub(r"[\s_-]+", "_", str(text).strip().lower())
-
-
-def find_table(folder: Path, name: str) -> Path | None:
-    """The file in `folder` that holds the table `name`, if there is one."""
-    found = sorted(p for p in folder.iterdir() if p.name.lower() in (f"{name}.csv", f"{name}.parquet"))
+def find_file(folder: Path, name: str, suffixes: Collection[str]) -> Path | None:
+    """The one file in `folder` with this name and one of these suffixes, in any letter case."""
+    found = sorted(path for path in folder.iterdir() if path.name.lower() in {name + end for end in suffixes})
     if len(found) > 1:
         raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Remove one of them.")
     return found[0] if found else None
 
 
-def read_table(path: Path, columns: Collection[str]) -> Table:
-    """Read a file whose header is the row that names most of `columns`."""
+def find_table(folder: Path, name: str) -> Path | None:
+    """The file in `folder` that holds the table `name`, if there is one."""
+    return find_file(folder, name, SUFFIXES) or find_file(folder, name, UNREAD_SUFFIXES)
+
+
+@contextmanager
+def _reading(path: Path, encoding: str) -> Iterator[None]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
+    if path.suffix.lower() in UNREAD_SUFFIXES:
+        raise InputError(f"{path} is in a format that is not read. Save it as .csv, .xlsx or .parquet.")
     try:
-        if path.suffix.lower() == ".parquet":
-            return frame_table(pd.read_parquet(path), str(path))
-        return _read_csv(path, columns)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except (pa.ArrowException, csv.Error, pd.errors.ParserError) as error:
+        yield
+    except UnicodeError as error:
         raise InputError(
-            f"{path} cannot be read: {str(error).strip()}. Mend that row, or save the table again."
+            f"{path} is not {encoding.upper()} text. Save it as 'CSV UTF-8', or state its encoding: in a folder, write "
+            'encoding = "cp1252" (Windows, western languages) or "utf-16" (Excel\'s Unicode text) in input.toml.'
         ) from error
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise InputError(f"{path} cannot be read: {str(error).strip()}. Mend that row.") from error
+    except DAMAGE as error:
+        raise InputError(f"{path} cannot be read: {str(error).strip()}. Save the table again.") from error
 
 
-def frame_table(frame: pd.DataFrame, source: str) -> Table:
-    """A DataFrame as a table, its rows numbered from 1."""
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".geoparquet") or path.is_dir()
+
+
+def _parquet(path: Path) -> ds.Dataset:
+    """A file or a folder of parts, with every column that any part has."""
+    parts = ds.dataset(path, format="parquet", partitioning="hive")
+    schemas = [part.physical_schema for part in parts.get_fragments()]
+    in_files = pa.unify_schemas(schemas, promote_options="permissive") if schemas else pa.schema([])
+    # As text, so that a folder named home_zone=001 keeps its zeros.
+    in_names = pa.schema([(name, pa.string()) for name in parts.schema.names if name not in in_files.names])
+    require_few_columns(path, len(in_files))
+    by_name = ds.partitioning(in_names, flavor="hive")
+    return ds.dataset(path, pa.unify_schemas([in_files, in_names]), format="parquet", partitioning=by_name)
+
+
+def frame_table(frame: pd.DataFrame, source: str, first_row: int = 1) -> Table:
+    """A DataFrame as a table, its rows numbered from `first_row`."""
     named_levels = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named_levels) if named_levels else frame
-    return Table(source, frame.set_axis(pd.RangeIndex(1, len(frame) + 1)))
+    return Table(source, frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame))))
 
 
-def _find_header(path: Path, columns: Collection[str]) -> tuple[int, str]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        lines = list(islice(file, MOST_TITLE_ROWS))
-    # A zone's polygon can be longer than the csv module expects a field to be.
-    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
-    best, header_row, separator = 0, 0, ","
-    for candidate in SEPARATORS:
-        for row, cells in enumerate(csv.reader(lines, delimiter=candidate, skipinitialspace=True)):
-            named = len({plain_name(cell) for cell in cells}.intersection(columns))
-            if named > best:
-                best, header_row, separator = named, row, candidate
-    if best == 0:
-        raise InputError(
-            f"{path} has no header in its first {MOST_TITLE_ROWS} rows. Add a row that names the "
-            f"columns ({', '.join(columns)}), separated by commas, semicolons or tabs."
-        )
-    return header_row, separator
+def _read_workbook(path: Path, columns: Collection[str], sheet: str | None) -> Table:
+    from albatross_sim.survey.workbooks import read_sheet
+
+    try:
+        return read_sheet(path, columns, sheet)
+    except InputError:
+        raise
+    # openpyxl lets through whatever its XML parser and its own look-ups raise.
+    except (SyntaxError, LookupError, ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a sound workbook ({error}). Save it again as .xlsx.") from error
 
 
-def _read_csv(path: Path, columns: Collection[str]) -> Table:
-    header_row, separator = _find_header(path, columns)
-    cells = pd.read_csv(
-        path, sep=separator, header=None, skiprows=header_row, dtype=str, encoding="utf-8-sig",
-        na_filter=False, skip_blank_lines=False, skipinitialspace=True,
-    )  # fmt: skip
-    cells.index += header_row + 1
-    cells = cells.apply(lambda column: column.str.strip())
-    header, body = cells.iloc[0], cells.iloc[1:]
-    filled = body != ""
-    repeats_header = (body == header).all(axis=1)
-    body = body.where(filled).loc[filled.any(axis=1) & ~repeats_header, filled.any() | (header != "")]
-    body.columns = [header[position] or f"column_{position + 1}" for position in body.columns]
-    return Table(str(path), body, decimal_mark="." if separator == "," else None)
+def read_table(path: Path, columns: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None) -> Table:
+    """Read CSV, gzipped CSV, Parquet or xlsx. The header is the row that names most of `columns`.
+
+    Cells of text files and sheets come as text. A workbook needs `sheet` only if several sheets have the columns.
+    """
+    with _reading(path, encoding):
+        if is_parquet(path):
+            return frame_table(_parquet(path).to_table().to_pandas(), str(path))
+        if path.suffix.lower() == ".xlsx":
+            return _read_workbook(path, columns, sheet)
+        return Delimited(path, columns, encoding).whole()
+
+
+def _parquet_batches(path: Path, rows: int) -> Iterator[Table]:
+    first_row = 1
+    for batch in _parquet(path).to_batches(batch_size=rows, batch_readahead=1, fragment_readahead=1):
+        yield frame_table(batch.to_pandas(), str(path), first_row)
+        first_row += len(batch)
+
+
+def read_batches(
+    path: Path, columns: Collection[str], *, rows: int = BATCH_ROWS, encoding: str = "utf-8", sheet: str | None = None
+) -> Iterator[Table]:
+    """`read_table` in parts of 1 to `rows` rows, which keep their row numbers. A workbook is one part."""
+    with _reading(path, encoding):
+        if is_parquet(path):
+            batches = _parquet_batches(path, rows)
+        elif path.suffix.lower() == ".xlsx":
+            batches = iter([_read_workbook(path, columns, sheet)])
+        else:
+            batches = Delimited(path, columns, encoding).batches(rows)
+        yield from (batch for batch in batches if len(batch.frame))
