@@ -7,9 +7,9 @@ from albatross_sim.cli.console import print_counts, say
 
 def show_summary(summary: dict[str, Any]) -> None:
     print_counts({name: count for name, count in summary["counts"].items() if count})
+    print_counts(summary["notes"])
     if "set_aside" not in summary:
         return
-    print_counts(summary["notes"])
     if summary["weighted_trips_per_person"] is not None:
         say(f"{summary['weighted_trips_per_person']:>11.2f}  trips per person, weighted")
     if summary["set_aside"]:

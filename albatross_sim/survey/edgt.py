@@ -13,6 +13,7 @@ from albatross_sim.survey.data import Survey
 from albatross_sim.survey.files import read_table
 from albatross_sim.survey.folders import survey_from_tables
 from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.references import check_located
 from albatross_sim.survey.schema import SCHEMA, parse_table
 from albatross_sim.vocabulary import OUTSIDE
 
@@ -130,6 +131,7 @@ def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
         raise InputError(f"{folder} is not a folder. Name the folder that holds the four EDGT files.")
     problems = Problems()
     zones = parse_table("zones", read_table(Path(zones_file), SCHEMA["zones"]), problems)
+    check_located(zones, problems)
     problems.raise_if_any()
     files = (layout.HOUSEHOLDS, layout.PERSONS, layout.TRIPS, layout.STAGES)
     households, persons, trips, stages = (_Records(folder, file, problems) for file in files)

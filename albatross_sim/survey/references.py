@@ -45,6 +45,16 @@ def _check_complete(table: Table, column: str, needed: pd.Series | bool, problem
             problems.messages.append(f"{table.source}, column {column}: every value is 0. Remove the column.")
 
 
+def check_located(zones: Table, problems: Problems) -> None:
+    """Without skims, distances come from the zones' points."""
+    cure = "Add lon and lat, a geometry, or skims."
+    if lacking := [column for column in ("lon", "lat") if column not in zones.frame]:
+        problems.messages.append(f"{zones.source} has no column {' or '.join(lacking)}. {cure}")
+    for column in zones.frame.columns.intersection(["lon", "lat"]):
+        values = zones.frame[column]
+        problems.add(zones.source, column, values[values.isna()], "is not allowed here", cure)
+
+
 def check_references(tables: dict[str, Table], problems: Problems) -> None:
     zones, households, persons = tables["zones"], tables["households"], tables["persons"]
     _check_unique(zones, "zone_id", problems)

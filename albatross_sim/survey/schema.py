@@ -25,8 +25,8 @@ class Column:
 SCHEMA: dict[str, dict[str, Column]] = {
     "zones": {
         "zone_id": Column(Id(), required=True),
-        "lon": Column(Number(-180, 180), required=True),
-        "lat": Column(Number(-90, 90), required=True),
+        "lon": Column(Number(-180, 180)),
+        "lat": Column(Number(-90, 90)),
         "district": Column(Id()),
         "population": Column(Number()),
         "households": Column(Number()),

@@ -14,7 +14,7 @@ def summarise(region: Region) -> dict[str, Any]:
     counts["districts"] = region.zones["district"].nunique()
     counts["households_without_members"] = len(region.households) - persons["household_id"].nunique()
     if not isinstance(region, Survey):
-        return {"counts": counts}
+        return {"counts": counts, "notes": region.notes}
 
     diarists = region.diarists
     trips_made = diarists["person_id"].map(region.trips["person_id"].value_counts()).fillna(0)
