@@ -97,7 +97,9 @@ def show_run(about: dict[str, Any]) -> None:
             f"{counts['skeletons_incomplete']:,} lack an activity that did not fit."
         )
     sources = ", ".join(dict.fromkeys(about["attraction"].values()))
-    say(f"The region is taken to have {about['population']:,.0f} inhabitants. Attraction comes from: {sources}.")
+    say(f"Attraction comes from: {sources}.")
+    if "survey" not in about["attraction"].values():
+        say(f"The region is taken to have {about['population']:,.0f} inhabitants.")
     print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
 
 

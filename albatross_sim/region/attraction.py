@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from albatross_sim.region.distance import paired_crow_km
+from albatross_sim.region.distance import has_coordinates, paired_crow_km
 from albatross_sim.vocabulary import ACTIVITIES, EDUCATION, ESCORT, HOME, SOCIAL, WORK
 
 # A sample misses small destinations, so each zone starts with this many visits at the expected rate.
@@ -76,7 +76,11 @@ def visit_shares(trips: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
 def _learned_shares(learned: LearnedAttraction, zones: pd.DataFrame) -> np.ndarray | None:
     """The learned shares if these are the survey's zones. Two cities can both number theirs 1, 2, 3."""
     position = pd.Index(learned.zones["zone_id"]).get_indexer(zones["zone_id"])
-    known = (position >= 0) & (paired_crow_km(zones, learned.zones.iloc[position]) < SAME_PLACE_KM)
+    known = position >= 0
+    if has_coordinates(zones) and has_coordinates(learned.zones):
+        known &= paired_crow_km(zones, learned.zones.iloc[position]) < SAME_PLACE_KM
+    elif not known.all() or len(zones) != len(learned.zones):
+        return None
     if known.mean() < FEWEST_KNOWN_ZONES:
         return None
     return np.where(known, learned.shares[:, position], np.median(learned.shares, axis=1, keepdims=True))

@@ -5,10 +5,18 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from albatross_sim.errors import InputError
+from albatross_sim.region.skims import Skims
+
 EARTH_RADIUS_KM = 6371.0
+ROUTE_KM_PER_CROW_KM = 1.3
 NEIGHBOURS = 3
 SMALLEST_RADIUS_KM = 0.05
 LONE_ZONE_RADIUS_KM = 1.0
+
+
+def has_coordinates(zones: pd.DataFrame) -> bool:
+    return bool(zones.reindex(columns=["lon", "lat"]).notna().all(axis=None))
 
 
 def _points(zones: pd.DataFrame) -> np.ndarray:
@@ -34,3 +42,14 @@ def zone_radius_km(zones: pd.DataFrame) -> np.ndarray:
     points = _points(zones)
     distances, _ = KDTree(points).query(points, k=min(NEIGHBOURS + 1, len(zones)))
     return np.maximum(distances[:, 1:].mean(axis=1) / 2, SMALLEST_RADIUS_KM)
+
+
+def crow_km_matrix(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:
+    """With each zone's radius on the diagonal. Without coordinates, it is inferred from the skims' distances."""
+    if has_coordinates(zones):
+        crow = crow_km(zones, zones)
+        np.fill_diagonal(crow, zone_radius_km(zones))
+        return crow
+    if skims is None or not skims.km:
+        raise InputError("The zones have no lon and lat, and the skims no distances. Give one or the other.")
+    return skims.km[min(skims.km)] / ROUTE_KM_PER_CROW_KM

@@ -1,17 +1,19 @@
 """Travel time, distance and cost by mode, learned from a survey's reported trips."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat
 
-from albatross_sim.region.distance import crow_km, paired_crow_km, zone_radius_km
+from albatross_sim.region.distance import ROUTE_KM_PER_CROW_KM, crow_km_matrix
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.vocabulary import BIKE, MODES, WALK
+from albatross_sim.vocabulary import BIKE, CAR, MODES, PASSENGER, PERIODS, WALK
 
-ROUTE_KM_PER_CROW_KM = 1.3
 FEWEST_TRIPS_PER_KNOT = 30
 MOST_KNOTS = 16
 REACH_QUANTILE = 0.998
+ROWS_AT_ONCE = 256
 
 # For a mode that the survey hardly has: minutes before moving, km/h, and reach in crow-fly km.
 ASSUMED = {
@@ -87,12 +89,13 @@ def _fit_curves(trips: pd.DataFrame, mode: str, within: bool) -> tuple[Curve, Cu
     return Curve(x=x, y=minutes, slope=km_slope * pace), Curve(x=x, y=km, slope=km_slope)
 
 
-def learn_travel(trips: pd.DataFrame, weight: np.ndarray, zones: pd.DataFrame) -> list[ModeCurves]:
+def learn_travel(
+    trips: pd.DataFrame, weight: np.ndarray, zones: pd.DataFrame, given: Skims | None = None
+) -> list[ModeCurves]:
     """Curves for each mode from the reported durations, and from `distance_km` where trips have it."""
     origin, destination = (pd.Index(zones["zone_id"]).get_indexer(trips[c]) for c in ("origin", "destination"))
     within = origin == destination
-    crow = paired_crow_km(zones.iloc[origin], zones.iloc[destination])
-    crow = np.where(within, zone_radius_km(zones)[origin], crow)
+    crow = crow_km_matrix(zones, given)[origin, destination]
     minutes = (trips["arrive"] - trips["depart"]).clip(lower=1)
     # Walkers and cyclists cross only a corner of a large zone, which their time gives away.
     speed_limit = trips["mode"].map({mode: ASSUMED[mode][1] for mode in (MODES[WALK], MODES[BIKE])})
@@ -119,15 +122,28 @@ def learn_travel(trips: pd.DataFrame, weight: np.ndarray, zones: pd.DataFrame) -
     return curves
 
 
-def build_skims(curves: list[ModeCurves], zones: pd.DataFrame) -> Skims:
-    """Apply learned curves to the centroids of any region."""
-    crow, radius = crow_km(zones, zones), zone_radius_km(zones)
-    shape = (len(MODES), len(zones), len(zones))
-    minutes, km = np.empty(shape, np.float32), np.empty(shape, np.float32)
+def _on_curves(between: Curve, within: Curve, crow: np.ndarray) -> np.ndarray:
+    matrix = np.empty(crow.shape, np.float32)
+    for first in range(0, len(crow), ROWS_AT_ONCE):
+        matrix[first : first + ROWS_AT_ONCE] = between(crow[first : first + ROWS_AT_ONCE])
+    np.fill_diagonal(matrix, within(np.diag(crow)))
+    return matrix
+
+
+def build_skims(curves: list[ModeCurves], zones: pd.DataFrame, given: Skims | None = None) -> Skims:
+    """A region's own skims, with the learned curves for what they lack. A passenger goes as a driver does."""
+    minutes, km = (dict(given.minutes), dict(given.km)) if given else ({}, {})
+    if CAR in minutes:
+        minutes.setdefault(PASSENGER, minutes[CAR])
+    if CAR in km:
+        km = dict.fromkeys(range(len(MODES)), km[CAR]) | km
+    crow = cache(lambda: crow_km_matrix(zones, given))
     for mode, curve in enumerate(curves):
-        minutes[mode], km[mode] = curve.minutes(crow), curve.km(crow)
-        if curve.reach_km is not None:
-            minutes[mode][crow > curve.reach_km] = UNREACHABLE
-        np.fill_diagonal(minutes[mode], curve.minutes_within(radius))
-        np.fill_diagonal(km[mode], curve.km_within(radius))
-    return Skims.all_day(list(np.clip(minutes, 1, UNREACHABLE, out=minutes)), list(km))
+        if mode not in km:
+            km[mode] = _on_curves(curve.km, curve.km_within, crow())
+        if mode not in minutes:
+            matrix = _on_curves(curve.minutes, curve.minutes_within, crow())
+            if curve.reach_km is not None:
+                matrix[(crow() > curve.reach_km) & ~np.eye(len(zones), dtype=bool)] = UNREACHABLE
+            minutes[mode] = (np.clip(matrix, 1, UNREACHABLE, out=matrix),) * len(PERIODS)
+    return Skims(dict(sorted(minutes.items())), dict(sorted(km.items())))

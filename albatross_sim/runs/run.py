@@ -19,6 +19,7 @@ from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.survey.folders import read_region
 from albatross_sim.survey.roster import Roster
+from albatross_sim.survey.skim_files import find_skims, read_skims
 
 FORMAT_VERSION = 2
 ABOUT_FILE = "run.json"
@@ -108,7 +109,7 @@ class Run:
         residents = _read(stored)["residents"].to_numpy() if stored.exists() else residents_by_zone(self.region)
         return Roster(
             self.zones,
-            None,
+            read_skims(skims, self.zones["zone_id"])[0] if (skims := find_skims(self.folder / INPUTS)) else None,
             residents,
             parts=[partial(self._people, part) for part in parts],
             households=self.about["counts"]["households"],

@@ -22,6 +22,7 @@ from albatross_sim.schedule.model_file import save_model
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.survey.roster import Roster
+from albatross_sim.survey.skim_files import write_skims
 
 PEOPLE_TABLES = ("households", "persons")
 
@@ -41,12 +42,19 @@ def _hash(content: Any) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
     """Keep what it takes to simulate the same people again. Returns the files' hashes."""
     inputs = folder / layout.INPUTS
     save_model(model, folder / layout.MODEL_FILE)
     roster.zones.to_parquet(inputs / "zones.parquet", index=False)
-    hashes = {path.stem: _hash(path.read_bytes()) for path in sorted(inputs.iterdir())}
+    if roster.skims:
+        write_skims(roster.skims, roster.zones["zone_id"], inputs)
+    hashes = {path.stem: _file_hash(path) for path in sorted(inputs.iterdir())}
     pd.DataFrame({"residents": roster.residents}).to_parquet(folder / layout.RESIDENTS_FILE)
     for parent, names in ((folder, CHUNKED_TABLES), (inputs, PEOPLE_TABLES)):
         for name in names:

@@ -16,6 +16,7 @@ from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model, save_model
 from albatross_sim.schedule.training import train
 from albatross_sim.survey.data import Survey
+from albatross_sim.survey.skim_files import named_matrices
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
@@ -28,6 +29,8 @@ def _cache_file(survey: Survey, settings: ModelSettings, prices: Prices) -> Path
         digest.update(source.read_bytes())
     for table in survey.tables().values():
         digest.update(table.to_parquet(index=False))
+    for name, matrix in named_matrices(survey.skims) if survey.skims else ():
+        digest.update(name.encode() + matrix.tobytes())
     root = os.environ.get("ALBATROSS_CACHE") or user_cache_path("albatross-sim")
     return Path(root) / "models" / f"{digest.hexdigest()[:32]}.albatross"
 

@@ -55,7 +55,7 @@ class Model:
         return region_attraction(self.attraction, region.zones, residents_by_zone(region))
 
     def skims_in(self, region: Region | Roster) -> Skims:
-        return region.skims or build_skims(self.travel, region.zones)
+        return build_skims(self.travel, region.zones, region.skims)
 
     def landscape(self, region: Region | Roster) -> Landscape:
         tariff = Tariff(self.skims_in(region), self.prices, parking_costs(region.zones))

@@ -12,6 +12,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
+from albatross_sim.region.distance import has_coordinates
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.travel import Prices, build_skims, learn_travel
 from albatross_sim.schedule.balancing import balanced
@@ -51,7 +52,9 @@ def learn_attraction(survey: Survey, skims: Skims, population: float) -> Learned
         | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
     )
     shares = visit_shares(trips, skims.off_peak(PASSENGER))
-    return LearnedAttraction(survey.zones[["zone_id", "lon", "lat"]], shares, population)
+    return LearnedAttraction(
+        survey.zones[["zone_id", "lon", "lat"] if has_coordinates(survey.zones) else ["zone_id"]], shares, population
+    )
 
 
 def untrained_model(survey: Survey, prices: Prices) -> Model:
@@ -61,13 +64,15 @@ def untrained_model(survey: Survey, prices: Prices) -> Model:
             "The survey has no usable day with a trip and a weight above 0, so there is nothing to learn. "
             "Run `albatross check` on it to see what was set aside."
         )
-    travel = learn_travel(survey.trips, _trip_weights(survey), survey.zones)
+    travel = learn_travel(survey.trips, _trip_weights(survey), survey.zones, survey.skims)
     return Model(
         classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
         explanations=(),
         travel=travel,
         prices=prices,
-        attraction=learn_attraction(survey, build_skims(travel, survey.zones), float(survey.persons["weight"].sum())),
+        attraction=learn_attraction(
+            survey, build_skims(travel, survey.zones, survey.skims), float(survey.persons["weight"].sum())
+        ),
         habits=learn_habits(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
         typical=learn_typical(survey),
         fingerprints=np.sort(household_fingerprints(survey.households)),

@@ -59,7 +59,9 @@ def scoring_setup(survey: Survey, is_scored: np.ndarray, weighted: bool) -> tupl
     scored = np.flatnonzero(is_scored)
     yardsticks = Yardsticks.of(survey, scored, weight * lends)
     weekday = codes(diarists.reindex(columns=["day"])["day"].astype("str"), DAYS)
-    return Scorer(yardsticks.diaries.take(scored), weight[scored], weekday[scored], survey.zones), yardsticks
+    return Scorer(
+        yardsticks.diaries.take(scored), weight[scored], weekday[scored], survey.zones, survey.skims
+    ), yardsticks
 
 
 def segments_of(persons: pd.DataFrame, households: pd.DataFrame) -> pd.DataFrame:

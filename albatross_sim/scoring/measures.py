@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from albatross_sim.region.distance import paired_crow_km
+from albatross_sim.region.distance import crow_km_matrix
+from albatross_sim.region.skims import Skims
 from albatross_sim.scoring.alignment import DIMENSIONS, WEIGHTS, align_pairs
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, DAYS, HOME, MODES
@@ -61,6 +62,11 @@ class Scorer:
     weight: np.ndarray
     weekday: np.ndarray
     zones: pd.DataFrame
+    skims: Skims | None = None
+
+    @cached_property
+    def crow_km(self) -> np.ndarray:
+        return crow_km_matrix(self.zones, self.skims)
 
     @cached_property
     def district(self) -> np.ndarray:
@@ -79,7 +85,7 @@ class Scorer:
         """Each trip's person, and its class in each of the tables that are compared."""
         arrivals, district = days.arrivals, self.district
         here, there, person = days.episodes[arrivals - 1], days.episodes[arrivals], days.owner[arrivals]
-        km = paired_crow_km(self.zones.iloc[here["zone"]], self.zones.iloc[there["zone"]])
+        km = np.where(here["zone"] == there["zone"], 0, self.crow_km[here["zone"], there["zone"]])
         return {
             "person": person,
             "pair": district[here["zone"]] * (district.max() + 1) + district[there["zone"]],

@@ -129,7 +129,7 @@ def read_skims(path: Path, zone_ids: pd.Series, settings: SkimSettings | None = 
     return skims_from(TableSource(table, path, settings, zone_ids), settings)
 
 
-def _named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
+def named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
     for mode, day in skims.minutes.items():
         if all(matrix is day[0] for matrix in day):
             yield f"{MODES[mode]}_minutes", day[0]
@@ -139,4 +139,4 @@ def _named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def write_skims(skims: Skims, zone_ids: pd.Series, folder: Path) -> None:
-    write_omx(folder / STORED_FILE, zone_ids.tolist(), _named_matrices(skims), compress=False)
+    write_omx(folder / STORED_FILE, zone_ids.tolist(), named_matrices(skims), compress=False)
