@@ -77,8 +77,8 @@ def show_training(about: dict[str, Any]) -> None:
     )
     print_table("Facets", ("", "learner", "cases", "answers ruled out"), rows)
     _show_replay("training", about["diaries"], about["not_rebuilt"])
-    if modes := about["modes_with_assumed_speed"]:
-        say(f"Too few trips to learn travel times from, so speeds are assumed, for: {', '.join(modes)}.")
+    for note in about["notes"]:
+        say(note)
 
 
 def show_run(about: dict[str, Any]) -> None:
@@ -86,6 +86,8 @@ def show_run(about: dict[str, Any]) -> None:
     say(f"Simulated {counts['modelled']:,} days in {counts['households']:,} households: {counts['trips']:,} trips.")
     for lever in about.get("levers", []):
         say(f"Lever: {lever}.")
+    for note in about["model_notes"]:
+        say(note)
     if counts["not_modelled"]:
         say(
             f"Not modelled: {counts['not_modelled']:,} children under {about['youngest_age_modelled']:g}, "

@@ -46,7 +46,7 @@ class RunReader:
         with Partition(self.buckets) as persons, Partition(self.buckets) as trips:
             incomes, left_out, found, expected = IncomeTally(), 0, 0, run.about["counts"]["persons"]
             for part in run.parts():
-                self.progress(f"Reading {run.folder.name}", found, expected)
+                self.progress("Reading the runs", found, expected)
                 days, weightless = digest(part, run.zones, self.districts, self.emissions)
                 incomes.add(days.persons["income"], days.persons["weight"])
                 persons.append(pa.table(days.persons), self._bucket_of(days.persons["household"]))

@@ -85,6 +85,7 @@ class Job:
             "population": attraction.population,
             "opening_hours": widest_hours(hours_changes(policy, self.roster.zones, usual_hours), usual_hours),
             "shortest_minutes": model.habits.shortest_by_activity(),
+            "model_notes": model.about.get("notes", []),
             "model_credit": model.about.get("credit", ""),
         }
 

@@ -28,6 +28,7 @@ from albatross_sim.schedule.population import learn_typical
 from albatross_sim.schedule.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.schedule.replay import Replay
 from albatross_sim.schedule.state import World
+from albatross_sim.schedule.thinness import thinness_notes
 from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.survey.sampling import household_folds
@@ -171,4 +172,5 @@ def train(
     model = balanced(model, survey, lessons.cases, seed, progress)
     progress("Summing up the rules")
     explanations = (explanation_of(*facet, seed) for facet in zip(model.classifiers, lessons.cases, strict=True))
-    return replace(model, explanations=tuple(explanations))
+    notes = thinness_notes(model, survey, dict(zip(FACET_NAMES, learners, strict=True)))
+    return replace(model, explanations=tuple(explanations), about=model.about | {"notes": notes})

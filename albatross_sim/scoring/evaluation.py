@@ -95,7 +95,7 @@ def _simulated_again(run: Run, survey: Survey, persons: pd.DataFrame, zone_posit
 
 
 def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]:
-    warnings = []
+    warnings = list(run.model.about.get("notes", []))
     if seen:
         warnings.append(
             f"NOT A HELD-OUT TEST: {seen:,} of the {households:,} households scored were in the model's training "
