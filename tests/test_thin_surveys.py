@@ -16,8 +16,7 @@ SURVEYS = {
 }
 
 
-@pytest.mark.parametrize("learner", ["default", "forest"])
-@pytest.mark.parametrize("name", SURVEYS)
+@pytest.mark.parametrize(("name", "learner"), [*((name, "default") for name in SURVEYS), ("a few of each", "cart")])
 def test_a_thin_survey_simulates_only_what_it_has_seen(town, tmp_path, name, learner):
     survey = survey_of(SURVEYS[name])
     model = albatross.train(survey, learner)

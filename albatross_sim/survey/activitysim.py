@@ -154,13 +154,13 @@ def import_activitysim(folder: Path | str) -> Region:
         "households": _households(_Source.read(folder, "households", HOUSEHOLD, problems)),
         "persons": _persons(_Source.read(folder, "persons", HOUSEHOLD, problems)),
     }
-    terminal, zones = land.optional(Number(), "terminal"), tables["zones"].frame
+    terminal = land.optional(Number(), "terminal")
     problems.raise_if_any()
-    is_usual = path.suffix.lower() == ".omx"
+    region = region_from_tables(tables, has_skims=True)
+    zones, is_usual = region.zones, path.suffix.lower() == ".omx"
     skims, notes = read_skims(path, zones["zone_id"], _usual_settings(path) if is_usual else None)
     if is_usual and terminal is not None:
-        skims = _with_terminal_times(skims, terminal.fillna(0).to_numpy())
-    region = region_from_tables(tables, skims)
+        skims = _with_terminal_times(skims, terminal.fillna(0).to_numpy()[tables["zones"].frame["zone_id"].argsort()])
     persons = region.persons.reindex(columns=["occupation", "work_zone"])
     commutes = persons["occupation"].isin(["full_time", "part_time", "student", "pupil"])
     notes |= {
@@ -172,4 +172,4 @@ def import_activitysim(folder: Path | str) -> Region:
         ),
         "modes with no skims, whose times the model infers": len(MODES) - 1 - len(skims.minutes),
     }
-    return replace(region, notes={note: count for note, count in notes.items() if count > 0})
+    return replace(region, skims=skims, notes={note: count for note, count in notes.items() if count > 0})
