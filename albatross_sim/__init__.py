@@ -24,6 +24,9 @@ _PUBLIC = {
     "survey.activitysim": "import_activitysim",
     "survey.mapping": "draft_mapping import_table",
     "survey.checking": "check",
+    "network": "Assignment Network assign attach_zones check_network network_from_graph network_skims "
+    "read_demand read_network",
+    "scenario.executing": "execute",
     "export.gpkg": "export_gpkg",
     "scenario.calibration": "Calibration calibrate",
     "scenario.targets": "Targets read_targets",

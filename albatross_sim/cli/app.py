@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli import calibrating, checking, exporting, importing, scenarios, understanding
+from albatross_sim.cli import (
+    assigning,
+    calibrating,
+    checking,
+    executing,
+    exporting,
+    importing,
+    scenarios,
+    understanding,
+)
 from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
@@ -162,6 +171,8 @@ def evaluate(
 app.command()(scenarios.run)
 app.command()(scenarios.compare)
 app.command()(calibrating.calibrate)
+app.command()(assigning.assign)
+app.command()(executing.execute)
 app.command()(understanding.explain)
 app.command()(understanding.study)
 
