@@ -16,6 +16,7 @@ from albatross_sim.scenario.town import synthetic_town
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey import Region, Survey, import_edgt, read_region, read_survey, split_survey
+from albatross_sim.survey.mapping import import_table
 from albatross_sim.survey.roster import roster_of
 
 
@@ -51,6 +52,9 @@ def _data_folder(scenario: Scenario, name: Path) -> Path:
 def load_survey(scenario: Scenario) -> Survey | None:
     if (settings := scenario.survey) is None:
         return None
+    if settings.mapping:
+        return import_table(settings.mapping, scenario.stated_data)
+    assert settings.folder is not None
     folder = _data_folder(scenario, settings.folder)
     return import_edgt(folder, folder / settings.zones) if settings.format == "edgt" else read_survey(folder)
 

@@ -23,9 +23,17 @@ MOST_REPLICATIONS = 100
 class SurveySettings(Section):
     format: Literal["tables", "edgt"] = "tables"
     # Relative to the scenario's `data`.
-    folder: Path
+    folder: Path | None = None
     # For `edgt`, relative to `folder`.
     zones: Path = Path("zones.csv")
+    # In place of the other keys. Relative to the scenario file.
+    mapping: Path | None = None
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if self.model_fields_set != {"mapping"} and (self.mapping or not self.folder):
+            raise ValueError("give either a folder, or a mapping and no other key")
+        return self
 
 
 class RegionSettings(Section):
@@ -78,6 +86,12 @@ class Scenario(Section):
 
     _name: str = PrivateAttr("scenario")
     _base_policy: Policy = PrivateAttr(Policy())
+    _states_data: bool = PrivateAttr(False)
+
+    @property
+    def stated_data(self) -> Path | None:
+        """The data folder if one was given, which then replaces a mapping's own."""
+        return self.data if self._states_data else None
 
     @property
     def name(self) -> str:
@@ -114,9 +128,10 @@ def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, 
     if path.resolve() in children or len(children) > MOST_BASES:
         raise InputError(f"{path} extends itself, or over {MOST_BASES} others in a row. Remove an `extends`.")
     content, inherited, base_policy = read_toml(path), dict[str, Any](), Policy()
+    states_data = "data" in content
     if isinstance(content.get("extends"), str):
         inherited, base = _read_with_bases(Path(_beside(path, content["extends"])), (*children, path.resolve()))
-        base_policy = base.policy
+        base_policy, states_data = base.policy, states_data or base._states_data
     if "data" in content or ("data" not in inherited and ("survey" in content or "region" in content)):
         content["data"] = _beside(path, content.get("data", "."))
     if isinstance(model := content.get("model"), dict) and model:
@@ -124,11 +139,15 @@ def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, 
         if "file" in model or "file" in inherited.get("model", {}):
             inherited.pop("model", None)
         content["model"] = model | ({"file": _beside(path, model["file"])} if "file" in model else {})
+    if isinstance(survey := content.get("survey"), dict):
+        if "mapping" in survey or "mapping" in inherited.get("survey", {}):
+            inherited.pop("survey", None)
+        content["survey"] = survey | ({"mapping": _beside(path, survey["mapping"])} if "mapping" in survey else {})
     if "region" in content:
         inherited.pop("region", None)
     content = _merged(inherited | {"lever": []}, content)
     scenario = validated(content, Scenario, path)
-    scenario._name, scenario._base_policy = str(path), base_policy
+    scenario._name, scenario._base_policy, scenario._states_data = str(path), base_policy, states_data
     return content, scenario
 
 
@@ -150,4 +169,5 @@ def read_scenario(path: Path | str, data: Path | str | None = None) -> Scenario:
         raise InputError(f"{path}: {error}") from error
     learners = learner_by_facet(scenario.model.learner, scenario.model.facets)
     require_learners_feel(scenario.policy, dict(zip(FACET_NAMES, learners, strict=True)))
+    scenario._states_data |= data is not None
     return scenario if data is None else scenario.model_copy(update={"data": Path(data)})

@@ -1,0 +1,56 @@
+"""A survey from a mapping and the files that it names."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from albatross_sim.errors import InputError
+from albatross_sim.survey.data import Survey
+from albatross_sim.survey.folders import survey_from_tables
+from albatross_sim.survey.mapping.linking import link
+from albatross_sim.survey.mapping.reading import read_mapping
+from albatross_sim.survey.mapping.settings import Mapping
+from albatross_sim.survey.mapping.sources import Notes
+from albatross_sim.survey.mapping.tables import MappedTable, TableMaker
+from albatross_sim.survey.problems import Problems
+from albatross_sim.survey.skim_files import read_skims
+
+
+def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
+    folder = (path.parent / mapping.data.expanduser() if data is None else Path(data)) / mapping.folder.expanduser()
+    if lacking := [table.file for table in mapping.tables().values() if not (folder / table.file).exists()]:
+        cure = "Put it there, or name the data folder with --data, ALBATROSS_DATA or the mapping's `data`."
+        if data is not None:
+            cure += f" {data} was given in place of the mapping's own."
+        raise InputError(f"{folder / lacking[0]} does not exist. {cure}")
+    return folder
+
+
+def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable]) -> str:
+    """The survey's checks name the standard columns, which the user's file does not have."""
+    for name, settings in mapping.tables().items():
+        for column, rule in settings.columns.items():
+            if rule.reads() not in ([], [column]):
+                place = rf"^({re.escape(tables[name].table.source)}(?:, row \d+)?, column ){column}:"
+                theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
+                message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
+    return f"{message}\nA mapping can fill empty cells with `default`, and settle zones with `outside` or `unknown_zone`."
+
+
+def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Survey:
+    """The survey that a TOML mapping describes. `data` replaces the mapping's data folder."""
+    mapping = read_mapping(Path(mapping_path))
+    folder = _folder_of(mapping, Path(mapping_path), data)
+    problems, notes = Problems(), Notes()
+    tables = {
+        name: table for name in mapping.tables() if (table := TableMaker(name, mapping, folder, problems, notes).make())
+    }
+    problems.raise_if_any()
+    link(mapping, tables, notes)
+    try:
+        raw = {name: mapped.table for name, mapped in tables.items()}
+        survey = survey_from_tables(raw, has_skims=mapping.skims is not None)
+    except InputError as error:
+        raise InputError(_in_users_terms(str(error), mapping, tables)) from error
+    skims, on_skims = read_skims(folder / mapping.skims, survey.zones["zone_id"]) if mapping.skims else (None, {})
+    return replace(survey, credit=mapping.credit, skims=skims, notes=notes | survey.notes | on_skims)
