@@ -24,7 +24,9 @@ def _write(region: "api.Region", output: Path) -> None:
 def table(
     mapping: Annotated[Path, typer.Argument(metavar="MAPPING.toml", help="Says which file, column and code is which.")],
     output: OutputFolder,
-    data: Annotated[Path | None, typer.Option(envvar="ALBATROSS_DATA", help="Replaces the mapping's data folder.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(envvar="ALBATROSS_DATA", help="Replaces the mapping's data folder.")
+    ] = None,
 ) -> None:
     """Import any survey, through a mapping of its files, columns and codes."""
     _write(api.import_table(mapping, data), output)
@@ -32,7 +34,9 @@ def table(
 
 @app.command()
 def draft(
-    files: Annotated[list[Path], typer.Argument(metavar="FOLDER|FILES...", help="The survey's files, or their folder.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER|FILES...", help="The survey's files, or their folder.")
+    ],
     output: OutputFile,
     encoding: Annotated[str, typer.Option(help="Of the text files, such as cp1252.")] = "utf-8",
 ) -> None:

@@ -76,7 +76,7 @@ def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]
     if guess is None:
         yield f'file = "{TO_FILL}"'
     else:
-        file = guess.found.path.absolute().relative_to(folder).as_posix()
+        file = guess.found.path.relative_to(folder).as_posix()
         yield f"file = {quoted(file)}  # GUESS: {rows_text(len(guess.found.frame))}"
         if guess.found.sheet:
             yield f"sheet = {quoted(guess.found.sheet)}"
@@ -124,7 +124,7 @@ def _path_from(start: Path, folder: Path) -> str:
 
 def draft_mapping(*files: Path | str, beside: Path | str = ".", encoding: str = "utf-8") -> str:
     """The text of a mapping for these files or folders, to be saved in the folder `beside` and then edited."""
-    tables, faults = _read_all(files_among(Path(os.path.abspath(file)) for file in files), encoding)
+    tables, faults = _read_all(files_among(Path(file).resolve() for file in files), encoding)
     guesses = guess_tables(tables)
     folder = Path(os.path.commonpath([found.path.parent for found in tables]))
     lines = [PREFACE, f"data = {quoted(_path_from(Path(beside), folder))}", f"encoding = {quoted(encoding)}"]

@@ -73,11 +73,12 @@ def _shared_key(parent: pd.DataFrame, child: pd.DataFrame, first: list[str]) -> 
 def _guess_ids(guesses: dict[str, Guess]) -> None:
     first: list[str] = []
     for parent, child, name in (("households", "persons", "household_id"), ("persons", "trips", "person_id")):
-        if parent in guesses and child in guesses:
-            if key := _shared_key(guesses[parent].found.frame, guesses[child].found.frame, first):
-                guesses[parent].columns[name] = key[0], f"unique, and repeated in the {child}"
-                guesses[child].columns[name] = key[1], f"its values are among the {parent}"
-                first = key[1]
+        if parent not in guesses or child not in guesses:
+            continue
+        if key := _shared_key(guesses[parent].found.frame, guesses[child].found.frame, first):
+            guesses[parent].columns[name] = key[0], f"unique and repeated in the {child}"
+            guesses[child].columns[name] = key[1], f"its values are among the {parent}"
+            first = key[1]
 
 
 def _guess_zones(guesses: dict[str, Guess]) -> None:

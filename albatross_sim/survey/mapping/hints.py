@@ -28,7 +28,8 @@ COLUMN_HINTS = {
         "age": r"^r?age|^edad|^alter$|^leeftijd|^idade", "sex": r"sex|gender|geschlecht|geslacht|genero",
         "work_zone": rf"(work|job|arbeit).*{_ZONE}|{_ZONE}.*(work|trab|trav)",
         "occupation": r"occup|ocupa|employ|status|ecostat|taetig|tatig|worker",
-        "licence": r"licen|^driver|permis|fuhrersch|rijbewijs|carnet", "day": r"^(trav|week)?day$|^dia$|^jour$|wochentag",
+        "licence": r"licen|^driver|permis|fuhrersch|rijbewijs|carnet",
+        "day": r"^(trav|week)?day$|^dia$|^jour$|wochentag",
         "weight": _WEIGHT,
     },
     "trips": {

@@ -34,7 +34,9 @@ def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTabl
                 place = rf"^({re.escape(tables[name].table.source)}(?:, row \d+)?, column ){column}:"
                 theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
-    return f"{message}\nA mapping can fill empty cells with `default`, and settle zones with `outside` or `unknown_zone`."
+    return (
+        f"{message}\nA mapping can fill empty cells with `default`, and settle zones with `outside` or `unknown_zone`."
+    )
 
 
 def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Survey:

@@ -58,7 +58,9 @@ def _fill_arrivals(trips: pd.DataFrame, notes: Notes) -> None:
         return
     worked_out = trips["depart"] + trips.pop("duration")
     if "arrive" in trips:
-        notes.count("trips with no arrival, given one by their duration", (trips["arrive"].isna() & worked_out.notna()).sum())
+        notes.count(
+            "trips with no arrival, given one by their duration", (trips["arrive"].isna() & worked_out.notna()).sum()
+        )
     trips["arrive"] = trips.get("arrive", worked_out).fillna(worked_out)
 
 

@@ -32,7 +32,9 @@ class Found:
 
 def _header_among(rows: Iterable[Sequence[object]]) -> list[str]:
     """The first row with the most different cells that are not numbers."""
-    words = ([str(cell).strip() for cell in row if cell is not None and re.search(r"[^\W\d]", str(cell))] for row in rows)
+    words = (
+        [str(cell).strip() for cell in row if cell is not None and re.search(r"[^\W\d]", str(cell))] for row in rows
+    )
     return max(words, key=lambda cells: len(set(cells)), default=[])
 
 
@@ -53,7 +55,9 @@ def _sheet_headers(path: Path) -> dict[str | None, list[str]]:
         with zipfile.ZipFile(path) as archive:
             require_fair_packing(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            tops = {sheet.title: islice(sheet.iter_rows(values_only=True), MOST_TITLE_ROWS) for sheet in book.worksheets}
+            tops = {
+                sheet.title: islice(sheet.iter_rows(values_only=True), MOST_TITLE_ROWS) for sheet in book.worksheets
+            }
             return {title: header for title, top in tops.items() if (header := _header_among(top))}
     return {None: []}
 

@@ -94,7 +94,9 @@ class Maker:
         return self._timed(rule, cells, times.from_hour_and_minute(hours, minutes), source)
 
     def _timed(self, rule: Rule, cells: pd.Series, minutes: pd.Series, source: Columns) -> pd.Series:
-        cure = f'"{rule.time}" writes 07:40 as {times.EXAMPLES[str(rule.time)]}. Change `time`, or list them in `missing`.'
+        cure = (
+            f'"{rule.time}" writes 07:40 as {times.EXAMPLES[str(rule.time)]}. Change `time`, or list them in `missing`.'
+        )
         self._list(source, cells[cells.notna() & minutes.isna()], "are not in the time spelling of", cure)
         return times.within_day(minutes) if isinstance(self.kind, Time) else minutes
 
@@ -120,7 +122,9 @@ class Maker:
 
         if self.kind is None:
             return cells
-        return self.kind.parse(cells if isinstance(self.kind, Id) else without_missing_marks(cells), decimal_mark, complain)
+        return self.kind.parse(
+            cells if isinstance(self.kind, Id) else without_missing_marks(cells), decimal_mark, complain
+        )
 
     def _list(self, source: Columns, cells: pd.Series, fault: str, cure: str) -> None:
         if len(cells):

@@ -1,0 +1,59 @@
+"""Held-out scores on Montevideo of `starter`, `starter` calibrated, and a local model. Arguments are split seeds."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from common import DATA, ROOT, print_markdown
+
+import albatross_sim as albatross
+from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.scoring.evaluation import scoring_setup
+from albatross_sim.scoring.yardsticks import DRAWS
+
+SCENARIO = ROOT / "scenarios" / "montevideo.toml"
+MEASURES = [
+    "trips_per_person",
+    "energy",
+    "od_all",
+    "gap_mode",
+    "gap_activity",
+    "gap_distance_band",
+    "gap_departure_hour",
+]
+
+
+def scores_on(survey: albatross.Survey, prices: albatross.Prices, split: int) -> pd.DataFrame:
+    training, test = albatross.split_survey(survey, seed=split)
+    starter = albatross.load_model("starter")
+    calibration = albatross.calibrate(starter, training, albatross.Targets.from_survey(training))
+    print(*(f"Split {split}: {warning}" for warning in calibration.warnings), sep="\n", file=sys.stderr)
+    local = albatross.train(training, prices=prices)
+    models = {"starter": starter, "starter, calibrated": calibration.model, "local": local}
+
+    # `starter` has no days for the youngest, so nobody is scored on them.
+    is_scored = (survey.diarists["age"] >= starter.typical.youngest_age) & survey.diarists["person_id"].isin(
+        test.persons["person_id"]
+    )
+    scorer, yardsticks = scoring_setup(survey, is_scored.to_numpy(), weighted=True)
+    scored = np.flatnonzero(test.persons["person_id"].isin(survey.diarists["person_id"][is_scored]))
+    draws = {
+        name: [make_simulator(model, model.world(test), test, s, False).all_days().take(scored) for s in range(DRAWS)]
+        for name, model in models.items()
+    } | {name: days for name, days in yardsticks.draws() if name == "lookalike"}
+    scores = {"observed": pd.Series(scorer.means(scorer.rates(scorer.observed)))}
+    scores |= {name: scorer.mean_of_draws(days, scorer.weight[None]).iloc[0] for name, days in draws.items()}
+    return pd.DataFrame(scores).T[MEASURES]
+
+
+def main(splits: list[int]) -> None:
+    if not (DATA / "montevideo").is_dir():
+        sys.exit("Set ALBATROSS_DATA to the folder that holds montevideo/. docs/montevideo.md says which files.")
+    survey = albatross.import_table(SCENARIO.with_suffix("") / "mapping.toml", DATA)
+    prices = albatross.read_scenario(SCENARIO).prices
+    for split in splits:
+        print_markdown(f"Split {split}: weighted, the mean of {DRAWS} draws", scores_on(survey, prices, split))
+
+
+if __name__ == "__main__":
+    main([int(seed) for seed in sys.argv[1:]] or [0, 1, 2])
