@@ -1,5 +1,6 @@
 """Open Matrix files: HDF5 with square matrices under /data and zone numbers under /lookup."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,25 @@ import numpy as np
 
 from albatross_sim.errors import InputError
 
-ZONE_LOOKUP = "zone_id"
+# Tools that take the first lookup by name get the integers.
+NUMBER_LOOKUP, ZONE_LOOKUP = "zone", "zone_id"
+CELLS_IN_A_CHUNK = 2**15
+
+
+def own_numbers(zone_ids: Sequence[str]) -> np.ndarray | None:
+    """The ids as 32-bit integers, if each is one and no two are then the same."""
+    numbers = [int(zone) for zone in zone_ids if re.fullmatch("[0-9]{1,18}", zone)]
+    fits = len(set(numbers)) == len(zone_ids) and max(numbers) <= np.iinfo(np.int32).max
+    return np.array(numbers, np.int32) if fits else None
+
+
+def _zone_lookups(zone_ids: Sequence[str]) -> dict[str, np.ndarray]:
+    """Some tools take only integers, or only one lookup, so text is added only where the numbers do not spell it."""
+    numbers = own_numbers(zone_ids)
+    lookups = {NUMBER_LOOKUP: np.arange(1, len(zone_ids) + 1, dtype=np.int32) if numbers is None else numbers}
+    if lookups[NUMBER_LOOKUP].astype(str).tolist() != list(zone_ids):
+        lookups[ZONE_LOOKUP] = np.array([zone.encode() for zone in zone_ids])
+    return lookups
 
 
 def write_omx(
@@ -26,10 +45,12 @@ def write_omx(
         file.attrs["OMX_VERSION"], file.attrs["SHAPE"] = np.bytes_("0.2"), np.full(2, len(zone_ids), np.int32)
         file.attrs.update({name: np.bytes_(text.encode()) for name, text in attributes.items()})
         data = file.create_group("data")
-        file.create_group("lookup")[ZONE_LOOKUP] = np.array([zone.encode() for zone in zone_ids])
+        file.create_group("lookup").update(_zone_lookups(zone_ids))
+        # OMX requires chunks, and most tools read a row at a time.
+        chunk = (min(max(CELLS_IN_A_CHUNK // len(zone_ids), 1), len(zone_ids)), len(zone_ids))
         packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True} if compress else {}
         for name, matrix in matrices:
-            data.create_dataset(name, data=matrix, chunks=True, **packing)
+            data.create_dataset(name, data=matrix, chunks=chunk, **packing)
 
 
 @dataclass(frozen=True)

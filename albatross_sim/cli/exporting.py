@@ -6,10 +6,46 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli.arguments import OutputFile
-from albatross_sim.cli.console import say
+from albatross_sim.cli.arguments import OutputFile, RunFolder
+from albatross_sim.cli.console import say, showing_progress
+from albatross_sim.vocabulary import MODES
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a run for another tool.")
+
+
+@app.command()
+def matsim(
+    run: RunFolder,
+    output: OutputFile,
+    crs: Annotated[
+        str | None,
+        typer.Option(help="Projected system in metres, such as EPSG:2154. The region's UTM zone by default."),
+    ] = None,
+    centroids: Annotated[
+        bool, typer.Option("--centroids", help="Put activities at their zones' centroids, not at synthetic points.")
+    ] = False,
+) -> None:
+    """Write the days as a MATSim population (v6). A name that ends in .gz is compressed."""
+    with showing_progress() as progress:
+        written = api.export_matsim(run, output, crs=crs, centroids=centroids, progress=progress)
+    say(
+        f"Wrote {output}: {written.persons:,} persons, of whom {written.stayed_home:,} stay at home, "
+        f"and {written.legs:,} legs, in {written.crs}."
+    )
+    if written.not_modelled:
+        say(f"Left out: {written.not_modelled:,} children too young to be modelled.")
+    for note in written.notes:
+        say(note)
+
+
+@app.command()
+def omx(run: RunFolder, output: OutputFile) -> None:
+    """Write weighted trips as OMX matrices, by mode and period."""
+    with showing_progress() as progress:
+        totals = api.export_omx(run, output, progress=progress)
+    say(f"Wrote {output}: {len(totals)} matrices of weighted trips, such as car__am_peak. The days add up to:")
+    for mode in MODES:
+        say(f"{totals[f'{mode}__daily']:>13,.0f}  {mode}__daily")
 
 
 @app.command()

@@ -11,14 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
+from albatross_sim.export.replacing import MARK, new_export
 from albatross_sim.geoparquet import CRS, GEOMETRY
-from albatross_sim.outputs import new_file
 from albatross_sim.runs.overview import FLOWS_FILE, PRESENCE_FILE, ZONES_FILE
 from albatross_sim.runs.run import ABOUT_FILE, Run
 
 COMPARISON_FILE = "comparison.json"
-# Every layer's description, by which an earlier export is told from a user's own work.
-MARK = "Exported by albatross-sim"
 
 
 def _pyogrio() -> ModuleType:
@@ -53,19 +51,16 @@ def _layer_descriptions(path: Path) -> dict[str, str]:
         return {}
 
 
-def _require_replaceable(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file, such as {path / 'maps.gpkg'}.")
-    if not path.exists():
-        return
+def _is_earlier_export(path: Path) -> bool:
     layers = _layer_descriptions(path)
     if MARK not in layers.values():
-        raise InputError(f"{path} exists and is not an earlier export. Name a new file.")
+        return False
     if foreign := sorted(name for name, description in layers.items() if description != MARK):
         raise InputError(f"Replacing {path} would delete its layer '{foreign[0]}', which is yours. Name a new file.")
     # SQLite would apply the old file's log to the new one.
     if Path(f"{path}-wal").exists():
         raise InputError(f"{path} is open in another program. Close it there, or name a new file.")
+    return True
 
 
 def _as_multipolygons(table: pa.Table) -> pa.Table:
@@ -99,9 +94,11 @@ def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, 
     """
     sources = _sources(run_or_folder.folder if isinstance(run_or_folder, Run) else Path(run_or_folder))
     path, pyogrio, rows = Path(path), _pyogrio(), {}
-    _require_replaceable(path)
     # GDAL wants the suffix .gpkg, and keeps a journal beside the file.
-    with new_file(path) as draft, TemporaryDirectory(prefix=draft.name, dir=draft.parent) as scratch:
+    with (
+        new_export(path, "maps.gpkg", _is_earlier_export) as draft,
+        TemporaryDirectory(prefix=draft.name, dir=draft.parent) as scratch,
+    ):
         package = Path(scratch) / "maps.gpkg"
         for source in sources:
             table, geometry = _read_layer(source)
@@ -111,6 +108,5 @@ def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, 
             except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
                 raise InputError(f"{path} cannot be written ({error}). Check the disk's free space.") from error
             rows[source.stem] = len(table)
-        _require_replaceable(path)
         package.rename(draft)
     return rows

@@ -1,0 +1,154 @@
+"""A run's days as a MATSim population, written a part at a time."""
+
+import gzip
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+
+import numpy as np
+
+from albatross_sim import __version__
+from albatross_sim.errors import InputError
+from albatross_sim.export import matsim_text as text
+from albatross_sim.export.places import Scatter, place_keys, require_points
+from albatross_sim.export.projection import Projection
+from albatross_sim.export.replacing import new_export
+from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.run import Run, RunPart, read_run
+from albatross_sim.survey.data import codes
+
+GZIP_MAGIC = b"\x1f\x8b"
+LARGEST_SCALE_ERROR = 0.02
+
+
+@dataclass(frozen=True)
+class MatsimExport:
+    """What was written. `persons` includes those who `stayed_home`, and not the children `not_modelled`."""
+
+    persons: int
+    stayed_home: int
+    not_modelled: int
+    legs: int
+    total_weight: float
+    crs: str
+    # What the user must know before running MATSim on the file.
+    notes: list[str]
+
+
+def _is_earlier_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        is_packed = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+    try:
+        with gzip.open(path) if is_packed else path.open("rb") as content:
+            return content.read(len(text.PROLOGUE)) == text.PROLOGUE
+    except (OSError, EOFError, zlib.error):
+        return False
+
+
+@contextmanager
+def _writing(draft: Path, is_packed: bool) -> Iterator[BufferedIOBase]:
+    with draft.open("wb") as file:
+        if not is_packed:
+            yield file
+            return
+        # With no name or time in its header, the same run gives the same bytes.
+        with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed:
+            yield packed
+
+
+class _PlanWriter:
+    def __init__(self, run: Run, crs: str | int | None, centroids: bool) -> None:
+        self._seed, self._zone_ids = run.about["seed"], run.zones["zone_id"]
+        self._zone_texts, self._centres = text.escaped(self._zone_ids), require_points(run.zones)
+        self._scatter = None if centroids else Scatter(run.zones)
+        self.projection = Projection.of(crs, self._centres)
+        self._scale = self.projection.scale(self._centres)
+        self.counts = Counter(persons=0, stayed_home=0, not_modelled=0, legs=0)
+        self.total_weight, self._lightest, self._heaviest = 0.0, np.inf, -np.inf
+
+    def write(self, part: RunPart, file: BufferedIOBase) -> None:
+        stays = part.table("activities", ["person_id", "household_id", "activity", "zone", "start", "end", "modelled"])
+        self.counts["not_modelled"] += int((~stays["modelled"]).sum())
+        stays = stays[stays["modelled"]].reset_index(drop=True)
+        if stays.empty:
+            return
+        trips, persons = part.table("trips", ["person_id", "mode"]), part.table("persons")
+        is_first = (stays["person_id"] != stays["person_id"].shift()).to_numpy()
+        rows, zone = codes(stays["person_id"][is_first], persons["person_id"]), codes(stays["zone"], self._zone_ids)
+        if min(rows.min(), zone.min()) < 0 or not trips["person_id"].array.equals(stays["person_id"][~is_first].array):
+            raise InputError(f"The tables of {part.folder} do not agree with each other. Simulate again.")
+        points = self._scatter.points(zone, place_keys(stays, self._seed)) if self._scatter else self._centres[zone]
+        openings = text.person_openings(persons, part.table("households", ["household_id", "cars"]), rows)
+        xy = self.projection.metres(points)
+        file.write(text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"]))
+
+        self.counts.update(
+            persons=len(rows), stayed_home=int((is_first & np.roll(is_first, -1)).sum()), legs=len(trips)
+        )
+        weights = persons["weight"].to_numpy()[rows]
+        self.total_weight += float(weights.sum())
+        self._lightest, self._heaviest = min(self._lightest, weights.min()), max(self._heaviest, weights.max())
+
+    def _weight_note(self) -> str:
+        lightest, heaviest = self._lightest, self._heaviest
+        whole = "simulate with `--households all`"
+        if not self.counts["persons"] or np.allclose([lightest, heaviest], 1, rtol=1e-3):
+            return ""
+        if heaviest > 0 and np.isclose(lightest, heaviest, rtol=1e-3):
+            return (
+                f"Weights are not 1: each person stands for {heaviest:,.4g}, and MATSim counts each once. "
+                f"Set its flowCapacityFactor and storageCapacityFactor for a sample of {1 / heaviest:.3g}, or {whole}."
+            )
+        return (
+            f"Weights are not 1: they run from {lightest:,.4g} to {heaviest:,.4g}, and MATSim counts each person once, "
+            f"so its traffic will not be the region's. For equal weights, {whole} or `--households N`."
+        )
+
+    def notes(self) -> list[str]:
+        notes = [self._weight_note()]
+        if self._scatter:
+            shaped, zones = int(self._scatter.has_polygon.sum()), len(self._zone_ids)
+            ways = {"inside the polygons of": shaped, "around the centroids of": zones - shaped}
+            where = " and ".join(f"{way} {count:,} zones" for way, count in ways.items() if count)
+            notes.append(f"The points are synthetic, not addresses: they are scattered {where}.")
+        else:
+            notes.append("Every activity is at its zone's centroid, so a trip inside a zone has no length.")
+        if abs(self._scale - 1) > LARGEST_SCALE_ERROR:
+            notes.append(f"In this coordinate system, 1 km here measures {self._scale:.2f} km. {self.projection.cure}")
+        return [note for note in notes if note]
+
+
+def export_matsim(
+    run_or_folder: Run | Path | str,
+    path: Path | str,
+    *,
+    crs: str | int | None = None,
+    centroids: bool = False,
+    progress: Progress = silent,
+) -> MatsimExport:
+    """Write each modelled person's day as a plan in a MATSim population (v6), with gzip if `path` ends in `.gz`.
+
+    `crs` is a projected system in metres, by default the region's UTM zone. Activities get synthetic points in their
+    zones, or with `centroids` the zones' own points. An existing file is replaced only if it is an earlier export.
+    """
+    run, path = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder), Path(path)
+    writer, expected = _PlanWriter(run, crs, centroids), run.about["counts"]["modelled"]
+    with (
+        new_export(path, "plans.xml.gz", _is_earlier_export) as draft,
+        _writing(draft, path.suffix.lower() == ".gz") as file,
+    ):
+        points = "zone centroids" if centroids else "synthetic points"
+        file.write(text.opening(writer.projection.name, f"Days simulated by albatross-sim {__version__}, at {points}"))
+        for part in run.parts():
+            progress("Writing plans", writer.counts["persons"], expected)
+            writer.write(part, file)
+        if (found := writer.counts["persons"]) != expected:
+            raise InputError(f"{run.folder} holds {found:,} of its {expected:,} days. Simulate again.")
+        file.write(text.EPILOGUE)
+    return MatsimExport(
+        **writer.counts, total_weight=writer.total_weight, crs=writer.projection.name, notes=writer.notes()
+    )

@@ -1,0 +1,134 @@
+"""A run's weighted trips as OMX matrices, by mode and period."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import h5py
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+
+from albatross_sim import __version__
+from albatross_sim.errors import InputError
+from albatross_sim.export.replacing import MARK, new_export
+from albatross_sim.omx import NUMBER_LOOKUP, ZONE_LOOKUP, own_numbers, write_omx
+from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.run import Run, read_run
+from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS, clock
+
+DAILY = "daily"
+ROWS_IN_A_BATCH = 2**18
+TRIPS_IN_A_CELL = np.dtype([("cell", np.int64), ("trips", np.float64)])
+
+
+def matrix_name(mode: str, period: str) -> str:
+    return f"{mode}__{period}"
+
+
+def _attributes() -> dict[str, str]:
+    spans = zip(PERIODS, PERIOD_STARTS, (*PERIOD_STARTS[1:], DAY_END), strict=True)
+    return {
+        "TITLE": "Weighted person trips by mode and period of departure. Rows are origins.",
+        "OMX_CREATED_WITH": f"{MARK} {__version__}",
+        "PERIODS": ", ".join(f"{period} {clock(start)}-{clock(end)}" for period, start, end in spans),
+    }
+
+
+def _is_earlier_export(path: Path) -> bool:
+    ours = {"data", "lookup", f"lookup/{NUMBER_LOOKUP}", f"lookup/{ZONE_LOOKUP}"}
+    ours |= {f"data/{matrix_name(mode, period)}" for mode in MODES for period in (*PERIODS, DAILY)}
+    try:
+        with h5py.File(path, "r") as file:
+            maker = file.attrs.get("OMX_CREATED_WITH")
+            foreign = file.visit(lambda name: None if name in ours else name)
+    except BlockingIOError as error:
+        raise InputError(f"{path} is open in another program. Close it there, or name a new file.") from error
+    except OSError:
+        return False
+    is_marked = isinstance(maker, bytes) and maker.startswith(MARK.encode())
+    if is_marked and foreign:
+        raise InputError(f"Replacing {path} would delete its '{foreign}', which is yours. Name a new file.")
+    return is_marked
+
+
+def _zones_in_order(run: Run) -> list[str]:
+    """Many tools expect zone numbers to rise."""
+    zone_ids = run.zones["zone_id"].tolist()
+    numbers = own_numbers(zone_ids)
+    return zone_ids if numbers is None else [zone_ids[row] for row in np.argsort(numbers)]
+
+
+def _od_batches(source: Path) -> Iterator[pa.RecordBatch]:
+    columns = ["origin", "destination", "mode", "period", "trips", "simulated_trips"]
+    try:
+        # File by file, because a dataset's own scanner reads far ahead.
+        for name in ds.dataset(source).files:
+            with pq.ParquetFile(name) as file:
+                yield from file.iter_batches(ROWS_IN_A_BATCH, columns=columns)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{source} is missing or damaged ({error}). Simulate again.") from error
+
+
+def _sort_into_files(run: Run, zone_ids: list[str], scratch: Path) -> None:
+    """Read the trips once, and put each matrix's cells in a file of its name."""
+    source, found, expected = run.folder / "od.parquet", 0, run.about["counts"]["trips"]
+    labels = {"origin": zone_ids, "destination": zone_ids, "mode": MODES, "period": PERIODS}
+    names = [matrix_name(mode, period) for mode in MODES for period in PERIODS]
+    for batch in _od_batches(source):
+        positions = [pc.index_in(batch[column], pa.array(known)) for column, known in labels.items()]
+        if any(column.null_count for column in positions):
+            raise InputError(f"{source} has a zone, mode or period that the run does not. Simulate again.")
+        origin, destination, mode, period = (column.to_numpy().astype(np.int64) for column in positions)
+        cells, matrix = np.empty(len(batch), TRIPS_IN_A_CELL), mode * len(PERIODS) + period
+        cells["cell"], cells["trips"] = origin * len(zone_ids) + destination, batch["trips"].to_numpy()
+        for number, name in enumerate(names):
+            with (scratch / name).open("ab") as file:
+                file.write(cells[matrix == number].tobytes())
+        found += int(batch["simulated_trips"].to_numpy().sum())
+    if found != expected:
+        raise InputError(f"{source} holds {found:,} of the run's {expected:,} trips. Simulate again.")
+
+
+def _matrices(scratch: Path, zones: int) -> Iterator[tuple[str, np.ndarray]]:
+    """One array serves them all, so each must be used before the next is asked for."""
+    matrix = np.empty((zones, zones))
+
+    def summed(names: list[str]) -> np.ndarray:
+        matrix.fill(0)
+        for path in filter(Path.exists, (scratch / name for name in names)):
+            cells = np.fromfile(path, TRIPS_IN_A_CELL)
+            np.add.at(matrix.reshape(-1), cells["cell"], cells["trips"])
+        return matrix
+
+    for mode in MODES:
+        names = [matrix_name(mode, period) for period in PERIODS]
+        for name in names:
+            yield name, summed([name])
+        yield matrix_name(mode, DAILY), summed(names)
+
+
+def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: Progress = silent) -> dict[str, float]:
+    """Write weighted person trips as the matrices `<mode>__<period>` and `<mode>__daily`.
+
+    Returns the sum of each matrix. An existing file is replaced only if it is an earlier export.
+    """
+    run = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder)
+    zone_ids, totals = _zones_in_order(run), dict[str, float]()
+
+    def counted(matrices: Iterator[tuple[str, np.ndarray]]) -> Iterator[tuple[str, np.ndarray]]:
+        for name, matrix in matrices:
+            progress("Writing matrices", len(totals), len(MODES) * (len(PERIODS) + 1))
+            totals[name] = float(matrix.sum())
+            yield name, matrix
+
+    with (
+        new_export(Path(path), "trips.omx", _is_earlier_export) as draft,
+        TemporaryDirectory(prefix=draft.name, dir=draft.parent) as scratch,
+    ):
+        progress("Reading trips")
+        _sort_into_files(run, zone_ids, Path(scratch))
+        write_omx(draft, zone_ids, counted(_matrices(Path(scratch), len(zone_ids))), _attributes())
+    return totals
