@@ -65,7 +65,7 @@ class OmxFile:
     def size(self, name: str) -> int:
         """The number of zones, known without reading the matrix."""
         matrix = self.file["data"][name]
-        shape = getattr(matrix, "shape", ())
+        shape: tuple[int, ...] = getattr(matrix, "shape", ())
         if len(shape) != 2 or shape[0] != shape[1] or matrix.dtype.kind not in "fiub":
             raise InputError(f"{self.path}: {name} is not a square matrix of numbers. Name another.")
         return int(shape[0])
