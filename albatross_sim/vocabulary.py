@@ -1,5 +1,10 @@
 """The fixed labels of the interface. A label's position is its code in arrays and stored models."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
 ACTIVITIES = (
     "home", "work", "education", "escort", "medical", "other",
     "grocery", "service", "shopping", "social", "leisure",
@@ -27,6 +32,10 @@ PERIOD_STARTS = (DAY_START, 420, 540, 960, 1140)
 
 # Stands in a zone column for any place beyond the study area.
 OUTSIDE = "outside"
+
+
+def period_of(minutes: "np.ndarray") -> "np.ndarray":
+    return sum((minutes >= start for start in PERIOD_STARTS[1:]), 0 * minutes)
 
 
 def clock(minutes: float) -> str:

@@ -9,7 +9,7 @@ from albatross_sim.errors import suggestion
 from albatross_sim.settings import Section
 from albatross_sim.survey.cells import clock_minutes
 from albatross_sim.survey.files import plain_name
-from albatross_sim.vocabulary import ACTIVITIES, DAY_START, MODES, clock
+from albatross_sim.vocabulary import ACTIVITIES, DAY_START, MODES, PERIODS, clock
 
 
 def _minutes(value: Any) -> int:
@@ -42,6 +42,7 @@ Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is i
 Ids = Annotated[list[Id], BeforeValidator(_listed), Field(min_length=1)]
 Modes = Annotated[list[Annotated[str, _among(MODES)]], BeforeValidator(_listed), Field(min_length=1)]
 Activities = Annotated[list[Annotated[str, _among(ACTIVITIES[1:])]], BeforeValidator(_listed), Field(min_length=1)]
+Periods = Annotated[list[Annotated[str, _among(PERIODS)]], BeforeValidator(_listed), Field(min_length=1)]
 Hours = Annotated[list[tuple[ClockTime, ClockTime]], BeforeValidator(_spans), Field(min_length=1, max_length=24)]
 Share = Annotated[float, Field(ge=0, le=1)]
 

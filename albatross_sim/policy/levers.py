@@ -4,7 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from albatross_sim.policy.fields import Activities, ClockTime, Condition, Hours, Ids, Modes, Share
+from albatross_sim.policy.fields import Activities, ClockTime, Condition, Hours, Ids, Modes, Periods, Share
 from albatross_sim.settings import Section
 from albatross_sim.vocabulary import clock
 
@@ -139,6 +139,44 @@ class LandUse(Lever, Scaling):
         return f"Attraction for {_named(self.activity)} {self.scaling()}"
 
 
+class ParkingSpaces(Lever, Scaling):
+    kind: Literal["parking_spaces"] = "parking_spaces"
+
+    def change(self) -> str:
+        return f"Parking spaces {self.scaling()}"
+
+
+class Link(Lever):
+    """Roads by id or name, or those inside an area."""
+
+    kind: Literal["link"] = "link"
+    links: Ids | None = None
+    periods: Periods | None = None
+    closed: bool = False
+    toll: float = Field(default=0, ge=0, le=1e9)
+    speed_factor: float = Field(default=1, ge=0.01, le=100)
+    capacity_factor: float = Field(default=1, ge=0.01, le=100)
+
+    @model_validator(mode="after")
+    def _says_what(self) -> Self:
+        if not self.model_fields_set & {"closed", "toll", "speed_factor", "capacity_factor"}:
+            raise ValueError("give closed, toll, speed_factor or capacity_factor")
+        return self
+
+    def change(self) -> str:
+        changes = {
+            "closed to cars": self.closed,
+            f"a toll of {self.toll:g}": self.toll,
+            f"speed times {self.speed_factor:g}": self.speed_factor != 1,
+            f"capacity times {self.capacity_factor:g}": self.capacity_factor != 1,
+        }
+        what = " and ".join(words for words, applies in changes.items() if applies) or "unchanged"
+        return f"{_named(self.links or ['Roads'])}: {what}"
+
+    def limits(self) -> list[str]:
+        return super().limits() + ([f"in the periods {_named(self.periods)}"] if self.periods else [])
+
+
 class NewHouseholds(GroupLever):
     kind: Literal["new_households"] = "new_households"
     count: int = Field(ge=1, le=10_000_000)
@@ -200,4 +238,5 @@ KINDS: dict[str, type[Lever]] = {
     "travel_time": TravelTime, "travel_cost": TravelCost, "zone_charge": Charge, "cordon_charge": Charge,
     "parking_cost": ParkingCost, "opening_hours": OpeningHours, "land_use": LandUse, "new_households": NewHouseholds,
     "car_ownership": CarOwnership, "telework": Telework, "working_week": WorkingWeek,
+    "parking_spaces": ParkingSpaces, "link": Link,
 }  # fmt: skip

@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.policy.files import Policy
-from albatross_sim.policy.levers import Charge, LandUse, OpeningHours, ParkingCost, TravelCost, TravelLever, TravelTime
+from albatross_sim.policy.levers import (
+    Charge,
+    LandUse,
+    OpeningHours,
+    ParkingCost,
+    ParkingSpaces,
+    TravelCost,
+    TravelLever,
+    TravelTime,
+)
 from albatross_sim.policy.people import group_bit
 from albatross_sim.policy.selection import area_of
 from albatross_sim.region import hours as opening
@@ -86,6 +95,17 @@ def widest_hours(changes: list[opening.HoursChange], usual: opening.OpeningHours
         for_all = change.area.all() and not change.group
         hours[ACTIVITIES[change.activity]] = new if for_all else (min(opens, new[0]), max(closes, new[1]))
     return hours
+
+
+def parking_spaces(policy: Policy, zones: pd.DataFrame) -> np.ndarray:
+    """By zone. NaN stands for no limit."""
+    spaces = zones.reindex(columns=["parking_spaces"])["parking_spaces"].to_numpy(float, copy=True)
+    for number, lever in policy.of(ParkingSpaces):
+        area = area_of(policy, number, zones)
+        if np.isnan(spaces[area]).all():
+            raise policy.refusal(number, "parking has no limit there. Give those zones parking_spaces in their table.")
+        spaces[area] = np.maximum(spaces[area] * lever.factor + lever.amount, 0)
+    return spaces
 
 
 def changed_attraction(policy: Policy, zones: pd.DataFrame, attraction: Attraction) -> Attraction:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import (
     LandUse,
+    Link,
     NewHouseholds,
     OpeningHours,
+    ParkingSpaces,
     Telework,
     TravelCost,
     TravelLever,
@@ -22,7 +24,7 @@ from albatross_sim.vocabulary import MODES
 
 def require_learners_feel(policy: Policy, learners: Mapping[str, str]) -> None:
     """`learners` is by facet. A tree may split on travel time, but only as a sign of distance."""
-    for number, _ in policy.of(TravelLever):
+    for number, _ in (*policy.of(TravelLever), *policy.of(Link)):
         for facet in MODE_FACETS:
             if learners[facet] not in (HYBRID, DEFAULT_LEARNER):
                 raise policy.refusal(
@@ -31,6 +33,15 @@ def require_learners_feel(policy: Policy, learners: Mapping[str, str]) -> None:
                     f"answer to time and cost. Train with the {DEFAULT_LEARNER} learner on a survey in which "
                     f"{FEWEST_HOUSEHOLDS_FOR_A_HYBRID} households or more make that choice, or calibrate `starter`.",
                 )
+
+
+def require_stages(policy: Policy, *, has_network: bool, is_executed: bool) -> None:
+    """Some levers act only in a stage that not every run has."""
+    for number, _ in () if has_network else policy.of(Link):
+        raise policy.refusal(number, "it needs roads. Put it in a scenario that has a [network].")
+    for number, _ in () if is_executed else policy.of(ParkingSpaces):
+        cure = "Give it to `albatross execute --policy`, or put it in a scenario that has an [execution]."
+        raise policy.refusal(number, f"planned days do not feel a lack of spaces. {cure}")
 
 
 def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -> None:

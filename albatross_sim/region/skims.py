@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Skims:
     minutes: Mapping[int, tuple[np.ndarray, ...]]
     # By mode.
     km: Mapping[int, np.ndarray]
+    # What a driver pays on the way, by period.
+    tolls: tuple[np.ndarray, ...] = ()
 
     @classmethod
     def all_day(cls, minutes: Sequence[np.ndarray], km: Sequence[np.ndarray]) -> "Skims":
@@ -36,13 +39,19 @@ class Skims:
         """For the zones at these positions, in this order."""
         if np.array_equal(zones, np.arange(len(self))):
             return self
-        matrices = {id(matrix): matrix for each in (*self.minutes.values(), self.km.values()) for matrix in each}
+        matrices = {
+            id(matrix): matrix for each in (*self.minutes.values(), self.km.values(), self.tolls) for matrix in each
+        }
         taken = {key: matrix[np.ix_(zones, zones)] for key, matrix in matrices.items()}
         minutes = {mode: tuple(taken[id(matrix)] for matrix in day) for mode, day in self.minutes.items()}
-        return Skims(minutes, {mode: taken[id(matrix)] for mode, matrix in self.km.items()})
+        km = {mode: taken[id(matrix)] for mode, matrix in self.km.items()}
+        return Skims(minutes, km, tuple(taken[id(matrix)] for matrix in self.tolls))
 
     def off_peak(self, mode: int) -> np.ndarray:
         return self.minutes[mode][MIDDAY]
+
+    def quickest(self, mode: int) -> np.ndarray:
+        return reduce(np.minimum, {id(matrix): matrix for matrix in self.minutes[mode]}.values())
 
     def trip_km(self, mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
         km = np.empty(len(mode))

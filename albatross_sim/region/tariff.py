@@ -9,7 +9,7 @@ import pandas as pd
 
 from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.region.travel import Prices
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, PASSENGER, TRANSIT
+from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, PASSENGER, TRANSIT, period_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +71,13 @@ class Tariff:
         changed = self._matrix(usual, "minutes", changes)
         return usual if changed is usual else np.where(usual < UNREACHABLE, changed.clip(1, UNREACHABLE), usual)
 
-    def money_minutes(self, mode: int, changes: Sequence[TravelChange]) -> np.ndarray:
+    def money_minutes(self, mode: int, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
         """The minutes that each trip's cost is worth, parking aside."""
         money = self._matrix(self._running_cost(mode, self.skims.km[mode]), "cost", changes)
         if any(change.what == "charge" for change in changes):
             money = money + self._matrix(np.zeros_like(money), "charge", changes)
+        if mode == CAR and self.skims.tolls:
+            money = money + self.skims.tolls[period]
         return self.prices.minutes_worth(money)
 
     def parking_minutes(self, changes: Sequence[TravelChange]) -> np.ndarray:
@@ -100,6 +102,9 @@ class Tariff:
             "parking": np.where(drives & parks, self.parking[destination], 0.0),
             "charge": np.zeros(len(km)),
         }
+        for period, tolls in enumerate(self.skims.tolls):
+            pays = drives & (period_of(depart) == period)
+            money["charge"][pays] = tolls[origin[pays], destination[pays]]
         for change in self.changes:
             if change.what in money:
                 selected = change.covers(origin, destination) & change.is_in_force(depart, groups)

@@ -146,4 +146,4 @@ def build_skims(curves: list[ModeCurves], zones: pd.DataFrame, given: Skims | No
             if curve.reach_km is not None:
                 matrix[(crow() > curve.reach_km) & ~np.eye(len(zones), dtype=bool)] = UNREACHABLE
             minutes[mode] = (np.clip(matrix, 1, UNREACHABLE, out=matrix),) * len(PERIODS)
-    return Skims(dict(sorted(minutes.items())), dict(sorted(km.items())))
+    return Skims(dict(sorted(minutes.items())), dict(sorted(km.items())), given.tolls if given else ())

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from albatross_sim.runs.tables import labelled
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, MODES, PERIOD_STARTS, PERIODS
+from albatross_sim.vocabulary import ACTIVITIES, MODES, PERIODS, period_of
 
 FEWEST_ROWS_TO_MERGE = 2_000_000
 WEIGHT_BITS = 32
@@ -24,7 +24,7 @@ def _unit(largest_weight: float) -> float:
 def od_cells(days: Diaries, weight: np.ndarray, zones: int, largest_weight: float) -> np.ndarray:
     """A chunk's trips, ready for `OdTotals.add`."""
     arrivals, episodes = days.arrivals, days.episodes
-    period = np.searchsorted(PERIOD_STARTS, episodes["end"][arrivals - 1], side="right") - 1
+    period = period_of(episodes["end"][arrivals - 1])
     there = (episodes[name][arrivals] for name in ("zone", "mode", "activity"))
     cell = np.ravel_multi_index((episodes["zone"][arrivals - 1], *there, period), _shape(zones))
     units = np.rint(weight / _unit(largest_weight)).astype(np.int64)[days.owner[arrivals]]

@@ -12,7 +12,7 @@ from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.people import marked, take_census, with_newcomers
 from albatross_sim.policy.places import hours_changes, widest_hours
-from albatross_sim.policy.sensitivity import require_model_feels
+from albatross_sim.policy.sensitivity import require_model_feels, require_stages
 from albatross_sim.policy.stage import Stage, set_stage
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.shapes import with_checked_shapes
@@ -174,6 +174,7 @@ def simulate(
     `skeleton="observed"` takes the fixed activities from a survey's diaries. The tables depend on the
     seed, and not on `workers` or `chunk_size`, the households in a chunk.
     """
+    require_stages(policy or Policy(), has_network=False, is_executed=False)
     job = plan_job(
         model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, chunk_size=chunk_size
     )

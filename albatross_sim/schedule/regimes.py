@@ -13,7 +13,7 @@ import numpy as np
 from albatross_sim.errors import InputError
 from albatross_sim.region.tariff import Tariff, TravelChange
 from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, EFFORT, MINUTES
-from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, PERIOD_STARTS, TRANSIT, WALK
+from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, PERIOD_STARTS, TRANSIT, WALK, period_of
 
 MOST_BYTES = 24 * 2**30
 # A trip whose time is not yet known is priced at the mean of these hours.
@@ -67,9 +67,11 @@ class _Stack:
 
 def _mode_layers(stack: _Stack, tariff: Tariff, mode: int, period: int, in_force: list[TravelChange]) -> list[int]:
     changes = tuple(change for change in in_force if mode in change.modes)
-    recipe = (id(tariff.skims.minutes[mode][period]), mode, changes)
+    recipe = (period if tariff.skims.tolls else id(tariff.skims.minutes[mode][period]), mode, changes)
     minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(mode, period, changes))
-    effort = stack.layer(("effort", recipe), lambda: stack.matrices[minutes] + tariff.money_minutes(mode, changes))
+    effort = stack.layer(
+        ("effort", recipe), lambda: stack.matrices[minutes] + tariff.money_minutes(mode, period, changes)
+    )
     return stack.both_ways(minutes) + stack.both_ways(effort)
 
 
@@ -111,7 +113,7 @@ def build_regimes(tariff: Tariff, markets: Sequence[int]) -> Regimes:
     def regime(layers: np.ndarray, parking: np.ndarray) -> int:
         return known.setdefault(layers.tobytes() + parking.tobytes(), (len(known), layers, parking))[0]
 
-    periods = (np.searchsorted(PERIOD_STARTS, edges[:-1], "right") - 1).tolist()
+    periods = period_of(np.array(edges[:-1])).tolist()
     unchanged = [_layers(stack, tariff, period, []) for period in periods]
     for market, groups in enumerate(markets):
         day, parking = [], []

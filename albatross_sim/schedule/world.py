@@ -79,10 +79,10 @@ class Landscape:
 
     def world(self, attraction: Attraction) -> World:
         skims, travel, rules = self.tariff.skims, self._travel, self.habits.activity_rules()
-        sizes, lift_minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.off_peak(PASSENGER)
+        sizes, lift_minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.quickest(PASSENGER)
         zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
         # To the trees, access says what kind of place this is. So no lever on travel moves it.
-        access = [_people_in_reach(skims.off_peak(mode), ACCESS_MINUTES, attraction) for mode in range(len(MODES))]
+        access = [_people_in_reach(skims.quickest(mode), ACCESS_MINUTES, attraction) for mode in range(len(MODES))]
         effort_to_reach, reach_rows = _efforts_to_reach(travel, attraction)
         return World(
             matrices=travel.matrices,

@@ -95,7 +95,11 @@ def skims_from(source: SkimSource, settings: SkimSettings) -> tuple[Skims, dict[
         if km is not None:
             # A pair with no path has no distance either. It counts as far as any.
             distances[MODES.index(mode)] = np.nan_to_num(km, nan=np.nanmax(km))
-    return Skims(minutes, distances), {note: count for note, count in source.notes.items() if count}
+    tolls = []
+    if settings.car and settings.car.toll:
+        tolls = [source.matrix(settings.car.toll, "car", period) for period in settings.period_labels("car")]
+    skims = Skims(minutes, distances, tuple(np.nan_to_num(toll, posinf=0).clip(0) for toll in tolls))
+    return skims, {note: count for note, count in source.notes.items() if count}
 
 
 def _described(path: Path, settings: SkimSettings | None) -> SkimSettings:
@@ -136,6 +140,7 @@ def named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
         else:
             yield from zip((f"{MODES[mode]}_minutes__{period}" for period in PERIODS), day, strict=True)
     yield from ((f"{MODES[mode]}_km", km) for mode, km in skims.km.items())
+    yield from zip((f"car_toll__{period}" for period in PERIODS), skims.tolls, strict=False)
 
 
 def write_skims(skims: Skims, zone_ids: pd.Series, folder: Path) -> None:

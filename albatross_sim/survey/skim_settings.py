@@ -27,6 +27,8 @@ class ModeSkims(Section):
     # Matrices or columns, which are summed. `{period}` stands for the period's label.
     time: Names = Field(default_factory=list)
     distance: str | None = None
+    # For the car, in the money of the prices.
+    toll: str | None = None
     time_unit: TimeUnit | None = None
     distance_unit: DistanceUnit | None = None
     # Gives the time from the distance.
@@ -74,6 +76,8 @@ class SkimSettings(Section):
         if not self.modes:
             raise ValueError("name the matrices of at least one mode, in a table such as [car]")
         for mode, skims in self.modes.items():
+            if skims.toll and mode != "car":
+                raise ValueError(f"{mode} has a toll, which only the car can have. Remove it")
             if skims.time and not (skims.time_unit or self.time_unit):
                 raise ValueError(f"{mode} has no time_unit. Give one of: {', '.join(MINUTES_IN)}")
             if skims.distance and not (skims.distance_unit or self.distance_unit):
@@ -99,5 +103,7 @@ def self_described(path: Path, names: Collection[str], modes: Collection[str] = 
             found[mode] = {"time": f"{prefix}minutes", "distance": distance}
         elif any(name.startswith(f"{prefix}minutes__") for name in names):
             found[mode] = {"time": f"{prefix}minutes__{{period}}", "distance": distance}
+    if "car" in found and any(name.startswith("car_toll__") for name in names):
+        found["car"]["toll"] = "car_toll__{period}"
     units = {"file": path.name, "time_unit": "minutes", "distance_unit": "km"}
     return SkimSettings.model_validate(units | found) if found else None
