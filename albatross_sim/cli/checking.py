@@ -8,15 +8,20 @@ import typer
 import albatross_sim as api
 from albatross_sim.cli.arguments import AsJson
 from albatross_sim.cli.console import print_json, say
+from albatross_sim.cli.summary_display import show_doubts, show_summary
 
 
 def check(folder: Annotated[Path, typer.Argument(help="A region or a survey.")], as_json: AsJson = False) -> None:
-    """Check a region or a survey, and count what it holds and what is set aside."""
-    from albatross_sim.cli.summary_display import show_summary
-
-    summary = api.summarise(api.read_folder(folder))
+    """Check a region or a survey: what stops a run, what is set aside, and what looks wrong."""
+    report = api.check(folder)
     if as_json:
-        print_json(summary)
+        print_json(report)
     else:
-        show_summary(summary)
+        if report["ok"]:
+            show_summary(report)
+        show_doubts(report["problems"])
+    if stops := [problem["message"] for problem in report["problems"]["stops"]]:
+        heading = [f"{len(stops)} problems stop a run."] if stops[1:] else []
+        raise api.InputError("\n".join(heading + stops))
+    if not as_json:
         say("Nothing here stops a run.")

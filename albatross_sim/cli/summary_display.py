@@ -18,3 +18,12 @@ def show_summary(summary: dict[str, Any]) -> None:
             say(f"{lost['days']:>11,}  {reason} ({lost['trips']:,} trips)")
     if summary["synthetic"]:
         say("These diaries are synthetic.")
+
+
+def show_doubts(problems: dict[str, list[dict[str, Any]]]) -> None:
+    """The problems that do not stop a run."""
+    for kind, heading in (("set_aside", "Rows for which a day is set aside:"), ("suspicious", "Used, but suspicious:")):
+        if problems[kind]:
+            say(heading, "bold")
+        for problem in problems[kind]:
+            say(f"  {problem['message']}")

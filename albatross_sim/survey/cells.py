@@ -10,20 +10,23 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
 from albatross_sim.errors import suggestion
-from albatross_sim.survey.files import plain_name
+from albatross_sim.survey.digits import read_numbers
+from albatross_sim.survey.grid import plain_name
+from albatross_sim.survey.problems import Complain as Complain
 from albatross_sim.vocabulary import DAY_START
 
 MISSING_MARKS = ("", "na", "n/a", "#n/a", "nan", "null")
 
-CLOCK_TIME = re.compile(
-    r"(?:0 days )?(\d{1,2})(?:\s*[:h]\s*(\d\d)?(?::(\d\d(?:\.\d+)?))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE
-)
+CLOCK_TIME = re.compile(r"(\d{1,2})(?:\s*[:h]\s*(\d\d)?(?::(\d\d(?:\.\d+)?))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), 1.0) | dict.fromkeys(
     ("false", "no", "n", "f", "0", "0.0"), 0.0
 )
 
-# Takes the cells at fault (as a mask), what is wrong with them, and the cure.
-Complain = Callable[[pd.Series, str, str], None]
+DATE = r"(?:\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4})"
+NUMBER_CURE = "Write clock times with a colon (07:30), or minutes after midnight (450)."
+LATEST_MINUTE = 2880
+# Floats hold whole numbers exactly up to here.
+LARGEST_EXACT = 2**53
 
 
 class Kind(Protocol):
@@ -44,33 +47,15 @@ def without_missing_marks(cells: pd.Series) -> pd.Series:
 
 class Id:
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
-        if is_float_dtype(cells) and (cells.dropna() % 1 == 0).all():
-            cells = cells.astype("Int64")  # Whole-number ids turn to floats once one is missing.
+        cure = "Export the table again with this column formatted as text."
+        if is_float_dtype(cells):
+            complain(cells.abs() > LARGEST_EXACT, "is an id too long to be stored as a number", cure)
+            if ((cells.dropna() % 1 == 0) & (cells.dropna().abs() <= LARGEST_EXACT)).all():
+                cells = cells.astype("Int64")  # Whole-number ids turn to floats once one is missing.
         text = cells.astype("str").str.strip()
-        complain(
-            text.str.fullmatch(r"\d[.,]\d+E\+\d+", na=False),
-            "is an id that a spreadsheet has rounded",
-            "Export the table again with this column formatted as text.",
-        )
+        rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
+        complain(rounded, "is an id that a spreadsheet has rounded", cure)
         return text.mask(text == "")
-
-
-def _numbers(cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
-    if is_numeric_dtype(cells):
-        return cells.astype(float)
-    # 1,234 is a thousand or about one, unless the separator or another cell settles it.
-    has_comma = cells.str.contains(",", regex=False, na=False)
-    grouped = cells.str.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", na=False)
-    plainly_decimal = cells.str.fullmatch(r"-?\d*[.,]\d+", na=False) & ~grouped
-    unsure = grouped & has_comma & ~(plainly_decimal & has_comma).any()
-    if decimal_mark is None:
-        unsure |= grouped & ~has_comma & ~(plainly_decimal & ~has_comma).any()
-    complain(
-        unsure,
-        "could have a decimal mark or a thousands separator",
-        "Remove thousands separators, or write one value with a different number of decimals.",
-    )
-    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
 
 
 @dataclass(frozen=True)
@@ -80,7 +65,7 @@ class Number:
     whole: bool = False
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
-        numbers = _numbers(cells, decimal_mark, complain)
+        numbers = read_numbers(cells, decimal_mark, complain, small=max(-self.low, self.high) < 1000)
         valid = np.isfinite(numbers) & numbers.between(self.low, self.high)
         if self.whole:
             valid &= numbers % 1 == 0
@@ -106,24 +91,58 @@ def clock_minutes(text: str) -> float:
     return hours * 60 + minutes + seconds / 60
 
 
-def _has_padded_digits(cells: pd.Series) -> bool:
-    return not is_numeric_dtype(cells) and cells.str.fullmatch(r"0\d{3}", na=False).any()
+def _dated_clock_minutes(text: str) -> float:
+    """Also for a time after a date, which is dropped, or after a count of days, as pandas writes it."""
+    if days := re.match(r"([01]) days?,? ", text):
+        return int(days[1]) * 1440 + clock_minutes(text[days.end() :])
+    return clock_minutes(re.sub(f"^{DATE}[ T]", "", text))
 
 
+def clock_digits_minutes(digits: pd.Series) -> pd.Series:
+    """450 for 730, and NaN for 775."""
+    return (digits // 100 * 60 + digits % 100).where((digits % 100 < 60) & (digits % 1 == 0))
+
+
+def are_clock_digits(numbers: pd.Series) -> bool:
+    """Whether these could be times like 730, allowing for a few typos. Of real minutes, only 60% could."""
+    distinct = numbers[numbers.between(0, LATEST_MINUTE)].drop_duplicates()
+    return bool(clock_digits_minutes(distinct).notna().mean() >= 0.9)
+
+
+# What a bare number can mean, and its way to minutes. Files round fractions, so those are taken to the second.
+TIME_SPELLINGS: dict[str, Callable[[pd.Series], pd.Series]] = {
+    "minutes": lambda numbers: numbers,
+    "hhmm": clock_digits_minutes,
+    "h.mm": lambda numbers: clock_digits_minutes((numbers * 100).round(6)),
+    "hours": lambda numbers: (numbers * 3600).round() / 60,
+    "days": lambda numbers: (numbers * 86400).round() / 60,
+    "seconds": lambda numbers: numbers / 60,
+}
+
+
+@dataclass(frozen=True)
 class Time:
-    # With this many different values, real minutes would almost surely include one like 475.
+    # One of TIME_SPELLINGS. With none, numbers are minutes unless they look like something else.
+    spelling: str | None = None
+    # With this many different values, real minutes would almost surely include some like 475.
     ENOUGH_TO_SUSPECT = 15
 
+    def _refuse_other_spellings(self, cells: pd.Series, numbers: pd.Series, complain: Complain) -> None:
+        is_padded = not is_numeric_dtype(cells) and cells.astype("str").str.fullmatch(r"0\d{3}", na=False).any()
+        if numbers.max() <= 48:
+            complain(numbers.notna(), "looks like hours or a fraction of a day", NUMBER_CURE)
+        elif are_clock_digits(numbers) and (numbers.nunique() >= self.ENOUGH_TO_SUSPECT or is_padded):
+            complain(numbers.notna(), "could be minutes or a clock time without its colon", NUMBER_CURE)
+
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
-        numbers = _numbers(cells, decimal_mark, complain)
-        given = numbers.dropna()
-        cure = "Write clock times with a colon (07:30), or minutes after midnight (450)."
-        if len(given) and given.max() <= 48:
-            complain(numbers.notna(), "looks like hours or a fraction of a day", cure)
-        elif (given % 100 < 60).all() and (given.nunique() >= self.ENOUGH_TO_SUSPECT or _has_padded_digits(cells)):
-            complain(numbers.notna(), "could be minutes or a clock time without its colon", cure)
-        minutes = numbers.fillna(_by_distinct_value(cells[numbers.isna()], clock_minutes, float))
-        complain(cells.notna() & ~minutes.between(0, 2880), "is not a time of day", cure)
+        numbers = read_numbers(cells, decimal_mark, complain)
+        if self.spelling is None:
+            self._refuse_other_spellings(cells, numbers, complain)
+        clock = _by_distinct_value(cells[numbers.isna()], _dated_clock_minutes, float)
+        minutes = TIME_SPELLINGS[self.spelling or "minutes"](numbers).fillna(clock)
+        is_plain = self.spelling in (None, "minutes")
+        cure = NUMBER_CURE if is_plain else f"Write it as {self.spelling}, like the others, or with a colon (07:30)."
+        complain(cells.notna() & ~minutes.between(0, LATEST_MINUTE), "is not a time of day", cure)
         return minutes.mask(minutes < DAY_START, minutes + 1440)
 
 

@@ -1,70 +1,28 @@
 """Making, reading and writing regions and surveys."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.outputs import new_folder, read_json, require_format, write_json
+from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.region.skims import Skims
+from albatross_sim.survey.assembly import REGION_TABLES, SURVEY_TABLES, checked_tables, from_checked
+from albatross_sim.survey.assembly import region_from_tables as region_from_tables
+from albatross_sim.survey.assembly import survey_from_tables as survey_from_tables
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.files import find_table, frame_table, read_table
-from albatross_sim.survey.party import infer_party
+from albatross_sim.survey.files import find_file, find_table, frame_table, is_parquet, read_table
+from albatross_sim.survey.input_settings import InputSettings, read_input_settings
 from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.references import check_located, check_references
 from albatross_sim.survey.schema import SCHEMA, parse_table
-from albatross_sim.survey.screening import screen
 from albatross_sim.survey.skim_files import find_skims, read_skims, write_skims
+from albatross_sim.survey.zone_files import GIS_SUFFIXES, join_shapes, read_raw_zones
 
 FORMAT_VERSION = 1
 ABOUT_FILE = "survey.json"
-REGION_TABLES = ("zones", "households", "persons")
-SURVEY_TABLES = (*REGION_TABLES, "trips")
-SORT_KEYS = {
-    "zones": ["zone_id"],
-    "households": ["household_id"],
-    "persons": ["household_id", "person_id"],
-    "trips": ["person_id", "depart", "arrive", "origin", "destination"],
-}
-
-
-def _checked(raw: dict[str, Table], has_skims: bool) -> dict[str, pd.DataFrame]:
-    problems = Problems()
-    tables = {name: parse_table(name, table, problems) for name, table in raw.items()}
-    problems.raise_if_any()
-    check_references(tables, problems)
-    if not has_skims:
-        check_located(tables["zones"], problems)
-    problems.raise_if_any()
-    frames = {name: t.frame.sort_values(SORT_KEYS[name], ignore_index=True) for name, t in tables.items()}
-    zones, households, persons = (frames[name] for name in REGION_TABLES)
-
-    zones["district"] = zones.get("district", zones["zone_id"]).fillna(zones["zone_id"])
-    households["cars"] = households["cars"].astype(int)
-    persons["has_diary"] = persons["has_diary"].fillna(True).astype(bool) if "has_diary" in persons else True
-    if "weight" not in households and "weight" in persons:
-        mean_weight = persons["weight"].where(persons["weight"] > 0).groupby(persons["household_id"]).mean()
-        households["weight"] = households["household_id"].map(mean_weight).fillna(0.0)
-    households["weight"] = households.get("weight", 1.0)
-    if "weight" not in persons:
-        persons["weight"] = persons["household_id"].map(households.set_index("household_id")["weight"])
-    persons["weight"] = persons["weight"].fillna(0.0)
-    return frames
-
-
-def region_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Region:
-    return Region(*map(_checked(raw, has_skims).__getitem__, REGION_TABLES))
-
-
-def survey_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Survey:
-    zones, households, persons, trips = map(_checked(raw, has_skims).__getitem__, SURVEY_TABLES)
-    party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
-    # Before screening, so that a member whose day is set aside still counts as company.
-    trips["party"] = party.fillna(infer_party(trips, persons)) if party.isna().any() else party
-    persons, usable_trips = screen(households, persons, trips)
-    notes = {"trips with an inferred party": int(party.isna().sum())} if party.isna().any() else {}
-    return Survey(zones, households, persons, usable_trips, notes=notes)
 
 
 def _in_zone_order(skims: Skims | None, zones: Table) -> Skims | None:
@@ -99,16 +57,35 @@ def make_survey(
     return replace(survey_from_tables(raw, has_skims=skims is not None), skims=_in_zone_order(skims, raw["zones"]))
 
 
-def _read_tables(folder: Path, names: tuple[str, ...]) -> dict[str, Table]:
-    expected = f"{', '.join(names)}, each as .csv or .parquet"
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Name a folder that holds {expected}.")
-    tables = {}
-    for name in names:
-        if (path := find_table(folder, name)) is None:
-            raise InputError(f"{folder} has no {name}.csv or {name}.parquet. It needs {expected}.")
-        tables[name] = read_table(path, SCHEMA[name])
-    return tables
+def _absent(folder: Path, name: str) -> InputError:
+    formats = ".csv, .csv.gz, .xlsx or .parquet" + (", or as .geojson, .gpkg or .shp" if name == "zones" else "")
+    return InputError(f"{folder} has no {name}.csv or {name}.parquet. Add the table {name}, as {formats}.")
+
+
+def _read_zones(folder: Path, settings: InputSettings, problems: Problems) -> Table:
+    own = settings.zones
+    files = [
+        read_raw_zones(
+            path,
+            crs=own.crs,
+            id_column=own.id,
+            layer=own.layer,
+            encoding=settings.encoding,
+            sheet=settings.sheets.zones,
+        )
+        for path in (find_table(folder, "zones"), find_file(folder, "zones", GIS_SUFFIXES))
+        if path
+    ]
+    if not files:
+        raise _absent(folder, "zones")
+    return settings.applied_to(join_shapes(files[0], files[1], problems) if files[1:] else files[0])
+
+
+def _read_raw(folder: Path, name: str, settings: InputSettings, is_ours: bool) -> Table:
+    if (path := find_table(folder, name)) is None:
+        raise _absent(folder, name)
+    table = read_table(path, SCHEMA[name], encoding=settings.encoding, sheet=getattr(settings.sheets, name))
+    return replace(table, times="minutes") if is_ours and is_parquet(path) else settings.applied_to(table)
 
 
 def _read_about(folder: Path) -> dict:
@@ -116,36 +93,74 @@ def _read_about(folder: Path) -> dict:
         return {}
     about = read_json(folder / ABOUT_FILE)
     require_format(folder / ABOUT_FILE, about, FORMAT_VERSION)
+    notes = about.setdefault("notes", {})
+    if not isinstance(notes, dict) or not all(isinstance(count, int) for count in notes.values()):
+        raise InputError(f"{folder / ABOUT_FILE} is damaged (its notes are not counts). Write this folder again.")
     return about
 
 
-def _skims_and_notes(folder: Path, region: Region, about: dict) -> dict:
-    path = find_skims(folder)
-    skims, notes = read_skims(path, region.zones["zone_id"]) if path else (None, {})
-    return {"skims": skims, "notes": about.get("notes", {}) | region.notes | notes}
+@dataclass
+class Reading:
+    """A folder, read as far as it could be."""
+
+    tables: dict[str, Table]
+    problems: Problems
+    # None if there are problems.
+    region: Region | None = None
+
+
+def table_names(folder: Path) -> tuple[str, ...]:
+    return SURVEY_TABLES if folder.is_dir() and find_table(folder, "trips") else REGION_TABLES
+
+
+def examine(folder: Path, names: tuple[str, ...]) -> Reading:
+    """Read and check these tables and any skims. Only a fault of the folder itself or of its settings is raised."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name a folder that holds the tables {', '.join(names)}.")
+    about, settings, skims_file = _read_about(folder), read_input_settings(folder), find_skims(folder)
+    problems, raw = Problems(), {}
+    for name in names:
+        with problems.gathering(folder / name):
+            is_zones = name == "zones"
+            raw[name] = (
+                _read_zones(folder, settings, problems) if is_zones else _read_raw(folder, name, settings, bool(about))
+            )
+    tables = checked_tables(raw, problems, has_skims=bool(skims_file))
+    del raw
+
+    skims, skim_notes = None, dict[str, int]()
+    zone_ids = tables["zones"].frame.get("zone_id") if "zones" in tables else None
+    if skims_file and zone_ids is not None and len(zone_ids) and zone_ids.notna().all() and zone_ids.is_unique:
+        with problems.gathering(skims_file):
+            skims, skim_notes = read_skims(skims_file, zone_ids.sort_values(ignore_index=True))
+    if problems.messages:
+        return Reading(tables, problems)
+    region = from_checked(tables)
+    region = replace(region, skims=skims, notes=about.get("notes", {}) | region.notes | skim_notes)
+    if isinstance(region, Survey):
+        region = replace(region, credit=str(about.get("credit", "")), synthetic=bool(about.get("synthetic", False)))
+    return Reading(tables, problems, region)
+
+
+def _read(folder: Path, names: tuple[str, ...]) -> Region:
+    reading = examine(folder, names)
+    reading.problems.raise_if_any()
+    return cast(Region, reading.region)
 
 
 def read_region(folder: Path | str) -> Region:
     """Read and check a folder with zones, households and persons."""
-    folder = Path(folder)
-    about = _read_about(folder)
-    region = region_from_tables(_read_tables(folder, REGION_TABLES), has_skims=bool(find_skims(folder)))
-    return replace(region, **_skims_and_notes(folder, region, about))
+    return _read(Path(folder), REGION_TABLES)
 
 
 def read_survey(folder: Path | str) -> Survey:
     """Read and check a folder with zones, households, persons and trips."""
-    folder = Path(folder)
-    about = _read_about(folder)
-    survey = survey_from_tables(_read_tables(folder, SURVEY_TABLES), has_skims=bool(find_skims(folder)))
-    survey = replace(survey, credit=str(about.get("credit", "")), synthetic=bool(about.get("synthetic", False)))
-    return replace(survey, **_skims_and_notes(folder, survey, about))
+    return cast(Survey, _read(Path(folder), SURVEY_TABLES))
 
 
 def read_folder(folder: Path | str) -> Region:
     """The survey in a folder that has trips, and otherwise the region."""
-    has_trips = Path(folder).is_dir() and find_table(Path(folder), "trips")
-    return read_survey(folder) if has_trips else read_region(folder)
+    return _read(Path(folder), table_names(Path(folder)))
 
 
 def write_folder(region: Region, folder: Path | str) -> None:
@@ -153,6 +168,7 @@ def write_folder(region: Region, folder: Path | str) -> None:
     about: dict[str, object] = {"format_version": FORMAT_VERSION, "notes": region.notes}
     if isinstance(region, Survey):
         about |= {"credit": region.credit, "synthetic": region.synthetic}
+    region = replace(region, zones=with_checked_shapes(region.zones))
     with new_folder(folder, "survey" if isinstance(region, Survey) else "region") as draft:
         for name, frame in region.tables().items():
             frame.to_parquet(draft / f"{name}.parquet", index=False)

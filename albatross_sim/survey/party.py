@@ -8,6 +8,21 @@ from albatross_sim.survey.screening import MOST_TRIPS
 SAME_TIME_MINUTES = 5
 
 
+def _shared_trips(legs: pd.DataFrame) -> pd.Index:
+    """The trips that another member makes too. Only neighbours in time are paired, so memory stays linear."""
+    route = legs.groupby(["household", "origin", "destination", "way"], dropna=False, sort=False).ngroup()
+    legs = legs.assign(route=route, person=legs["person_id"].factorize()[0]).sort_values(["route", "depart"])
+    route, person, depart, arrive = (legs[name].to_numpy() for name in ("route", "person", "depart", "arrive"))
+    shared, one, gap = np.zeros(len(legs), bool), np.arange(len(legs)), 0
+    while len(one):
+        gap += 1
+        one = one[one + gap < len(legs)]
+        one = one[(route[one] == route[one + gap]) & (depart[one + gap] - depart[one] <= SAME_TIME_MINUTES)]
+        same = one[(person[one] != person[one + gap]) & (np.abs(arrive[one] - arrive[one + gap]) <= SAME_TIME_MINUTES)]
+        shared[same] = shared[same + gap] = True
+    return legs.index[shared]
+
+
 def infer_party(trips: pd.DataFrame, persons: pd.DataFrame) -> pd.Series:
     """`household` where another member made the same trip, else `others` in a shared car, else `alone`.
 
@@ -16,19 +31,13 @@ def infer_party(trips: pd.DataFrame, persons: pd.DataFrame) -> pd.Series:
     """
     household = trips["person_id"].map(persons.set_index("person_id")["household_id"])
     legs = trips[["person_id", "origin", "destination", "depart", "arrive"]].assign(
-        household=household, way=trips["mode"].replace("passenger", "car"), trip=np.arange(len(trips))
+        household=household, way=trips["mode"].replace("passenger", "car")
     )
     # A day with more trips is set aside anyway, and pairing them could take for ever.
-    within_limit = legs[legs.groupby("person_id").cumcount() < MOST_TRIPS]
-    pairs = within_limit.merge(within_limit, on=["household", "origin", "destination", "way"])
-    matched = pairs[
-        (pairs["person_id_x"] != pairs["person_id_y"])
-        & ((pairs["depart_x"] - pairs["depart_y"]).abs() <= SAME_TIME_MINUTES)
-        & ((pairs["arrive_x"] - pairs["arrive_y"]).abs() <= SAME_TIME_MINUTES)
-    ]
+    shared = _shared_trips(legs[legs.groupby("person_id").cumcount() < MOST_TRIPS])
     on_board = trips.reindex(columns=["occupants", "child_passengers"]).apply(pd.to_numeric, errors="coerce")
     has_child = household.isin(persons.loc[persons["age"] < 18, "household_id"])
-    with_members = legs["trip"].isin(matched["trip_x"]) | (has_child & (on_board["child_passengers"] > 0))
+    with_members = trips.index.isin(shared) | (has_child & (on_board["child_passengers"] > 0))
     shared_car = (trips["mode"] == "passenger") | (on_board["occupants"] > 1)
     party = np.select([with_members, shared_car], ["household", "others"], "alone")
     return pd.Series(party, trips.index, dtype="str")

@@ -1,92 +1,128 @@
-"""Checks across rows and tables: ids, references, weights and size limits."""
+"""Checks across rows and tables: ids, references, weights and size limits.
+
+Each check does what it can with tables that lack columns or have bad cells, so that all faults come at once.
+"""
 
 import pandas as pd
 
+from albatross_sim.errors import InputError
+from albatross_sim.geoparquet import GEOMETRY
+from albatross_sim.survey.cells import MISSING_MARKS
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.vocabulary import OUTSIDE
 
 MOST_ZONES = 10_000
 MOST_MEMBERS = 100
+KEYS = {"zones": "zone_id", "households": "household_id", "persons": "person_id"}
+# A table and column, and the table that its values name a row of.
+REFERENCES = (
+    ("households", "home_zone", "zones"),
+    ("persons", "household_id", "households"),
+    ("persons", "work_zone", "zones"),
+    ("trips", "person_id", "persons"),
+    ("trips", "origin", "zones"),
+    ("trips", "destination", "zones"),
+)
+MAY_BE_OUTSIDE = ("work_zone", "origin", "destination")
 
 
-def _check_unique(table: Table, column: str, problems: Problems) -> None:
-    ids = table.frame[column]
+def require_few_zones(source: object, count: int) -> None:
+    if count > MOST_ZONES:
+        raise InputError(f"{source} has {count:,} zones, and the limit is {MOST_ZONES:,}. Merge zones.")
+
+
+def loosely(ids: pd.Series) -> pd.Series:
+    """Ids as they are once a spreadsheet has taken them for numbers."""
+    return ids.str.lower().str.replace(r"[.,]0+$", "", regex=True).str.lstrip("0")
+
+
+def check_unique(table: Table, column: str, problems: Problems) -> None:
+    ids = table.frame[column].dropna()
     if not pd.Index(ids).is_unique:
         cure = "Give every row its own id, unique in the whole table."
         problems.add(table.source, column, ids[ids.duplicated()], "is used by an earlier row", cure)
 
 
-def _check_known(
-    table: Table, column: str, parent: Table, key: str, problems: Problems, *, or_outside: bool = False
-) -> None:
-    if column not in table.frame:
-        return
-    values, known = table.frame[column].dropna(), parent.frame[key].drop_duplicates()
+def _plain_places(places: pd.Series, unknown: pd.Series) -> pd.Series:
+    """Where no zone has such an id, `Outside` is `outside` and `NA` is an empty cell."""
+    marks = unknown.str.lower()
+    plain = places.mask(places.index.isin(marks.index[marks == OUTSIDE]), OUTSIDE)
+    return plain.mask(places.index.isin(marks.index[marks.isin(MISSING_MARKS)]))
+
+
+def check_known(table: Table, column: str, parent: Table, key: str, problems: Problems) -> None:
+    values, known = table.frame[column].dropna(), parent.frame[key].dropna().drop_duplicates()
     unknown = values[pd.Index(known).get_indexer(values) < 0]
-    if or_outside:
-        unknown = unknown[unknown != OUTSIDE]
+    if column in MAY_BE_OUTSIDE:
+        table.frame[column] = _plain_places(table.frame[column], unknown)
+        unknown = unknown[~unknown.str.lower().isin([OUTSIDE, *MISSING_MARKS])]
+    unknown = unknown.drop(problems.rows_at_fault(table.source, column), errors="ignore")
     if unknown.empty:
         return
-    twins = known[known.str.lower().str.lstrip("0") == unknown.iloc[0].lower().lstrip("0")]
+    fault, twin_of = f"is not in {parent.source}", pd.Series(known.to_numpy(), loosely(known))
+    twins = loosely(unknown).map(twin_of[~twin_of.index.duplicated()]).dropna()
     if len(twins):
-        cure = f"It has '{twins.iloc[0]}': ids are text, so write letters and leading zeros alike in both."
-    else:
-        cure = "Add it there, or correct it here."
-        cure += f" Write '{OUTSIDE}' for a place beyond the study area." if or_outside else ""
-    problems.add(table.source, column, unknown, f"is not in {parent.source}", cure)
+        cure = (
+            f"It has '{twins.iloc[0]}': ids are text, so write letters and leading zeros alike in both. "
+            "A spreadsheet drops the zeros unless the column is imported as text."
+        )
+        problems.add(table.source, column, unknown[twins.index], fault, cure)
+    cure = "Add it there, or correct it here."
+    cure += f" Write '{OUTSIDE}' for a place beyond the study area." if column in MAY_BE_OUTSIDE else ""
+    problems.add(table.source, column, unknown.drop(twins.index), fault, cure)
+
+
+def _empty_cells(table: Table, column: str, problems: Problems) -> pd.Series:
+    return table.frame[column].isna() & ~table.frame.index.isin(problems.rows_at_fault(table.source, column))
 
 
 def _check_complete(table: Table, column: str, needed: pd.Series | bool, problems: Problems) -> None:
     if column in table.frame:
         values = table.frame[column]
         cure = "Fill it in (0 is allowed), or remove the column."
-        problems.add(table.source, column, values[values.isna() & needed], "is not allowed here", cure)
-        if column in ("weight", "population", "households") and values.sum() == 0:
-            problems.messages.append(f"{table.source}, column {column}: every value is 0. Remove the column.")
+        empty = _empty_cells(table, column, problems) & needed
+        problems.add(table.source, column, values[empty], "is not allowed here", cure)
+        if column in ("weight", "population", "households") and (values.fillna(0) == 0).all():
+            problems.add_whole(table.source, f"has only zeros in column {column}", "Remove the column.", column)
 
 
 def check_located(zones: Table, problems: Problems) -> None:
     """Without skims, distances come from the zones' points."""
     cure = "Add lon and lat, a geometry, or skims."
-    if lacking := [column for column in ("lon", "lat") if column not in zones.frame]:
-        problems.messages.append(f"{zones.source} has no column {' or '.join(lacking)}. {cure}")
-    for column in zones.frame.columns.intersection(["lon", "lat"]):
-        values = zones.frame[column]
-        problems.add(zones.source, column, values[values.isna()], "is not allowed here", cure)
+    if {"x", "y"} <= set(zones.frame):
+        cure += ' To use x and y, write their CRS in input.toml: zones.crs = "EPSG:4326" if they are degrees.'
+    at_fault = problems.rows_at_fault(zones.source, GEOMETRY)
+    for column in ("lon", "lat", "x", "y"):
+        at_fault = at_fault.append(problems.rows_at_fault(zones.source, column))
+    points = zones.frame.reindex(columns=["lon", "lat"]).drop(at_fault)
+    if len(points) and (lacking := [column for column in points if column not in zones.frame]):
+        problems.add_whole(zones.source, f"has no column {' or '.join(lacking)}", cure, lacking[0])
+        return
+    for column in points:
+        problems.add(zones.source, column, points[column][points[column].isna()], "is not allowed here", cure)
+        points = points.dropna(subset=column)
 
 
-def check_references(tables: dict[str, Table], problems: Problems) -> None:
-    zones, households, persons = tables["zones"], tables["households"], tables["persons"]
-    _check_unique(zones, "zone_id", problems)
-    _check_unique(households, "household_id", problems)
-    _check_unique(persons, "person_id", problems)
-    _check_known(households, "home_zone", zones, "zone_id", problems)
-    _check_known(persons, "household_id", households, "household_id", problems)
-    _check_known(persons, "work_zone", zones, "zone_id", problems, or_outside=True)
-    has_diary = persons.frame.get("has_diary", pd.Series(True, persons.frame.index)).fillna(True).astype(bool)
-    _check_complete(households, "weight", True, problems)
-    _check_complete(persons, "weight", has_diary, problems)
+def _check_zones(zones: Table, problems: Problems) -> None:
     for column in zones.frame:
-        if column in ("population", "households", "jobs") or column.startswith("size_"):
+        if column in ("population", "households", "jobs") or (
+            column.startswith("size_") and zones.frame[column].dtype == float
+        ):
             _check_complete(zones, column, True, problems)
+    if (ids := zones.frame.get("zone_id")) is not None:
+        fault, cure = "stands for any place beyond the area", "Remove the row, or rename the zone."
+        problems.add(zones.source, "zone_id", ids[ids == OUTSIDE], fault, cure)
 
-    zone_ids = zones.frame["zone_id"]
-    fault = "stands for any place beyond the area"
-    problems.add(zones.source, "zone_id", zone_ids[zone_ids == OUTSIDE], fault, "Remove the row, or rename the zone.")
-    if len(zones.frame) > MOST_ZONES:
-        problems.messages.append(
-            f"{zones.source} has {len(zones.frame):,} zones, and the limit is {MOST_ZONES:,}. Merge zones."
-        )
-    members = persons.frame["household_id"]
-    crowded = members[members.groupby(members, sort=False).cumcount() == MOST_MEMBERS]
-    fault = f"has more than {MOST_MEMBERS} members, which is the limit"
-    problems.add(persons.source, "household_id", crowded, fault, "Split it into smaller households.")
 
-    if trips := tables.get("trips"):
-        _check_known(trips, "person_id", persons, "person_id", problems)
-        _check_known(trips, "origin", zones, "zone_id", problems, or_outside=True)
-        _check_known(trips, "destination", zones, "zone_id", problems, or_outside=True)
-        travellers = trips.frame["person_id"]
+def _check_persons(persons: Table, trips: Table | None, problems: Problems) -> None:
+    has_diary = persons.frame.get("has_diary", pd.Series(True, persons.frame.index)).fillna(True).astype(bool)
+    _check_complete(persons, "weight", has_diary, problems)
+    if (members := persons.frame.get("household_id")) is not None:
+        crowded = members[members.groupby(members, sort=False).cumcount() == MOST_MEMBERS]
+        fault = f"has more than {MOST_MEMBERS} members, which is the limit"
+        problems.add(persons.source, "household_id", crowded, fault, "Split it into smaller households.")
+    if trips and "person_id" in trips.frame and "person_id" in persons.frame:
+        travellers = trips.frame["person_id"].dropna()
         problems.add(
             trips.source,
             "person_id",
@@ -94,3 +130,19 @@ def check_references(tables: dict[str, Table], problems: Problems) -> None:
             f"has a trip, but has_diary is false in {persons.source}",
             "Set has_diary to true, or remove the trips.",
         )
+
+
+def check_references(tables: dict[str, Table], problems: Problems) -> None:
+    """Check parsed tables against each other. Any of them may be absent."""
+    keyed = {name for name, key in KEYS.items() if name in tables and key in tables[name].frame}
+    for name in filter(keyed.__contains__, KEYS):
+        check_unique(tables[name], KEYS[name], problems)
+    for name, column, parent in REFERENCES:
+        if name in tables and column in tables[name].frame and parent in keyed and len(tables[parent].frame):
+            check_known(tables[name], column, tables[parent], KEYS[parent], problems)
+    if "zones" in tables:
+        _check_zones(tables["zones"], problems)
+    if "households" in tables:
+        _check_complete(tables["households"], "weight", True, problems)
+    if "persons" in tables:
+        _check_persons(tables["persons"], tables.get("trips"), problems)

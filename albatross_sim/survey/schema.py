@@ -1,14 +1,18 @@
 """The columns of the four input tables, and parsing a table against them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
+from albatross_sim.geoparquet import GEOMETRY
 from albatross_sim.survey.cells import Flag, Id, Kind, Label, Number, Time, without_missing_marks
-from albatross_sim.survey.files import plain_name
+from albatross_sim.survey.grid import header_key, plain_name
+from albatross_sim.survey.places import check_degrees, with_places
 from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.references import require_few_zones
+from albatross_sim.survey.times import arrival_after_departure, check_time_spelling, time_kind
 from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES
 
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -70,20 +74,31 @@ SCHEMA: dict[str, dict[str, Column]] = {
     },
 }
 
-# Left as a user's own column, this spelling would silently let every adult drive.
-HEADER_SYNONYMS = {"license": "licence"}
+# Read but not parsed by a Column: places.py makes lon and lat of them.
+PLACE_COLUMNS = (GEOMETRY, "x", "y")
+# Left as a user's own column, `license` would silently let every adult drive.
+HEADER_SYNONYMS = {"license": "licence", "longitude": "lon", "lng": "lon", "latitude": "lat", "wkt": GEOMETRY}
 
 
-def _with_standard_headers(table: Table, columns: dict[str, Column], problems: Problems) -> pd.DataFrame:
-    standard = {name.replace("_", ""): name for name in columns} | HEADER_SYNONYMS
-    headers = pd.Index([standard.get(plain_name(name).replace("_", ""), str(name)) for name in table.frame])
-    for name in headers[headers.duplicated()].unique():
-        problems.messages.append(f"{table.source} has two columns named {name}. Remove or rename one.")
-    for name, column in columns.items():
-        if column.required and name not in headers:
-            close = get_close_matches(name, [header for header in headers if header not in columns], n=1)
-            cure = f"Rename '{close[0]}' if that is it." if close else "Add it."
-            problems.messages.append(f"{table.source} has no column {name}. {cure}")
+def standard_headers(name: str, headers: pd.Index) -> pd.Index:
+    """The headers of the table `name`, with those that it knows in their standard spelling."""
+    known = [*SCHEMA[name], *(PLACE_COLUMNS if name == "zones" else ())]
+    present = set(map(header_key, headers))
+    synonyms = {other: own for other, own in HEADER_SYNONYMS.items() if own in known and own not in present}
+    standard = {header_key(column): column for column in known} | synonyms
+    return pd.Index([standard.get(header_key(header), str(header)) for header in headers])
+
+
+def _with_standard_headers(name: str, table: Table, problems: Problems) -> pd.DataFrame:
+    columns, headers = SCHEMA[name], standard_headers(name, table.frame.columns)
+    for header in headers[headers.duplicated()].unique():
+        problems.add_whole(table.source, f"has two columns named {header}", "Remove or rename one.", header)
+    for header, column in columns.items():
+        if column.required and header not in headers:
+            own = {plain_name(other): other for other in headers if other not in columns}
+            close = get_close_matches(header, own, n=1)
+            cure = f"Rename '{own[close[0]]}' if that is it." if close else "Add it."
+            problems.add_whole(table.source, f"has no column {header}", cure, header)
     return table.frame.set_axis(headers, axis=1).loc[:, ~headers.duplicated()]
 
 
@@ -91,23 +106,36 @@ def _parse_column(table: Table, cells: pd.Series, column: Column, problems: Prob
     def complain(bad: pd.Series, fault: str, cure: str) -> None:
         problems.add(table.source, str(cells.name), cells[bad], fault, cure)
 
-    is_id = isinstance(column.kind, Id)
+    kind = time_kind(table) if isinstance(column.kind, Time) else column.kind
+    is_id = isinstance(kind, Id)
     given = cells if is_id else without_missing_marks(cells)
-    parsed = column.kind.parse(given, table.decimal_mark, complain)
+    parsed = kind.parse(given, table.decimal_mark, complain)
     if column.required and not column.may_be_empty:
         complain((parsed if is_id else given).isna(), "is not allowed here", "Fill it in, or remove the row.")
     return parsed
 
 
 def parse_table(name: str, table: Table, problems: Problems) -> Table:
-    """The table with standard headers and typed columns. The user's own columns pass through."""
-    frame = _with_standard_headers(table, SCHEMA[name], problems)
+    """The table, or a batch of it, with standard headers and typed columns. The user's own columns pass through.
+
+    An optional column with no values is left out.
+    """
+    frame = _with_standard_headers(name, table, problems)
     if frame.empty and name != "trips":
-        problems.messages.append(f"{table.source} has no rows below its header. Add the {name}.")
+        problems.add_whole(table.source, "has no rows below its header", f"Add the {name}.")
+    if name == "zones":
+        require_few_zones(table.source, len(frame))
+    if name == "trips":
+        check_time_spelling(replace(table, frame=frame), problems)
     for header, column in SCHEMA[name].items():
         if header not in frame:
             continue
         frame[header] = _parse_column(table, frame[header], column, problems)
         if not column.required and frame[header].isna().all():
             del frame[header]
-    return Table(table.source, frame)
+    if name == "zones":
+        check_degrees(replace(table, frame=frame), problems)
+        frame = with_places(replace(table, frame=frame), problems)
+    if name == "trips" and "depart" in frame and "arrive" in frame:
+        frame["arrive"] = arrival_after_departure(frame)
+    return Table(table.source, frame, notes=table.notes)

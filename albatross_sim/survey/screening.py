@@ -1,5 +1,7 @@
 """Setting aside the days that cannot be used, and handing their weight to similar days."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -8,32 +10,59 @@ from albatross_sim.vocabulary import DAY_END, OUTSIDE
 
 MOST_TRIPS = 47
 RAKING_ROUNDS = 10
+NEEDED = ["depart", "arrive", "origin", "destination", "activity", "mode"]
+EMPTY_CELL = "has a trip with an empty cell"
 
 
-def unusable_days(trips: pd.DataFrame, home_zone: pd.Series) -> pd.Series:
-    """Why each unusable day cannot be used, by person id. `trips` is sorted by person and time."""
+@dataclass(frozen=True)
+class DayFault:
+    # Which trips have it.
+    trips: pd.Series
+    column: str
+    cure: str
+
+
+def day_faults(trips: pd.DataFrame, home: pd.Series) -> dict[str, DayFault]:
+    """What makes a day unusable. `trips` is sorted by person and time, and `home` is each trip's home zone."""
     by_person = trips.groupby("person_id", sort=False)
     number = by_person.cumcount()
     first, last = number == 0, by_person.cumcount(ascending=False) == 0
-    home = trips["person_id"].map(home_zone)
     starts_away = trips["origin"] != home
     if "origin_activity" in trips:
         starts_away |= trips["origin_activity"].fillna("home") != "home"
-    needed = trips[["depart", "arrive", "origin", "destination", "activity", "mode"]]
-    faults = {
-        "has a trip with an empty cell": needed.isna().any(axis=1),
-        "starts away from home": first & starts_away,
-        "ends away from home": last & (trips["activity"] != "home"),
-        "leaves the area": (trips["origin"] == OUTSIDE) | (trips["destination"] == OUTSIDE),
-        "runs past 28:00": trips["arrive"] > DAY_END,
-        "has trips that overlap or run backwards": (trips["arrive"] < trips["depart"])
-        | (trips["depart"] < by_person["arrive"].shift()),
-        "has a trip that does not start where the last one ended": ~first
-        & (trips["origin"] != by_person["destination"].shift()),
-        "goes home to another zone": (trips["activity"] == "home") & (trips["destination"] != home),
-        f"has more than {MOST_TRIPS} trips": number >= MOST_TRIPS,
+    ends_away = last & (trips["activity"] != "home")
+    # A trip at 03:30 is read as 27:30, so the day's first trip comes last.
+    leads_to_first = trips["destination"] == by_person["origin"].transform("first")
+    too_early = ends_away & leads_to_first & (trips["depart"] >= 1440)
+    backwards = (trips["arrive"] < trips["depart"]) | (trips["depart"] < by_person["arrive"].shift())
+    broken = ~first & (trips["origin"] != by_person["destination"].shift())
+    outside = (trips["origin"] == OUTSIDE) | (trips["destination"] == OUTSIDE)
+    other_home = (trips["activity"] == "home") & (trips["destination"] != home)
+    day_only = "Only days within 04:00 to 28:00 are modelled."
+    return {
+        EMPTY_CELL: DayFault(trips[NEEDED].isna().any(axis=1), "person_id", "Fill it in."),
+        "sets out before 04:00": DayFault(too_early, "depart", day_only),
+        "starts away from home": DayFault(first & starts_away, "origin", "Check home_zone, or add the first trip."),
+        "ends away from home": DayFault(ends_away, "activity", "Add the trip home, if there was one."),
+        "leaves the area": DayFault(outside, "destination", "Add a zone for the place, if the day matters."),
+        "runs past 28:00": DayFault(trips["arrive"] > DAY_END, "arrive", day_only),
+        "has trips that overlap or run backwards": DayFault(
+            backwards, "depart", "Correct the times, or remove a repeated row."
+        ),
+        "has a trip that does not start where the last one ended": DayFault(
+            broken, "origin", "Correct the zone, or add the missing trip."
+        ),
+        "goes home to another zone": DayFault(other_home, "destination", "Correct it, or the home_zone."),
+        f"has more than {MOST_TRIPS} trips": DayFault(
+            number >= MOST_TRIPS, "person_id", "Give one day a person, and trips, not stages."
+        ),
     }
-    reasons = pd.concat([pd.Series(reason, trips["person_id"][bad]) for reason, bad in faults.items()])
+
+
+def unusable_days(trips: pd.DataFrame, home_zone: pd.Series) -> pd.Series:
+    """The first reason why each unusable day cannot be used, by person id."""
+    faults = day_faults(trips, trips["person_id"].map(home_zone))
+    reasons = pd.concat([pd.Series(reason, trips["person_id"][fault.trips]) for reason, fault in faults.items()])
     return reasons[~reasons.index.duplicated()].astype("str")
 
 
