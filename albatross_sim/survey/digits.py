@@ -53,7 +53,7 @@ def read_numbers(cells: pd.Series, decimal_mark: str | None, complain: Complain,
             grouped[mark] |= own & (STATED_MARKS[decimal_mark] != mark)
         elif grouped[mark].any() and mark not in shown:
             grouped[mark] |= own
-        elif grouped[mark].any() or mark not in (shown or {decimal_mark}):
+        elif grouped[mark].any() or not (mark in shown if shown else mark == decimal_mark):
             unsure |= own
     complain(
         unsure,
