@@ -78,7 +78,7 @@ def _doubt_against_distances(zones: Table, by_id: pd.DataFrame, trips: pd.DataFr
 
 def _sound_points(zones: Table) -> pd.DataFrame:
     points = zones.frame.reindex(columns=["lon", "lat"])
-    return points[(points.abs() <= (180, 90)).all(axis=1)]
+    return points[(points.abs() <= [180, 90]).all(axis=1)]
 
 
 def _by_id(zones: Table) -> pd.DataFrame:
