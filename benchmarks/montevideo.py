@@ -1,6 +1,7 @@
 """Held-out scores on Montevideo of `starter`, `starter` calibrated, and a local model. Arguments are split seeds."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,27 @@ MEASURES = [
 ]
 
 
+def with_population(survey: albatross.Survey) -> albatross.Survey:
+    """Each district's weighted residents, spread evenly over its zones. It is all that `starter` knows of the land."""
+    zones = survey.zones
+    district = survey.households.set_index("household_id")["home_zone"].map(zones.set_index("zone_id")["district"])
+    residents = survey.persons["weight"].groupby(survey.persons["household_id"].map(district)).sum()
+    each = zones["district"].map(residents / zones["district"].value_counts()).fillna(0)
+    return replace(survey, zones=zones.assign(population=each))
+
+
 def scores_on(survey: albatross.Survey, prices: albatross.Prices, split: int) -> pd.DataFrame:
     training, test = albatross.split_survey(survey, seed=split)
+    populated_training, populated_test = albatross.split_survey(with_population(survey), seed=split)
     starter = albatross.load_model("starter")
-    calibration = albatross.calibrate(starter, training, albatross.Targets.from_survey(training))
+    calibration = albatross.calibrate(starter, populated_training, albatross.Targets.from_survey(training))
     print(*(f"Split {split}: {warning}" for warning in calibration.warnings), sep="\n", file=sys.stderr)
     local = albatross.train(training, prices=prices)
-    models = {"starter": starter, "starter, calibrated": calibration.model, "local": local}
+    models = {
+        "starter": (starter, populated_test),
+        "starter, calibrated": (calibration.model, populated_test),
+        "local": (local, test),
+    }
 
     # `starter` has no days for the youngest, so nobody is scored on them.
     is_scored = (survey.diarists["age"] >= starter.typical.youngest_age) & survey.diarists["person_id"].isin(
@@ -38,8 +53,10 @@ def scores_on(survey: albatross.Survey, prices: albatross.Prices, split: int) ->
     scorer, yardsticks = scoring_setup(survey, is_scored.to_numpy(), weighted=True)
     scored = np.flatnonzero(test.persons["person_id"].isin(survey.diarists["person_id"][is_scored]))
     draws = {
-        name: [make_simulator(model, model.world(test), test, s, False).all_days().take(scored) for s in range(DRAWS)]
-        for name, model in models.items()
+        name: [
+            make_simulator(model, model.world(region), region, s, False).all_days().take(scored) for s in range(DRAWS)
+        ]
+        for name, (model, region) in models.items()
     } | {name: days for name, days in yardsticks.draws() if name == "lookalike"}
     scores = {"observed": pd.Series(scorer.means(scorer.rates(scorer.observed)))}
     scores |= {name: scorer.mean_of_draws(days, scorer.weight[None]).iloc[0] for name, days in draws.items()}
