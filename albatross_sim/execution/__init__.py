@@ -1,0 +1,1 @@
+"""Playing planned days out in SimPy, with delays, shared vehicles and full car parks."""

@@ -1,0 +1,53 @@
+"""What every step of a person's process needs: the clock, the day and the record."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import simpy
+
+from albatross_sim.execution.day import Day
+from albatross_sim.execution.events import EventLog
+from albatross_sim.execution.resources import CarParks, Pool, Steps
+from albatross_sim.execution.stops import Leg, Stop
+from albatross_sim.schedule.state import NONE
+
+
+@dataclass(frozen=True)
+class Shared:
+    env: simpy.Environment
+    car_parks: CarParks
+    log: EventLog
+    # What no table shows.
+    counts: Counter[str]
+
+
+@dataclass(slots=True)
+class Actor:
+    shared: Shared
+    number: int
+    day: Day
+    # The room that the person's car takes.
+    car_size: int
+    # The household's cars and bikes, by mode.
+    vehicles: dict[int, Pool]
+    # The person's own clock, which is the environment's whenever the process runs.
+    now: int
+    # The mode of the vehicle that the tour holds, and the zone in which the car holds a space.
+    holds: int = NONE
+    parked_in: int = NONE
+
+    def wait(self, minutes: int) -> simpy.Timeout:
+        self.now += minutes
+        return simpy.Timeout(self.shared.env, minutes)
+
+    def queue(self, pool: Pool, amount: int, patience: int) -> Steps[bool]:
+        is_served = yield from pool.take(amount, patience)
+        self.now = int(self.shared.env.now)
+        return is_served
+
+    def note(self, event: int, zone: int, stop: Stop, time: int | None = None) -> None:
+        self.shared.log.add((self.now if time is None else time, self.number, event, zone, stop.activity))
+
+    def move(self, legs: list[Leg], mode: int, origin: int, destination: int, minutes: int) -> simpy.Timeout:
+        legs.append(Leg(mode, origin, destination, self.now, False))
+        return self.wait(minutes)

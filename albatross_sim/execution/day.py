@@ -1,0 +1,150 @@
+"""The rules by which a late person shortens and drops activities. They know nothing of other people.
+
+One thing always holds: nobody leaves a stop after its `last_end`, so everybody gets home within the day.
+"""
+
+from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.execution.stops import Stop
+from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.schedule.state import NONE
+from albatross_sim.vocabulary import BIKE, CAR, DAY_END, HOME, PASSENGER
+
+VEHICLES = (CAR, BIKE)
+
+
+class Day:
+    """A person's stops, named by their positions."""
+
+    __slots__ = ("car_zone", "settings", "stops", "times")
+
+    def __init__(self, stops: list[Stop], times: TravelTimes, settings: ExecutionSettings) -> None:
+        self.stops, self.times, self.settings = stops, times, settings
+        # Where the car is, if it had to be left away from the stop.
+        self.car_zone = NONE
+        self._set_limits()
+
+    def _set_limits(self) -> None:
+        onward, has_fixed_later = self.stops[-1], False
+        onward.due, onward.last_start, onward.last_end = DAY_END, DAY_END - 1, DAY_END
+        for stop in self.stops[-2::-1]:
+            is_fixed = not onward.is_flexible and onward.activity != HOME
+            has_fixed_later |= is_fixed
+            stop.last_end = onward.last_start - onward.travel
+            stop.due = (onward.planned_start if is_fixed else onward.due) - onward.travel
+            stop.last_start = stop.last_end - stop.shortest
+            if stop.activity == HOME and not has_fixed_later:
+                # The remaining tours can all be dropped.
+                stop.due, stop.last_start = DAY_END, DAY_END - 1
+            onward = stop
+
+    def home_after(self, at: int) -> int:
+        return next(k for k in range(at + 1, len(self.stops)) if self.stops[k].activity == HOME)
+
+    def visit(self, first: int, mode: int) -> list[Stop]:
+        """The stops that go with one reached by a mode: all those until its vehicle moves on."""
+        last = first
+        while mode in VEHICLES and self.stops[last + 1].mode != mode:
+            last += 1
+        return self.stops[first : last + 1]
+
+    def is_same_place(self, at: int, to: int) -> bool:
+        """Whether dropping all that lies between two stops leaves no trip to make."""
+        here, there = self.stops[at], self.stops[to]
+        return to > at + 1 and here.activity == there.activity and here.zone == there.zone
+
+    def ride_minutes(self, at: int, to: int, mode: int, origin: int, depart: int) -> int:
+        """Before any delay. `origin` is the zone of the stop, or that of the car."""
+        there = self.stops[to]
+        if to == at + 1 and origin == self.stops[at].zone:
+            return self.times.slipped(there.travel, mode, origin, there.zone, there.timed_for, depart)
+        return self.times.minutes(mode, origin, there.zone, depart)
+
+    def expected_minutes(self, at: int, to: int, mode: int, now: int) -> int:
+        zone = self.stops[at].zone
+        if self.is_same_place(at, to):
+            return 0
+        if mode == CAR and self.car_zone != NONE:
+            to_car, _ = self.times.without_vehicle(zone, self.car_zone, now)
+            return to_car + self.ride_minutes(at, to, mode, self.car_zone, now)
+        return self.ride_minutes(at, to, mode, zone, now)
+
+    def leaving_time(self, stop: Stop) -> int:
+        """A late start puts off the end, as far as the next fixed activity and closing time allow."""
+        start, end = stop.start, stop.planned_end
+        if start > stop.planned_start:
+            whole = start + end - stop.planned_start if stop.activity != HOME else end
+            end = max(end, min(whole, stop.due), start + stop.least)
+            end = max(min(end, stop.closes), start + stop.shortest)
+        return min(end, stop.last_end) if stop.activity != HOME else min(end, DAY_END)
+
+    def is_worth_going(self, stop: Stop, start: int) -> bool:
+        """Whether a flexible stop can have its least length, before closing and the next fixed activity."""
+        return start + stop.least <= min(stop.closes, stop.due + self.settings.late_after, stop.last_end)
+
+    def _bypass(self, at: int, to: int, mode: int, now: int) -> tuple[int, int] | None:
+        """The stop and mode to go on with if `to` is dropped. None if that would strand a vehicle or a fixed stop."""
+        visit = self.visit(to, mode)
+        if not all(stop.is_flexible for stop in visit):
+            return None
+        onward, zone = to + len(visit), self.stops[at].zone
+        there = self.stops[onward]
+        if there.mode in VEHICLES:
+            return (onward, there.mode) if mode == there.mode or zone == visit[-1].zone else None
+        return onward, min(mode, there.mode, key=lambda each: self.times.minutes(each, zone, there.zone, now))
+
+    def next_stop(self, at: int, now: int) -> tuple[int, int]:
+        """Where to go and by what mode, leaving out the flexible stops that are no longer worth it."""
+        stops, to = self.stops, at + 1
+        mode = stops[to].mode
+        if now > stops[at].last_end:
+            return self.home_after(at), mode
+        arrival = now + self.expected_minutes(at, to, mode, now) if stops[to].is_flexible else now
+        while stops[to].is_flexible and not self.is_worth_going(stops[to], arrival):
+            if (bypass := self._bypass(at, to, mode, now)) is None:
+                break
+            arrival = now + self.expected_minutes(at, *bypass, now)
+            if arrival > stops[bypass[0]].last_start:
+                break
+            to, mode = bypass
+        return to, mode
+
+    def departure_for(self, at: int, to: int, mode: int, now: int) -> int:
+        """The time that a dropped stop frees is spent where the person is, so as not to be early."""
+        here, there = self.stops[at], self.stops[to]
+        if to == at + 1 or there.activity == HOME:
+            return now
+        on_time = min(there.planned_start, there.last_start) - self.expected_minutes(at, to, mode, now)
+        return max(now, min(on_time, here.closes, here.last_end))
+
+    def can_pass(self, to: int, mode: int) -> bool:
+        """Whether somebody who has come as far as a stop can go straight on without stranding a vehicle."""
+        visit = self.visit(to, mode)
+        onward = self.stops[to + len(visit)].mode
+        return all(stop.is_flexible for stop in visit) and (onward == mode or onward not in VEHICLES)
+
+    def go_without_vehicle(self, home: int, now: int) -> None:
+        """Give other modes to the vehicle's trips on a tour: lifts, if nothing else gets it done within the day."""
+        trips = [k for k in range(home + 1, self.home_after(home) + 1) if self.stops[k].mode in VEHICLES]
+        for by_lift in (False, True):
+            for k in trips:
+                stop = self.stops[k]
+                stop.timed_for = max(stop.timed_for, now)
+                route = self.stops[k - 1].zone, stop.zone, stop.timed_for
+                lift = self.times.minutes(PASSENGER, *route), PASSENGER
+                stop.travel, stop.mode = lift if by_lift else self.times.without_vehicle(*route)
+            self._set_limits()
+            if now <= self.stops[home].last_end:
+                return
+
+    def leave_car(self, first: int, zone: int, start: int) -> bool:
+        """Leave the car in another zone for a visit that starts at `start`, if the day has room for fetching it."""
+        visit = self.visit(first, CAR)
+        last, onward = visit[-1], self.stops[first + len(visit)]
+        back, _ = self.times.without_vehicle(last.zone, zone, last.planned_end)
+        extra = max(back + self.times.minutes(CAR, zone, onward.zone, last.planned_end) - onward.travel, 0)
+        if start > visit[0].last_start - extra:
+            return False
+        for stop in visit:
+            stop.due, stop.last_start, stop.last_end = stop.due - extra, stop.last_start - extra, stop.last_end - extra
+        self.car_zone = zone
+        return True

@@ -1,0 +1,23 @@
+"""The seeded draw that stretches or shrinks each trip."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from albatross_sim.hashing import scramble, uniform
+from albatross_sim.survey.diaries import Diaries
+from albatross_sim.vocabulary import ACTIVITIES, HOME
+
+
+def delay_factors(days: Diaries, person_keys: np.ndarray, spread: float) -> np.ndarray:
+    """By episode: a lognormal factor with a mean of 1 for the trip that leads to it.
+
+    A trip is named by what it is (to the second grocery stop, or home from it), so that it keeps its
+    draw when a policy changes the rest of the day.
+    """
+    activity, owner = days.episodes["activity"], days.owner
+    ordinal = pd.Series(activity).groupby(owner * len(ACTIVITIES) + activity).cumcount().to_numpy()
+    stop = 2 * (ordinal * len(ACTIVITIES) + activity)
+    trip = np.where(activity == HOME, np.roll(stop, 1) + 1, stop).astype(np.uint64)
+    normal = ndtri(uniform(scramble(person_keys[owner] ^ scramble(trip))))
+    return np.exp(spread * normal - spread**2 / 2)

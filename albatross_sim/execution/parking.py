@@ -1,0 +1,97 @@
+"""Finding a parking space, and fetching the car again."""
+
+from typing import NamedTuple
+
+from albatross_sim.execution import events
+from albatross_sim.execution.actor import Actor
+from albatross_sim.execution.resources import Steps
+from albatross_sim.execution.stops import Leg
+from albatross_sim.schedule.state import NONE
+from albatross_sim.vocabulary import CAR
+
+
+class Elsewhere(NamedTuple):
+    """Another place for the car: the drive there, and the way back to the stop."""
+
+    zone: int
+    is_home: bool
+    drive: int
+    access: int
+    access_mode: int
+
+
+def _find_elsewhere(actor: Actor, to: int, is_optional: bool) -> Elsewhere | None:
+    """The nearest zone with room that the day has time for. A fixed stop is worth taking the car home."""
+    day, car_parks, stop = actor.day, actor.shared.car_parks, actor.day.stops[to]
+    for zone in [*car_parks.nearby(stop.zone, day.times), NONE]:
+        if (is_home := zone == NONE) and is_optional:
+            break
+        if not is_home and not car_parks.has_room(zone, actor.car_size):
+            continue
+        zone = day.stops[0].zone if is_home else zone
+        drive = day.times.minutes(CAR, stop.zone, zone, actor.now)
+        access, mode = day.times.without_vehicle(zone, stop.zone, actor.now)
+        start = actor.now + drive + access
+        if is_optional and (access > day.settings.longest_walk or not day.is_worth_going(stop, start)):
+            break
+        if day.leave_car(to, zone, max(start, stop.opens)):
+            return Elsewhere(zone, is_home, drive, access, mode)
+    return None
+
+
+def _take_space(actor: Actor, to: int, zone: int, legs: list[Leg]) -> None:
+    actor.parked_in, legs[-1] = zone, legs[-1]._replace(parks=True)
+    actor.note(events.PARKS, zone, actor.day.stops[to])
+
+
+def park(actor: Actor, to: int, legs: list[Leg]) -> Steps[bool]:
+    """Get rid of the car and reach the stop. False if the driver gives up, and is still in the stop's zone."""
+    day, pools, stop, came = actor.day, actor.shared.car_parks.pools, actor.day.stops[to], actor.now
+    if (pool := pools[stop.zone]) is None:
+        _take_space(actor, to, stop.zone, legs)
+        return True
+    is_optional = day.can_pass(to, CAR)
+    latest = min(stop.last_start, stop.closes - stop.shortest)
+    has_space = yield from actor.queue(pool, actor.car_size, min(day.settings.parking_wait, latest - came))
+    stop.search_minutes = actor.now - came
+    if stop.search_minutes:
+        actor.note(events.QUEUES, stop.zone, stop, came)
+    if has_space:
+        _take_space(actor, to, stop.zone, legs)
+        return True
+    if 0 < pool.size < actor.car_size:
+        actor.shared.counts["cars_too_heavy_for_the_zone"] += 1
+    if (other := _find_elsewhere(actor, to, is_optional)) is None:
+        actor.note(events.GIVES_UP, stop.zone, stop)
+        return False
+    actor.note(events.TURNS_AWAY, stop.zone, stop)
+    if not other.is_home and (pool := pools[other.zone]) is not None:
+        # The space is kept from now on, so that nobody searches twice.
+        pool.get(actor.car_size)
+    yield actor.move(legs, CAR, stop.zone, other.zone, other.drive)
+    if other.is_home:
+        actor.note(events.LEAVES_CAR_AT_HOME, other.zone, stop)
+    else:
+        _take_space(actor, to, other.zone, legs)
+    stop.search_minutes += other.drive
+    stop.access_minutes += other.access
+    yield actor.move(legs, other.access_mode, other.zone, stop.zone, other.access)
+    return True
+
+
+def fetch_car(actor: Actor, at: int, to: int, legs: list[Leg]) -> Steps[int]:
+    """Go to the car and free its space. Returns the zone that it drives off from."""
+    day, here, there = actor.day, actor.day.stops[at], actor.day.stops[to]
+    zone = here.zone
+    if day.car_zone != NONE:
+        zone, day.car_zone = day.car_zone, NONE
+        minutes, mode = day.times.without_vehicle(here.zone, zone, actor.now)
+        minutes = min(minutes, there.last_start - actor.now - 1)
+        there.access_minutes += minutes
+        yield actor.move(legs, mode, here.zone, zone, minutes)
+    if actor.parked_in != NONE:
+        actor.note(events.UNPARKS, zone, here)
+        if (pool := actor.shared.car_parks.pools[zone]) is not None:
+            pool.put(actor.car_size)
+        actor.parked_in = NONE
+    return zone

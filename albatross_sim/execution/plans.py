@@ -1,0 +1,47 @@
+"""The planned days of a run, read back as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from albatross_sim.hashing import seeded_keys
+from albatross_sim.policy.stage import Stage
+from albatross_sim.runs.run import RunPart
+from albatross_sim.runs.tables import People
+from albatross_sim.schedule.state import NONE, World
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.diaries import Diaries, build_diaries
+
+TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mode", "party"]
+
+
+@dataclass(frozen=True)
+class PlannedPart:
+    """Some whole households. The arrays are by person, in the order of `people`."""
+
+    region: Region
+    people: People
+    days: Diaries
+    market: np.ndarray
+    cars: np.ndarray
+    bikes: np.ndarray
+
+    @classmethod
+    def read(cls, part: RunPart, region: Region, stage: Stage, planned_seed: int) -> "PlannedPart":
+        population = stage.simulator(region, planned_seed, observed_skeleton=False).population
+        persons, person_ids = population.persons, region.persons["person_id"].iloc[population.rows]
+        days = build_diaries(person_ids, persons["home"], part.table("trips", TRIP_COLUMNS), region.zones["zone_id"])
+        market, cars, bikes = (persons[name].copy() for name in ("market", "cars", "bikes"))
+        return cls(region, People.of(region, population), days, market, cars, bikes)
+
+    def keys(self, seed: int) -> np.ndarray:
+        """By person: the key of their random numbers."""
+        return seeded_keys(self.people.person_ids.to_numpy(zero_copy_only=False), seed, "execution")
+
+    def opening_hours(self, world: World) -> tuple[np.ndarray, np.ndarray]:
+        """By episode: when its place opens and closes for that person."""
+        episodes = self.days.episodes
+        openings = world.openings[self.market[self.days.owner], episodes["activity"]]
+        opens, closes, by_zone = openings["opens"], openings["closes"], openings["row"] != NONE
+        opens[by_zone], closes[by_zone] = world.zone_hours[openings["row"][by_zone], episodes["zone"][by_zone]].T
+        return opens, closes

@@ -1,0 +1,82 @@
+"""One planned activity, with the trip that leads to it and what became of both."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from albatross_sim.execution.delays import delay_factors
+from albatross_sim.execution.plans import PlannedPart
+from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.policy.stage import Stage
+from albatross_sim.schedule.state import NONE
+from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY, HOME
+
+# A shorter fixed activity, such as an escort, keeps its whole length.
+LONG_FIXED_MINUTES = 60
+
+OUTCOMES = ("reached", "stayed on", "dropped", "no parking", "closed")
+# A person stays on where all that lay between two stays at the same place was dropped.
+REACHED, STAYED_ON, DROPPED, NO_PARKING, CLOSED = range(5)
+
+
+class Leg(NamedTuple):
+    """A part of a trip that did not go straight to its destination."""
+
+    mode: int
+    origin: int
+    destination: int
+    depart: int
+    parks: bool
+
+
+@dataclass(slots=True)
+class Stop:
+    activity: int
+    zone: int
+    planned_start: int
+    planned_end: int
+    opens: int
+    closes: int
+    # The length that it must have, and that for which it is still worth going.
+    shortest: int
+    least: int
+    is_flexible: bool
+    # The trip here: its mode, its time if it leaves at `timed_for`, and its draw.
+    mode: int
+    travel: int
+    timed_for: int
+    delay: float
+
+    # Leaving by then, the person is on time for the next fixed activity.
+    due: int = 0
+    # Within these, the person can still be home by the end of the day.
+    last_start: int = 0
+    last_end: int = 0
+
+    outcome: int = DROPPED
+    depart: int = NONE
+    start: int = NONE
+    end: int = NONE
+    vehicle_minutes: int = 0
+    search_minutes: int = 0
+    access_minutes: int = 0
+    opening_minutes: int = 0
+    legs: list[Leg] | None = None
+
+
+def planned_stops(part: PlannedPart, keys: np.ndarray, stage: Stage, settings: ExecutionSettings) -> list[Stop]:
+    """A stop for each episode of the part."""
+    days, episodes = part.days, part.days.episodes
+    activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
+    at_home, length, depart = activity == HOME, end - start, np.roll(end, 1)
+    opens, closes = part.opening_hours(stage.world)
+    shortest = np.where(at_home, 1, stage.world.activities["shortest"][activity].clip(1, length))
+    least = np.maximum(np.ceil(settings.least_share * length).astype(np.int64), shortest)
+    least = np.select([at_home, days.is_fixed & (length < LONG_FIXED_MINUTES)], [1, length], least)
+    columns = (
+        activity, episodes["zone"], start, end, np.where(at_home, DAY_START, opens), np.where(at_home, DAY_END, closes),
+        shortest, least, activity >= GROCERY,
+        episodes["mode"], start - depart, depart, delay_factors(days, keys, settings.delay),
+    )  # fmt: skip
+    return list(map(Stop, *(column.tolist() for column in columns)))

@@ -1,0 +1,73 @@
+"""An execution in a few numbers: weighted ones for a planner, and counts of every exception."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from albatross_sim.execution import events as kinds
+from albatross_sim.execution.plans import PlannedPart
+from albatross_sim.execution.stops import CLOSED, DROPPED, NO_PARKING, REACHED, STAYED_ON
+from albatross_sim.vocabulary import CAR, HOME
+
+# Those that the processes count themselves.
+EXCEPTIONS = ("trips_hurried_to_end_the_day", "cars_too_heavy_for_the_zone")
+COUNTED_EVENTS = {
+    "drivers_who_parked_elsewhere": [kinds.TURNS_AWAY],
+    "drivers_who_took_the_car_home": [kinds.LEAVES_CAR_AT_HOME],
+    "drivers_who_gave_up": [kinds.GIVES_UP],
+    "tours_without_their_vehicle": [kinds.GOES_WITHOUT_CAR, kinds.GOES_WITHOUT_BIKE],
+}
+
+
+def measures(part: PlannedPart, results: np.ndarray, late_after: int) -> dict[str, np.ndarray]:
+    """By planned episode."""
+    planned, is_fixed, outcome = part.days.episodes, part.days.is_fixed, results["outcome"]
+    is_done, lateness = (planned["activity"] != HOME) & (outcome <= STAYED_ON), results["start"] - planned["start"]
+    is_late = is_fixed & (outcome == REACHED) & (lateness > late_after)
+    is_shortened = is_done & (results["end"] - results["start"] < planned["end"] - planned["start"])
+    is_out_of_hours = is_done & ((results["start"] < results["opens"]) | (results["end"] > results["closes"]))
+    return {
+        "weight": part.people.weight[part.days.owner],
+        "fixed_activities": is_fixed,
+        "late_at_fixed_activities": is_late,
+        "minutes_late_at_fixed_activities": lateness * is_late,
+        "activities_shortened": is_shortened,
+        "activities_dropped": outcome > STAYED_ON,
+        "dropped_for_lateness": outcome == DROPPED,
+        "dropped_for_parking": outcome == NO_PARKING,
+        "dropped_at_a_closed_door": outcome == CLOSED,
+        "fixed_activities_shortened": is_fixed & is_shortened,
+        "fixed_activities_dropped": is_fixed & (outcome > STAYED_ON),
+        "visits_outside_opening_hours": is_out_of_hours,
+        "minutes_looking_for_parking": results["search_minutes"],
+        "minutes_to_and_from_parked_cars": results["access_minutes"],
+        "minutes_waiting_for_a_car": results["vehicle_minutes"] * (planned["mode"] == CAR),
+        "minutes_waiting_for_a_bike": results["vehicle_minutes"] * (planned["mode"] != CAR),
+        "minutes_waiting_for_opening": results["opening_minutes"],
+    }
+
+
+def summarise(
+    by_part: list[dict[str, np.ndarray]], events: np.ndarray, weight: np.ndarray, exceptions: Counter[str]
+) -> dict[str, Any]:
+    """`headline` is weighted. The other entries count simulated people."""
+    values = {name: np.concatenate([part[name] for part in by_part]) for name in by_part[0]}
+    episode_weight = values.pop("weight")
+    total = {name: float((each * episode_weight).sum()) for name, each in values.items()}
+    counts = {name: int(each.sum()) for name, each in values.items()}
+    for name, codes in COUNTED_EVENTS.items():
+        persons = events["person"][np.isin(events["event"], codes)]
+        total[name], counts[name] = float(weight[persons].sum()), len(persons)
+    late = total["late_at_fixed_activities"]
+    headline = {
+        "Late arrivals at fixed activities": round(late),
+        "Mean minutes late, of those": round(total["minutes_late_at_fixed_activities"] / (late or 1), 1),
+        "Activities shortened": round(total["activities_shortened"]),
+        "Activities dropped": round(total["activities_dropped"]),
+        "Hours waiting for a household car": round(total["minutes_waiting_for_a_car"] / 60, 1),
+        "Hours looking for parking": round(total["minutes_looking_for_parking"] / 60, 1),
+        "Drivers who parked in another zone": round(total["drivers_who_parked_elsewhere"]),
+        "Drivers who gave up for lack of parking": round(total["drivers_who_gave_up"]),
+    }
+    return {"headline": headline} | counts | {name: exceptions[name] for name in EXCEPTIONS}

@@ -1,0 +1,83 @@
+"""The tables that only an executed run has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from albatross_sim.execution.events import EVENTS, PARKS, QUEUES, UNPARKS
+from albatross_sim.execution.plans import PlannedPart
+from albatross_sim.execution.stops import OUTCOMES, REACHED, STAYED_ON
+from albatross_sim.runs.tables import labelled
+from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, MODES
+
+HOURS = np.arange(DAY_START // 60, DAY_END // 60)
+
+
+def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -> pa.Table:
+    """A row for each planned trip and the activity that it leads to."""
+    rows, episodes = part.days.arrivals, part.days.episodes
+    planned, result, person = episodes[rows], results[rows], part.days.owner[rows]
+    is_missed, has_no_trip = result["outcome"] > STAYED_ON, result["outcome"] != REACHED
+
+    def minutes(values: np.ndarray, is_empty: np.ndarray | None = None) -> pa.Array:
+        return pa.array(values.astype(np.int32), mask=is_empty)
+
+    columns = {
+        "activity": labelled(planned["activity"], ACTIVITIES),
+        "zone": labelled(planned["zone"], zone_ids),
+        "fixed": part.days.is_fixed[rows],
+        "outcome": labelled(result["outcome"], OUTCOMES),
+        "planned_mode": labelled(planned["mode"], MODES),
+        "mode": pa.DictionaryArray.from_arrays(minutes(result["mode"], has_no_trip), pa.array(MODES)),
+        "planned_depart": minutes(episodes["end"][rows - 1]),
+        "depart": minutes(result["depart"], has_no_trip),
+        "planned_start": minutes(planned["start"]),
+        "start": minutes(result["start"], is_missed),
+        "planned_end": minutes(planned["end"]),
+        "end": minutes(result["end"], is_missed),
+        "minutes_late": minutes(result["start"] - planned["start"], has_no_trip),
+    }
+    waits = {name: result[name] for name in ("vehicle_minutes", "search_minutes", "access_minutes", "opening_minutes")}
+    return pa.table(part.people.id_columns(person) | columns | waits | {"weight": part.people.weight[person]})
+
+
+def event_table(events: np.ndarray, parts: Sequence[PlannedPart], weight: np.ndarray, zone_ids: pa.Array) -> pa.Table:
+    person_ids = pa.concat_arrays([part.people.person_ids for part in parts])
+    household_ids = pa.concat_arrays([part.people.household_ids.take(part.people.household) for part in parts])
+    return pa.table(
+        {
+            "time": events["time"],
+            "person_id": person_ids.take(events["person"]),
+            "household_id": household_ids.take(events["person"]),
+            "event": labelled(events["event"], EVENTS),
+            "zone": labelled(events["zone"], zone_ids),
+            "activity": labelled(events["activity"], ACTIVITIES),
+            "weight": weight[events["person"]],
+        }
+    )
+
+
+def parking_table(events: np.ndarray, weight: np.ndarray, spaces: np.ndarray, zone_ids: pd.Series) -> pd.DataFrame:
+    """Cars parked away from home, by zone and hour."""
+    shape = len(zone_ids), len(HOURS), 60
+
+    def by_minute(event: int, amounts: np.ndarray) -> np.ndarray:
+        own = events[events["event"] == event]
+        cell = own["zone"] * (DAY_END - DAY_START) + own["time"] - DAY_START
+        return np.bincount(cell, amounts[own["person"]], np.prod(shape)).reshape(len(zone_ids), -1)
+
+    def parked(amounts: np.ndarray) -> np.ndarray:
+        return np.cumsum(by_minute(PARKS, amounts) - by_minute(UNPARKS, amounts), axis=1).reshape(shape).clip(0)
+
+    cars = parked(weight)
+    columns = {
+        "cars": cars.max(axis=2),
+        "mean_cars": cars.mean(axis=2),
+        "simulated_cars": parked(np.ones(len(weight))).max(axis=2).astype(np.int32),
+        "capacity": np.repeat(spaces, len(HOURS)),
+        "queued": by_minute(QUEUES, weight).reshape(shape).sum(axis=2),
+    }
+    index = {"zone": zone_ids.array.repeat(len(HOURS)), "hour": np.tile(HOURS, len(zone_ids))}
+    return pd.DataFrame(index | {name: values.ravel().round(6) for name, values in columns.items()})
