@@ -11,6 +11,8 @@ INHABITANTS = 240_000
 RADIUS_KM = 16
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 RING_EDGES_KM, SECTORS = (1.2, 3.5, 8), 6
+# The centre's parking spaces for each unit of land use, which the starter model nearly fills at the day's peak.
+SPACES_PER_UNIT = {"jobs": 0.28, "population": 0.05, "size_grocery": 3, "size_shopping": 4}
 
 
 def _zones(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
@@ -42,6 +44,8 @@ def _zones(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarr
             "parking_cost": np.where(ring == 0, 2.0, 0.0),
         }
     )
+    spaces = sum(zones[column] * each for column, each in SPACES_PER_UNIT.items())
+    zones["parking_spaces"] = np.where(ring == 0, np.ceil(spaces / 10) * 10, np.nan)
     return zones, km
 
 
