@@ -19,7 +19,7 @@ def has_coordinates(zones: pd.DataFrame) -> bool:
     return bool(zones.reindex(columns=["lon", "lat"]).notna().all(axis=None))
 
 
-def _points(zones: pd.DataFrame) -> np.ndarray:
+def points_in_space(zones: pd.DataFrame) -> np.ndarray:
     """Centroids in space. The chord between two is within 0.03% of the arc up to 500 km."""
     lon, lat = np.radians(zones["lon"].to_numpy(float)), np.radians(zones["lat"].to_numpy(float))
     return EARTH_RADIUS_KM * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
@@ -27,19 +27,19 @@ def _points(zones: pd.DataFrame) -> np.ndarray:
 
 def crow_km(origins: pd.DataFrame, destinations: pd.DataFrame) -> np.ndarray:
     """The matrix of distances between two sets of centroids."""
-    return cdist(_points(origins), _points(destinations))
+    return cdist(points_in_space(origins), points_in_space(destinations))
 
 
 def paired_crow_km(origins: pd.DataFrame, destinations: pd.DataFrame) -> np.ndarray:
     """The distance from each origin to the destination in the same row."""
-    return np.linalg.norm(_points(origins) - _points(destinations), axis=1)
+    return np.linalg.norm(points_in_space(origins) - points_in_space(destinations), axis=1)
 
 
 def zone_radius_km(zones: pd.DataFrame) -> np.ndarray:
     """The size of each zone: half the mean distance to its nearest neighbours."""
     if len(zones) == 1:
         return np.array([LONE_ZONE_RADIUS_KM])
-    points = _points(zones)
+    points = points_in_space(zones)
     distances, _ = KDTree(points).query(points, k=min(NEIGHBOURS + 1, len(zones)))
     return np.maximum(distances[:, 1:].mean(axis=1) / 2, SMALLEST_RADIUS_KM)
 

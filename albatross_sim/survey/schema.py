@@ -102,7 +102,7 @@ def _with_standard_headers(name: str, table: Table, problems: Problems) -> pd.Da
     return table.frame.set_axis(headers, axis=1).loc[:, ~headers.duplicated()]
 
 
-def _parse_column(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
+def parse_column(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
     def complain(bad: pd.Series, fault: str, cure: str) -> None:
         problems.add(table.source, str(cells.name), cells[bad], fault, cure)
 
@@ -130,7 +130,7 @@ def parse_table(name: str, table: Table, problems: Problems) -> Table:
     for header, column in SCHEMA[name].items():
         if header not in frame:
             continue
-        frame[header] = _parse_column(table, frame[header], column, problems)
+        frame[header] = parse_column(table, frame[header], column, problems)
         if not column.required and frame[header].isna().all():
             del frame[header]
     if name == "zones":

@@ -1,0 +1,177 @@
+"""Loading car trips onto a network, and checking the result with paths of our own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.network.demand import PERIOD_HOURS, Demand, demand_from_frame
+from albatross_sim.network.equilibrium import equilibrium_flows, require_aequilibrae
+from albatross_sim.network.model import Network, first_ids
+from albatross_sim.network.paths import Arcs, least_costs, require_zones
+from albatross_sim.progress import Progress, silent
+
+GAP, MAX_ITERATIONS = 1e-4, 1000
+# AequilibraE aims a little lower, so that rounding cannot put our own measure of the gap above the target.
+GAP_MARGIN = 0.999
+# Beyond this, the demand is more likely a day's than an hour's.
+IMPLAUSIBLE_SATURATION = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """An equilibrium of one hour or, where there are `periods`, the sum of a day's."""
+
+    network: Network
+    # The network's links, with flow, congested_minutes and saturation. A day has `day_columns` instead.
+    links: pd.DataFrame
+    # Beckmann's, in vehicle-minutes, with tolls as minutes.
+    objective: float
+    relative_gap: float
+    converged: bool
+    # iteration and relative_gap.
+    history: pd.DataFrame
+    # All the demand, and the two parts of it that are on no link.
+    trips: float
+    intrazonal_trips: float
+    unroutable_trips: float
+    vehicle_km: float
+    vehicle_hours: float
+    delay_hours: float
+    warnings: tuple[str, ...] = ()
+    periods: Mapping[str, "Assignment"] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Assignment(objective={self.objective:,.1f}, relative_gap={self.relative_gap:.2g})"
+
+    def summary(self) -> dict[str, Any]:
+        """The figures, ready for JSON."""
+        figures = {name: getattr(self, name) for name in ("objective", "relative_gap", "converged", *TOTALS[1:])}
+        periods = {"periods": {name: one.summary() for name, one in self.periods.items()}} if self.periods else {}
+        return figures | {"iterations": len(self.history), "warnings": list(self.warnings)} | periods
+
+
+TOTALS = ("objective", "trips", "intrazonal_trips", "unroutable_trips", "vehicle_km", "vehicle_hours", "delay_hours")
+
+
+def _hourly_matrix(network: Network, demand: np.ndarray) -> np.ndarray:
+    require_zones(network)
+    matrix, zones = np.array(demand, float), len(network.zone_ids)
+    if matrix.shape != (zones, zones):
+        raise InputError(f"The demand has the shape {matrix.shape}. Give a row and a column for all {zones:,} zones.")
+    if len(bad := np.argwhere(~(np.isfinite(matrix) & (matrix >= 0)))):
+        origin, destination = (network.zone_ids[zone] for zone in bad[0])
+        raise InputError(f"The demand from {origin} to {destination} is {matrix[*bad[0]]}. Give a number of 0 or more.")
+    return matrix
+
+
+def _assign_hour(
+    network: Network, demand: np.ndarray, minutes_per_money: float, gap: float, max_iterations: int, workers: int | None
+) -> Assignment:
+    links, arcs, matrix = network.links, Arcs.of(network, "car"), _hourly_matrix(network, demand)
+    free, alpha, beta, toll = (links[name].to_numpy(float) for name in ("minutes", "alpha", "beta", "toll"))
+    trips, intrazonal, warnings = matrix.sum(), matrix.trace(), []
+    np.fill_diagonal(matrix, 0)
+    no_path = np.isinf(least_costs(arcs, free)) & (matrix > 0)
+    if unroutable := matrix[no_path].sum():
+        ids = network.zone_ids
+        pairs = first_ids(f"{ids[origin]} to {ids[destination]}" for origin, destination in np.argwhere(no_path)[:9])
+        warnings.append(f"{unroutable:,.1f} of {trips:,.1f} trips have no path by car, and are on no link ({pairs}).")
+    matrix[no_path] = 0
+
+    toll_minutes, flow, gaps = toll * minutes_per_money, np.zeros(len(links)), list[float]()
+    if matrix.any():
+        flow, gaps = equilibrium_flows(arcs, links, toll_minutes, matrix, GAP_MARGIN * gap, max_iterations, workers)
+    saturation = np.divide(flow, links["capacity"].to_numpy(float), out=np.zeros(len(links)), where=flow > 0)
+    delay = free * alpha * saturation**beta
+    cost, used = free + delay + toll_minutes, matrix > 0
+    spent, least = (flow * cost).sum(), (matrix[used] * least_costs(arcs, cost)[used]).sum()
+    # Flows that lost trips would cost less than the least, so the sign must not hide that.
+    relative_gap = float(abs(spent - least) / max(spent, least)) if spent or least else 0.0
+    if not relative_gap <= gap:
+        warnings.append(
+            f"The relative gap is {relative_gap:.2g} after {len(gaps):,} iterations, above the target of {gap:g}. "
+            "Allow more iterations."
+        )
+    if (jammed := saturation > IMPLAUSIBLE_SATURATION).any():
+        warnings.append(
+            f"{jammed.sum():,} links carry over {IMPLAUSIBLE_SATURATION} times their capacity "
+            f"({first_ids(links['link_id'][jammed])}). Check that demand and capacities are both for one hour."
+        )
+    return Assignment(
+        network,
+        links.assign(flow=flow, congested_minutes=free + delay, saturation=saturation),
+        objective=float((flow * (free + delay / (beta + 1) + toll_minutes)).sum()),
+        relative_gap=relative_gap,
+        converged=relative_gap <= gap,
+        history=pd.DataFrame({"iteration": np.arange(1, len(gaps) + 1), "relative_gap": np.array(gaps, float)}),
+        trips=float(trips),
+        intrazonal_trips=float(intrazonal),
+        unroutable_trips=float(unroutable),
+        vehicle_km=float((flow * links["km"]).sum()),
+        vehicle_hours=float((flow * (free + delay)).sum() / 60),
+        delay_hours=float((flow * delay).sum() / 60),
+        warnings=tuple(warnings),
+    )
+
+
+def day_columns(periods: Mapping[str, Assignment]) -> dict[str, np.ndarray]:
+    """`flow`, the day's vehicles, and each period's flow_ (an hour's), minutes_ and saturation_."""
+    columns = {"flow": np.sum([PERIOD_HOURS[name] * one.links["flow"] for name, one in periods.items()], axis=0)}
+    for name, one in periods.items():
+        for prefix, column in (("flow", "flow"), ("minutes", "congested_minutes"), ("saturation", "saturation")):
+            columns[f"{prefix}_{name}"] = one.links[column].to_numpy()
+    return columns
+
+
+def _whole_day(periods: Mapping[str, Assignment]) -> Assignment:
+    worst = max(periods.values(), key=lambda one: one.relative_gap)
+    totals = {total: sum(PERIOD_HOURS[name] * getattr(one, total) for name, one in periods.items()) for total in TOTALS}
+    return replace(
+        worst,
+        links=worst.network.links.assign(**day_columns(periods)),
+        history=pd.concat([one.history.assign(period=name) for name, one in periods.items()], ignore_index=True),
+        warnings=tuple(f"In an hour of {name}: {text}" for name, one in periods.items() for text in one.warnings),
+        periods=periods,
+        **totals,
+    )
+
+
+def assign(
+    network: Network,
+    demand: np.ndarray | pd.DataFrame | Demand,
+    *,
+    minutes_per_money: float = 0.0,
+    gap: float = GAP,
+    max_iterations: int = MAX_ITERATIONS,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Assignment:
+    """Find the flows at which no driver has a cheaper path, in minutes + toll * minutes_per_money.
+
+    `demand` is vehicles an hour: a matrix in the order of `zone_ids`, a table of origin, destination and trips, or
+    what `read_demand` gives. The result does not depend on `workers`.
+    """
+    require_aequilibrae()
+    if not (0 < gap < 1 and max_iterations >= 1 and 0 <= minutes_per_money < np.inf):
+        raise InputError("Give a gap between 0 and 1, at least 1 iteration, and minutes per money of 0 or more.")
+    options = minutes_per_money, gap, max_iterations, workers
+    progress("Assigning")
+    if isinstance(demand, pd.DataFrame):
+        demand = demand_from_frame(demand, network)
+    if isinstance(demand, Demand):
+        network = demand.attached_to(network)
+        periods = {}
+        for name, matrix in demand.hourly_matrices(network):
+            progress(f"Assigning {name}".strip())
+            periods[name] = _assign_hour(network, matrix, *options)
+        result = periods[""] if "" in periods else _whole_day(periods)
+    else:
+        result = _assign_hour(network, demand, *options)
+    if not minutes_per_money and (tolled := int((network.links["toll"] > 0).sum())):
+        ignored = f"Drivers ignore the tolls on {tolled:,} links. Say what they are worth with --minutes-per-money."
+        result = replace(result, warnings=(*result.warnings, ignored))
+    return result

@@ -1,0 +1,112 @@
+"""What is wrong with a network: zones cut off, one-way traps, and lengths or speeds that cannot be right."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from albatross_sim.network.coordinates import straight_km
+from albatross_sim.network.model import IDS_SHOWN, NETWORK_MODES, Network, first_ids
+from albatross_sim.network.units import CURE, SHORTEST_MEASURED_KM, USUAL_DETOUR, detours, is_within
+
+PLAUSIBLE_KM_PER_HOUR = (3, 160)
+PLAUSIBLE_DETOUR = (0.5, 10)
+LEAST_PLAUSIBLE_CAPACITY = 50
+# With no coordinates to measure by, a typical link longer than this has its length in the wrong unit.
+LONGEST_TYPICAL_KM = 100
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    count: int
+    first_ids: list[str]
+    message: str
+
+
+@dataclass(frozen=True)
+class NetworkCheck:
+    counts: dict[str, int]
+    findings: list[Finding]
+    # Those of reading the network, then each finding's message.
+    warnings: list[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"counts": self.counts, "findings": [vars(one) for one in self.findings], "warnings": self.warnings}
+
+
+def _finding(kind: str, ids: list[str] | pd.Series, fault: str, cure: str) -> Finding:
+    shown = list(dict.fromkeys(ids))[:IDS_SHOWN]
+    return Finding(kind, len(ids), shown, f"{len(ids):,} {fault} ({first_ids(ids)}). {cure}")
+
+
+def _reach(network: Network, mode: str) -> tuple[set[str], set[str], set[str]]:
+    """The nodes that the mode uses, those reached from its main component, and those that reach it."""
+    links, centroids = network.links[network.links[mode]], set(network.nodes["node_id"][network.nodes["is_centroid"]])
+    arcs = list(zip(links["from_node"].tolist(), links["to_node"].tolist(), strict=True))
+    arcs += [(end, start) for start, end in arcs] if mode == "walk" else []
+    graph = nx.DiGraph(arc for arc in arcs if centroids.isdisjoint(arc))
+    graph.add_nodes_from(node for arc in arcs for node in arc if node not in centroids)
+    if not graph:
+        return set(), {end for _, end in arcs}, {start for start, _ in arcs}
+    hub = min(max(nx.strongly_connected_components(graph), key=len))
+    reached, reaching = nx.descendants(graph, hub) | {hub}, nx.ancestors(graph, hub) | {hub}
+    reached |= {end for start, end in arcs if start in reached}
+    reaching |= {start for start, end in arcs if end in reaching}
+    return set(graph), reached, reaching
+
+
+def _connectivity(network: Network, mode: str) -> list[Finding]:
+    used, reached, reaching = _reach(network, mode)
+    joined, zones = reached & reaching, zip(network.zone_ids, network.zone_nodes, strict=True)
+    cut_off = [zone for zone, node in zones if node not in joined]
+    fault = f"zones cannot be both reached and left by {mode}"
+    findings = [_finding(f"zones_cut_off_{mode}", cut_off, fault, "Add the missing links, or check their directions.")]
+    if mode == "car":
+        traps, islands = sorted((reached ^ reaching) & used), sorted(used - reached - reaching)
+        fault = "nodes are one-way traps, which cars can enter but not leave, or leave but not enter"
+        findings.append(_finding("one_way_traps", traps, fault, "That is usual at the edge of a map; check the rest."))
+        findings.append(_finding("islands", islands, "nodes have no road to the main network", "Join or remove them."))
+    return findings
+
+
+def _plausibility(network: Network) -> list[Finding]:
+    roads = network.links[~network.links["is_connector"]]
+    ids, km, straight = roads["link_id"], roads["km"], straight_km(network.nodes, roads)
+    detour = km / np.where(straight >= SHORTEST_MEASURED_KM, straight, np.nan)
+    if not is_within(detours(km.to_numpy(), straight), USUAL_DETOUR):
+        fault = f"links have implausible lengths, typically {detour.median():,.2f} times the straight line"
+        lengths = _finding("length_unit", ids[detour.notna() & ~detour.between(*USUAL_DETOUR)], fault, CURE)
+    elif len(km) and km.median() > LONGEST_TYPICAL_KM:
+        fault = f"links have implausible lengths, of over {LONGEST_TYPICAL_KM} km"
+        lengths = _finding("length_unit", ids[km > LONGEST_TYPICAL_KM], fault, CURE)
+    else:
+        fault = "links are under half, or over ten times, the straight line between their nodes"
+        odd = detour.notna() & ~detour.between(*PLAUSIBLE_DETOUR)
+        lengths = _finding("lengths", ids[odd], fault, "Check their lengths and their nodes' coordinates.")
+    speed = (60 * km / roads["minutes"]).where(roads["car"] & (roads["minutes"] > 0) & (km > 0))
+    odd = speed.notna() & ~speed.between(*PLAUSIBLE_KM_PER_HOUR)
+    fault = "links have implausible speeds, outside {} to {} km/h".format(*PLAUSIBLE_KM_PER_HOUR)
+    narrow = ids[roads["car"] & (roads["capacity"] < LEAST_PLAUSIBLE_CAPACITY)]
+    return [
+        lengths,
+        _finding("speeds", ids[odd], fault, "Check the units of length, time and speed."),
+        _finding("capacities", narrow, f"links take under {LEAST_PLAUSIBLE_CAPACITY} cars an hour", "Check the unit."),
+    ]
+
+
+def check_network(network: Network, modes: tuple[str, ...] = NETWORK_MODES) -> NetworkCheck:
+    """Count what a network holds and find its likely faults, for these modes. None of them raises an error."""
+    links = network.links
+    findings = [one for mode in modes if links[mode].any() for one in _connectivity(network, mode)]
+    findings = [one for one in (*findings, *_plausibility(network)) if one.count]
+    counts = {
+        "nodes": len(network.nodes),
+        "links": len(links),
+        "zones": len(network.zone_ids),
+        "connectors": int(links["is_connector"].sum()),
+        **{f"{mode}_links": int(links[mode].sum()) for mode in NETWORK_MODES},
+    }
+    return NetworkCheck(counts, findings, [*network.warnings, *(one.message for one in findings)])

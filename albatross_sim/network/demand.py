@@ -1,0 +1,153 @@
+"""Reading car trips between zones: TNTP, a table, OMX, or a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.network.attaching import attach_zones
+from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_few
+from albatross_sim.network.reading import require_small_file
+from albatross_sim.network.tables import parse_columns
+from albatross_sim.network.tntp import files_ending, read_tntp_trips
+from albatross_sim.survey.cells import Id, Label, Number
+from albatross_sim.survey.files import find_table, frame_table, is_parquet, read_table
+from albatross_sim.survey.grid import header_key
+from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.schema import Column
+from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS
+
+PERIOD_HOURS = dict(zip(PERIODS, (np.diff([*PERIOD_STARTS, DAY_END]) / 60).tolist(), strict=True))
+ENDS = ("origin", "destination")
+HEADERS = {
+    "origin": ("origin", "o_zone_id", "orig_taz", "origin_zone", "from_zone", "from", "o"),
+    "destination": ("destination", "d_zone_id", "dest_taz", "destination_zone", "to_zone", "to", "d"),
+    "trips": ("trips", "volume", "total", "demand", "flow", "vehicles"),
+}
+COLUMNS = {
+    **dict.fromkeys(ENDS, Column(Id(), required=True)),
+    "trips": Column(Number(), required=True),
+    "mode": Column(Label(MODES, {"auto": "car"})),
+    "period": Column(Label(PERIODS)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Demand:
+    # origin, destination and trips: an hour's or, where there is a period, that whole period's.
+    trips: pd.DataFrame
+    # A run's zones, which take the place of the network's.
+    zones: pd.DataFrame | None = None
+
+    def scaled(self, factor: float) -> "Demand":
+        return replace(self, trips=self.trips.assign(trips=self.trips["trips"] * factor))
+
+    def attached_to(self, network: Network) -> Network:
+        """The network with a zone for every origin and destination."""
+        if self.zones is not None:
+            return attach_zones(network, self.zones)
+        named = pd.Index(pd.concat([self.trips[end] for end in ENDS]).unique())
+        if not len(nodes := named.difference(network.zone_ids, sort=False)):
+            return network
+        warning = f"{len(nodes):,} zones of the demand are taken to be the nodes of the same ids ({first_ids(nodes)})."
+        return network.with_zones((*network.zone_ids, *nodes), (*network.zone_nodes, *nodes)).with_warnings(warning)
+
+    def hourly_matrices(self, network: Network) -> Iterator[tuple[str, np.ndarray]]:
+        """Each period's mean hour or, with no periods, one matrix named ''. Rows of the same pair add up."""
+        zones = pd.Index(network.zone_ids, dtype="str")
+        for name, hours in PERIOD_HOURS.items() if "period" in self.trips else [("", 1.0)]:
+            rows = self.trips[self.trips["period"] == name] if name else self.trips
+            origin, destination = (zones.get_indexer(rows[end]) for end in ENDS)
+            cells = np.bincount(origin * len(zones) + destination, rows["trips"].to_numpy(float), len(zones) ** 2)
+            yield name, cells.reshape(len(zones), len(zones)) / hours
+
+
+def _require_known_zones(table: Table, network: Network) -> None:
+    """Ids are the network's zones. They may be its nodes, unless some zone and node share an id but not a place."""
+    zones, problems = dict(zip(network.zone_ids, network.zone_nodes, strict=True)), Problems()
+    may_be_nodes = all(zone == node for zone, node in zones.items())
+    known = [*zones, *network.nodes["node_id"]] if may_be_nodes else list(zones)
+    fault = f"is not a zone{' or a node' * may_be_nodes} of {network.source}"
+    for end in ENDS:
+        unknown = table.frame[end][~table.frame[end].isin(known)]
+        problems.add(table.source, end, unknown, fault, f"Use its ids, such as {first_ids(known[:9])}")
+    problems.raise_if_any()
+
+
+def _parsed(table: Table) -> pd.DataFrame:
+    keys, names = {header_key(name): name for name in table.frame}, {}
+    for standard, spellings in HEADERS.items():
+        found = [keys[key] for key in map(header_key, spellings) if key in keys]
+        if len(found) > 1 and header_key(found[0]) != standard:
+            raise InputError(f"{table.source} has both {found[0]} and {found[1]}. Rename one of them {standard}.")
+        names |= dict.fromkeys(found[:1], standard)
+    problems = Problems()
+    frame = parse_columns(replace(table, frame=table.frame.rename(columns=names)), COLUMNS, problems)
+    problems.raise_if_any()
+    for name in {"mode", "period"}.intersection(frame):
+        problems.add(table.source, name, frame[name][frame[name].isna()], "is not allowed here", "Fill it in.")
+    problems.raise_if_any()
+    return frame[frame.pop("mode") == "car"] if "mode" in frame else frame
+
+
+def _checked(source: str, trips: pd.DataFrame, network: Network) -> Demand:
+    _require_known_zones(Table(source, trips), network)
+    return Demand(trips.reset_index(drop=True))
+
+
+def demand_from_frame(frame: pd.DataFrame, network: Network) -> Demand:
+    return _checked("The demand", _parsed(frame_table(frame, "The demand")), network)
+
+
+def _read_omx(path: Path, network: Network, name: str | None) -> pd.DataFrame:
+    from albatross_sim.omx import open_omx
+
+    with open_omx(path) as file:
+        if name is None and len(file.names) != 1:
+            raise InputError(f"{path} has {len(file.names)} matrices. Name one with --matrix: {first_ids(file.names)}")
+        name = name or file.names[0]
+        if name not in file.names:
+            raise InputError(f"{path} has no matrix {name}. {suggestion(name, file.names)}")
+        require_few(str(path), size := file.size(name), "zones", MOST_ZONES)
+        lookups, matrix = list(file.lookups(size).values()), file.matrix(name)
+    # With no lookup, OMX numbers zones from 1.
+    lookups = lookups or [[str(zone) for zone in range(1, size + 1)]]
+    ids = np.array(max(lookups, key=lambda lookup: len(set(lookup).intersection(network.zone_ids))))
+    origin, destination = np.nonzero(matrix)
+    return pd.DataFrame({"origin": ids[origin], "destination": ids[destination], "trips": matrix[origin, destination]})
+
+
+def _read_run(folder: Path) -> Demand:
+    od, zones = (read_table(folder / name, ()) for name in ("od.parquet", "inputs/zones.parquet"))
+    cars = od.frame[od.frame["mode"] == "car"]
+    return Demand(cars[[*ENDS, "trips", "period"]].astype(dict.fromkeys((*ENDS, "period"), "str")), zones.frame)
+
+
+def _file_in(folder: Path) -> Path:
+    found = files_ending(folder, "trips.tntp") or [path for path in [find_table(folder, "demand")] if path]
+    if len(found) != 1:
+        raise InputError(f"{folder} is not a run, and has no single _trips.tntp or demand.csv. Name the file.")
+    return found[0]
+
+
+def read_demand(path: Path | str, network: Network, *, matrix: str | None = None, encoding: str = "utf-8") -> Demand:
+    """Read car trips for `assign`, and check their zones against the network. `matrix` names one in an OMX file."""
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Name TNTP trips, a table, an OMX file or a run.")
+    if (path / "run.json").is_file():
+        return _read_run(path)
+    if path.is_dir() and path.suffix.lower() != ".parquet":
+        path = _file_in(path)
+    if not is_parquet(path):
+        require_small_file(path)
+    if path.suffix.lower() == ".tntp":
+        trips = read_tntp_trips(path)
+    elif path.suffix.lower() == ".omx":
+        trips = _parsed(frame_table(_read_omx(path, network, matrix), f"{path} (its cells that are not 0)"))
+    else:
+        trips = _parsed(read_table(path, [name for names in HEADERS.values() for name in names], encoding=encoding))
+    return _checked(str(path), trips, network)

@@ -1,0 +1,152 @@
+"""A network from a NetworkX graph, with OSMnx's attributes or this package's own."""
+
+import re
+from collections.abc import Iterator, Mapping
+from statistics import fmean
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import shapely
+
+from albatross_sim.errors import InputError
+from albatross_sim.network.building import build_network
+from albatross_sim.network.coordinates import in_degrees, straight_km
+from albatross_sim.network.model import MOST_LINKS, NETWORK_MODES, Network, require_few
+from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, settle_length_unit, unit_named
+from albatross_sim.survey.cells import FLAGS
+
+OWN_NUMBERS = ("km", "minutes", "capacity", "alpha", "beta", "toll")
+# OpenStreetMap's keys for each mode, the most particular first.
+ACCESS_KEYS = {
+    "car": ("motorcar", "motor_vehicle", "access"),
+    "bike": ("bicycle", "access"),
+    "walk": ("foot", "access"),
+}
+CLOSED, OPEN = ("no", "private"), ("yes", "designated")
+TAGGED_NUMBER = re.compile(r"(\d+(?:\.\d+)?)\s*(mph)?")
+# A list as GraphML stores it: Python's way of printing one.
+LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s]+)""")
+
+
+def _items(value: Any) -> list[str]:
+    """An attribute as text. OSMnx gives a list where it has merged ways that differ."""
+    if isinstance(value, list | tuple | set):
+        return sorted(str(item) for item in value if not pd.isna(item))
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return sorted("".join(groups) for groups in LIST_ITEM.findall(value[1:-1]) if groups[2] != "nan")
+    return [] if value is None or pd.isna(value) or value in ("", "nan") else [str(value)]
+
+
+def _number(attributes: Mapping[str, Any], name: str) -> float:
+    items = _items(attributes.get(name))
+    try:
+        return fmean(map(float, items)) if items else np.nan
+    except ValueError:
+        raise InputError(f"{name} is {str(attributes[name])[:60]!r}. Give a number, with no unit.") from None
+
+
+def _flag(attributes: Mapping[str, Any], name: str) -> bool | None:
+    flags = [FLAGS.get(item.lower()) for item in _items(attributes.get(name))]
+    if None in flags:
+        raise InputError(f"{name} is {str(attributes[name])[:60]!r}. Give true or false.")
+    return all(flags) if flags else None
+
+
+def _tagged(value: Any) -> list[float]:
+    """The numbers above zero in a tag that mappers write freely, such as '30 mph', '2;3' or 'none'."""
+    parts = (TAGGED_NUMBER.match(part.strip()) for item in _items(value) for part in re.split("[;|]", item))
+    return [float(part[1]) * KPH_PER_UNIT[part[2] or "kph"] for part in parts if part and float(part[1])]
+
+
+def _allows(edge: Mapping[str, Any], mode: str) -> bool | None:
+    if (own := _flag(edge, mode)) is not None:
+        return own
+    for key in ACCESS_KEYS[mode]:
+        if tags := _items(edge.get(key)):
+            # A general "yes" does not open a footway to cars.
+            return False if tags[0] in CLOSED else True if tags[0] in OPEN and key != "access" else None
+    return None
+
+
+def _line(value: Any) -> shapely.LineString | None:
+    line = shapely.from_wkt(value, on_invalid="ignore") if isinstance(value, str) else value
+    return line if isinstance(line, shapely.LineString) and not line.is_empty else None
+
+
+def _link(start: str, end: str, edge: Mapping[str, Any], is_directed: bool) -> dict[str, Any]:
+    one_way = [item.lower() not in ("false", "no", "0") for item in _items(edge.get("oneway"))]
+    # OSMnx keeps the direction of an undirected edge in `from` and `to`.
+    if str(edge.get("from")) == end and str(edge.get("to")) == start and not is_directed:
+        start, end = end, start
+    two_way = not is_directed and not (any(one_way) and "from" in edge)
+    # OpenStreetMap counts the lanes of both directions together.
+    lanes = min(_tagged(edge.get("lanes")), default=np.nan) / (2 if one_way and not any(one_way) else 1)
+    speeds = _tagged(edge.get("speed_kph")) or _tagged(edge.get("maxspeed"))
+    ids = _items(edge.get("link_id")) or _items(edge.get("osmid"))
+    # OpenStreetMap's toll says only whether there is one.
+    is_tag = any(item.isalpha() for item in _items(edge.get("toll")))
+    link: dict[str, Any] = {name: _number(edge, name) for name in OWN_NUMBERS if not (name == "toll" and is_tag)}
+    if np.isnan(link["minutes"]):
+        link["minutes"] = _number(edge, "travel_time") / 60
+    return link | {
+        "link_id": "+".join(ids) or "-".join(sorted((start, end))),
+        "from_node": start,
+        "to_node": end,
+        "two_way": two_way,
+        "name": " / ".join(_items(edge.get("name")) or _items(edge.get("ref"))),
+        "road_type": next(iter(_items(edge.get("road_type")) or _items(edge.get("highway"))), ""),
+        "length": _number(edge, "length"),
+        "km_per_hour": fmean(speeds) if speeds else np.nan,
+        "lanes": max(lanes, 1),
+        "is_connector": _flag(edge, "is_connector"),
+        "geometry": _line(edge.get("geometry")),
+        **{mode: _allows(edge, mode) for mode in NETWORK_MODES},
+    }
+
+
+def _links(source: str, graph: nx.Graph) -> Iterator[dict[str, Any]]:
+    for start, end, edge in graph.edges(data=True):
+        try:
+            yield _link(str(start), str(end), edge, graph.is_directed())
+        except InputError as error:
+            raise InputError(f"{source}, edge from {start} to {end}: {error}") from None
+
+
+def _nodes(source: str, graph: nx.Graph) -> Iterator[dict[str, Any]]:
+    for name, node in graph.nodes(data=True):
+        try:
+            yield {
+                "node_id": str(name),
+                "zone_id": next(iter(_items(node.get("zone_id"))), None),
+                "is_centroid": bool(_flag(node, "is_centroid")),
+                **{axis: _number(node, axis) for axis in ("x", "y", "lon", "lat")},
+            }
+        except InputError as error:
+            raise InputError(f"{source}, node {name}: {error}") from None
+
+
+def network_from_graph(graph: nx.Graph, *, length_unit: str | None = None, source: str = "The graph") -> Network:
+    """A network from any NetworkX graph. An undirected edge runs both ways. docs/networks.md lists the attributes.
+
+    `length_unit` is that of `length`, where it is not the metre.
+    """
+    if not graph.number_of_edges():
+        raise InputError(f"{source} has no edges. Add them.")
+    require_few(source, graph.number_of_edges(), "edges", MOST_LINKS)
+    nodes, links = pd.DataFrame(_nodes(source, graph)), pd.DataFrame(_links(source, graph))
+    for column, cure in (("node_id", "Give nodes names that differ as text."), ("zone_id", "Keep it on one node.")):
+        if len(twice := nodes[column].dropna()[lambda ids: ids.duplicated()]):
+            raise InputError(f"{source} has two nodes with the {column} {twice.iloc[0]}. {cure}")
+    has_xy = nodes["x"].notna().any()
+    xy, crs = (["x", "y"], graph.graph.get("crs")) if has_xy else (["lon", "lat"], "EPSG:4326")
+    degrees, links["geometry"], warnings = in_degrees(source, nodes[xy].to_numpy(), links["geometry"].to_numpy(), crs)
+    nodes[["lon", "lat"]] = degrees
+    lengths = links["length"].where(links["km"].isna()).to_numpy()
+    if length_unit is None:
+        length_unit, about_unit = settle_length_unit(source, lengths, straight_km(nodes, links), "m")
+        warnings += about_unit
+    links["km"] = links["km"].fillna(links["length"] * KM_PER_UNIT[unit_named(length_unit, KM_PER_UNIT, "length_unit")])
+    zones = nodes["zone_id"].fillna(nodes["node_id"].where(nodes["is_centroid"])).dropna()
+    return build_network(source, nodes, links, dict(zip(zones, nodes["node_id"][zones.index], strict=True)), warnings)

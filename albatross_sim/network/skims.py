@@ -1,0 +1,58 @@
+"""Times and distances between zones, along the network."""
+
+import numpy as np
+
+from albatross_sim.errors import InputError
+from albatross_sim.network.model import Network
+from albatross_sim.network.paths import Arcs, least_costs, require_zones, sums_along_paths
+from albatross_sim.region.distance import LONE_ZONE_RADIUS_KM, NEIGHBOURS
+from albatross_sim.region.skims import UNREACHABLE, Skims
+from albatross_sim.region.travel import ASSUMED
+from albatross_sim.vocabulary import BIKE, CAR, MODES, PERIODS, WALK
+
+KM_PER_HOUR = {mode: ASSUMED[MODES[mode]][1] for mode in (CAR, BIKE, WALK)}
+SHORTEST_MINUTES = 1.0
+
+
+def car_skims(
+    network: Network, link_minutes: np.ndarray | None = None, minutes_per_money: float = 0.0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Minutes, km and tolls along the paths of least minutes + toll * minutes_per_money.
+
+    They are inf where there is no path, and 0 on the diagonal. `link_minutes` replaces the free-flow times.
+    """
+    require_zones(network)
+    links = network.links
+    minutes = np.asarray(links["minutes"] if link_minutes is None else link_minutes, float)
+    if minutes.shape != (len(links),) or not (minutes[links["car"]] >= 0).all() or not minutes_per_money >= 0:
+        raise InputError(f"Give link_minutes for all {len(links):,} links. They and minutes_per_money are 0 or more.")
+    km, toll = links["km"].to_numpy(float), links["toll"].to_numpy(float)
+    sums = sums_along_paths(Arcs.of(network, "car"), minutes + minutes_per_money * toll, (minutes, km, toll))
+    return sums[0], sums[1], sums[2]
+
+
+def as_skim(matrix: np.ndarray, lone_zone: float, least: float = 0.0) -> np.ndarray:
+    """With UNREACHABLE for no path and, within a zone, half the mean to its nearest neighbours or else `lone_zone`."""
+    skim = matrix.astype(np.float32)
+    np.fill_diagonal(skim, np.inf)
+    count = min(NEIGHBOURS, len(skim))
+    nearest = np.ma.masked_invalid([np.partition(row, count - 1)[:count].copy() for row in skim])
+    np.fill_diagonal(skim, (nearest.mean(axis=1) / 2).filled(lone_zone))
+    return np.clip(skim, least, UNREACHABLE, out=skim)
+
+
+def network_skims(network: Network) -> Skims:
+    """Car, bike and walk at free flow, for every period. A mode that no link allows is left for the model to fill."""
+    require_zones(network)
+    links, minutes, km = network.links, {}, {}
+    for mode, speed in KM_PER_HOUR.items():
+        if not links[MODES[mode]].any():
+            continue
+        if mode == CAR:
+            times, distances, _ = car_skims(network)
+        else:
+            distances = least_costs(Arcs.of(network, MODES[mode]), links["km"].to_numpy(float))
+            times = distances * (60 / speed)
+        minutes[mode] = (as_skim(times, 60 * LONE_ZONE_RADIUS_KM / speed, SHORTEST_MINUTES),) * len(PERIODS)
+        km[mode] = as_skim(distances, LONE_ZONE_RADIUS_KM)
+    return Skims(minutes, km)
