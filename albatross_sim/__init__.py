@@ -26,6 +26,7 @@ _PUBLIC = {
     "survey.checking": "check",
     "network": "Assignment Network assign attach_zones check_network network_from_graph network_skims "
     "read_demand read_network",
+    "report.assignment_page": "write_assignment",
     "scenario.executing": "execute",
     "export.gpkg": "export_gpkg",
     "scenario.calibration": "Calibration calibrate",

@@ -13,10 +13,11 @@ import pyarrow.parquet as pq
 from albatross_sim.errors import InputError
 from albatross_sim.export.replacing import MARK, new_export
 from albatross_sim.geoparquet import CRS, GEOMETRY
-from albatross_sim.runs.overview import FLOWS_FILE, PRESENCE_FILE, ZONES_FILE
+from albatross_sim.runs.overview import FLOWS_FILE, LINKS_FILE, PRESENCE_FILE, ZONES_FILE
 from albatross_sim.runs.run import ABOUT_FILE, Run
 
 COMPARISON_FILE = "comparison.json"
+ASSIGNMENT_FILE = "assignment.json"
 
 
 def _pyogrio() -> ModuleType:
@@ -32,6 +33,8 @@ def _sources(folder: Path) -> list[Path]:
         names, cure = [ZONES_FILE, FLOWS_FILE], "Compare again."
     elif (folder / ABOUT_FILE).is_file():
         names, cure = [ZONES_FILE, FLOWS_FILE, PRESENCE_FILE], "Simulate again."
+    elif (folder / ASSIGNMENT_FILE).is_file():
+        names, cure = [LINKS_FILE], "Assign again."
     else:
         raise InputError(
             f"{folder} has no {ABOUT_FILE} or {COMPARISON_FILE}. "
@@ -40,7 +43,7 @@ def _sources(folder: Path) -> list[Path]:
     for name in names:
         if not (folder / name).is_file():
             raise InputError(f"{folder} has no {name}: an earlier release may have stored it. {cure}")
-    return [folder / name for name in names]
+    return [folder / name for name in dict.fromkeys([*names, LINKS_FILE]) if (folder / name).is_file()]
 
 
 def _layer_descriptions(path: Path) -> dict[str, str]:
@@ -90,6 +93,7 @@ def _read_layer(source: Path) -> tuple[pa.Table, dict[str, str]]:
 def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, int]:
     """Write the layers `zones` and `flows` of a run or a comparison, and a run's `presence` as a plain table.
 
+    A run with roads adds `links`, and an assignment has that layer alone.
     Returns the rows of each layer. An existing file is replaced only if it is an earlier export.
     """
     sources = _sources(run_or_folder.folder if isinstance(run_or_folder, Run) else Path(run_or_folder))

@@ -19,6 +19,7 @@ GAP, MAX_ITERATIONS = 1e-4, 1000
 GAP_MARGIN = 0.999
 # Beyond this, the demand is more likely a day's than an hour's.
 IMPLAUSIBLE_SATURATION = 5
+TOTALS = ("objective", "trips", "intrazonal_trips", "unroutable_trips", "vehicle_km", "vehicle_hours", "delay_hours")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,8 @@ class Assignment:
     vehicle_km: float
     vehicle_hours: float
     delay_hours: float
+    target_gap: float
+    minutes_per_money: float
     warnings: tuple[str, ...] = ()
     periods: Mapping[str, "Assignment"] = field(default_factory=dict)
 
@@ -49,12 +52,10 @@ class Assignment:
 
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON."""
-        figures = {name: getattr(self, name) for name in ("objective", "relative_gap", "converged", *TOTALS[1:])}
+        names = (*TOTALS, "relative_gap", "converged", "target_gap", "minutes_per_money")
+        figures = {name: getattr(self, name) for name in names}
         periods = {"periods": {name: one.summary() for name, one in self.periods.items()}} if self.periods else {}
         return figures | {"iterations": len(self.history), "warnings": list(self.warnings)} | periods
-
-
-TOTALS = ("objective", "trips", "intrazonal_trips", "unroutable_trips", "vehicle_km", "vehicle_hours", "delay_hours")
 
 
 def _hourly_matrix(network: Network, demand: np.ndarray) -> np.ndarray:
@@ -114,6 +115,8 @@ def _assign_hour(
         vehicle_km=float((flow * links["km"]).sum()),
         vehicle_hours=float((flow * (free + delay)).sum() / 60),
         delay_hours=float((flow * delay).sum() / 60),
+        target_gap=gap,
+        minutes_per_money=minutes_per_money,
         warnings=tuple(warnings),
     )
 
@@ -129,7 +132,9 @@ def day_columns(periods: Mapping[str, Assignment]) -> dict[str, np.ndarray]:
 
 def _whole_day(periods: Mapping[str, Assignment]) -> Assignment:
     worst = max(periods.values(), key=lambda one: one.relative_gap)
-    totals = {total: sum(PERIOD_HOURS[name] * getattr(one, total) for name, one in periods.items()) for total in TOTALS}
+    totals: dict[str, Any] = {
+        total: sum(PERIOD_HOURS[name] * getattr(one, total) for name, one in periods.items()) for total in TOTALS
+    }
     return replace(
         worst,
         links=worst.network.links.assign(**day_columns(periods)),

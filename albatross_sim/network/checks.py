@@ -39,7 +39,14 @@ class NetworkCheck:
 
 def _finding(kind: str, ids: list[str] | pd.Series, fault: str, cure: str) -> Finding:
     shown = list(dict.fromkeys(ids))[:IDS_SHOWN]
-    return Finding(kind, len(ids), shown, f"{len(ids):,} {fault} ({first_ids(ids)}). {cure}")
+    return Finding(kind, len(ids), shown, f"{fault[:1].upper()}{fault[1:]}: {len(ids):,} ({first_ids(ids)}). {cure}")
+
+
+def _spread(graph: nx.DiGraph, starts: list[str], centroids: set[str]) -> set[str]:
+    """The nodes reached from `starts` without passing through any other centroid."""
+    barred = centroids.difference(starts)
+    view = nx.subgraph_view(graph, filter_edge=lambda start, _: start not in barred)
+    return {node for layer in nx.bfs_layers(view, starts) for node in layer}
 
 
 def _reach(network: Network, mode: str) -> tuple[set[str], set[str], set[str]]:
@@ -47,28 +54,29 @@ def _reach(network: Network, mode: str) -> tuple[set[str], set[str], set[str]]:
     links, centroids = network.links[network.links[mode]], set(network.nodes["node_id"][network.nodes["is_centroid"]])
     arcs = list(zip(links["from_node"].tolist(), links["to_node"].tolist(), strict=True))
     arcs += [(end, start) for start, end in arcs] if mode == "walk" else []
-    graph = nx.DiGraph(arc for arc in arcs if centroids.isdisjoint(arc))
-    graph.add_nodes_from(node for arc in arcs for node in arc if node not in centroids)
-    if not graph:
+    graph = nx.DiGraph(arcs)
+    roads = nx.DiGraph(graph.subgraph(set(graph) - centroids))
+    if not roads:
         return set(), {end for _, end in arcs}, {start for start, _ in arcs}
-    hub = min(max(nx.strongly_connected_components(graph), key=len))
-    reached, reaching = nx.descendants(graph, hub) | {hub}, nx.ancestors(graph, hub) | {hub}
-    reached |= {end for start, end in arcs if start in reached}
-    reaching |= {start for start, end in arcs if end in reaching}
-    return set(graph), reached, reaching
+    hub = min(max(nx.strongly_connected_components(roads), key=len))
+    reached, reaching = _spread(graph, [hub], centroids), _spread(graph.reverse(copy=False), [hub], centroids)
+    # A road that only leads out of a zone, or into one, is no trap.
+    starts = [hub, *(reached & reaching & centroids)]
+    onward, backward = _spread(graph, starts, centroids), _spread(graph.reverse(copy=False), starts, centroids)
+    return set(roads), reached | (onward - centroids), reaching | (backward - centroids)
 
 
 def _connectivity(network: Network, mode: str) -> list[Finding]:
     used, reached, reaching = _reach(network, mode)
     joined, zones = reached & reaching, zip(network.zone_ids, network.zone_nodes, strict=True)
     cut_off = [zone for zone, node in zones if node not in joined]
-    fault = f"zones cannot be both reached and left by {mode}"
+    fault = f"zones that cannot be both reached and left by {mode}"
     findings = [_finding(f"zones_cut_off_{mode}", cut_off, fault, "Add the missing links, or check their directions.")]
     if mode == "car":
         traps, islands = sorted((reached ^ reaching) & used), sorted(used - reached - reaching)
-        fault = "nodes are one-way traps, which cars can enter but not leave, or leave but not enter"
+        fault = "one-way traps, nodes that cars can enter but not leave, or leave but not enter"
         findings.append(_finding("one_way_traps", traps, fault, "That is usual at the edge of a map; check the rest."))
-        findings.append(_finding("islands", islands, "nodes have no road to the main network", "Join or remove them."))
+        findings.append(_finding("islands", islands, "nodes with no road to the main network", "Join or remove them."))
     return findings
 
 
@@ -77,23 +85,25 @@ def _plausibility(network: Network) -> list[Finding]:
     ids, km, straight = roads["link_id"], roads["km"], straight_km(network.nodes, roads)
     detour = km / np.where(straight >= SHORTEST_MEASURED_KM, straight, np.nan)
     if not is_within(detours(km.to_numpy(), straight), USUAL_DETOUR):
-        fault = f"links have implausible lengths, typically {detour.median():,.2f} times the straight line"
+        fault = f"links with implausible lengths, typically {detour.median():,.2f} times the straight line"
         lengths = _finding("length_unit", ids[detour.notna() & ~detour.between(*USUAL_DETOUR)], fault, CURE)
     elif len(km) and km.median() > LONGEST_TYPICAL_KM:
-        fault = f"links have implausible lengths, of over {LONGEST_TYPICAL_KM} km"
+        fault = f"links with implausible lengths, of over {LONGEST_TYPICAL_KM} km"
         lengths = _finding("length_unit", ids[km > LONGEST_TYPICAL_KM], fault, CURE)
     else:
-        fault = "links are under half, or over ten times, the straight line between their nodes"
+        fault = "links under half, or over ten times, the straight line between their nodes"
         odd = detour.notna() & ~detour.between(*PLAUSIBLE_DETOUR)
         lengths = _finding("lengths", ids[odd], fault, "Check their lengths and their nodes' coordinates.")
     speed = (60 * km / roads["minutes"]).where(roads["car"] & (roads["minutes"] > 0) & (km > 0))
     odd = speed.notna() & ~speed.between(*PLAUSIBLE_KM_PER_HOUR)
-    fault = "links have implausible speeds, outside {} to {} km/h".format(*PLAUSIBLE_KM_PER_HOUR)
+    fault = "links with implausible speeds, outside {} to {} km/h".format(*PLAUSIBLE_KM_PER_HOUR)
     narrow = ids[roads["car"] & (roads["capacity"] < LEAST_PLAUSIBLE_CAPACITY)]
     return [
         lengths,
         _finding("speeds", ids[odd], fault, "Check the units of length, time and speed."),
-        _finding("capacities", narrow, f"links take under {LEAST_PLAUSIBLE_CAPACITY} cars an hour", "Check the unit."),
+        _finding(
+            "capacities", narrow, f"links that take under {LEAST_PLAUSIBLE_CAPACITY} cars an hour", "Check the unit."
+        ),
     ]
 
 

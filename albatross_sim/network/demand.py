@@ -78,7 +78,7 @@ def _require_known_zones(table: Table, network: Network) -> None:
 
 
 def _parsed(table: Table) -> pd.DataFrame:
-    keys, names = {header_key(name): name for name in table.frame}, {}
+    keys, names = {header_key(name): name for name in table.frame}, dict[str, str]()
     for standard, spellings in HEADERS.items():
         found = [keys[key] for key in map(header_key, spellings) if key in keys]
         if len(found) > 1 and header_key(found[0]) != standard:

@@ -116,12 +116,14 @@ def read_tntp(path: Path, length_unit: str | None, crs: str | None) -> Network:
     rows = []
     for number, line in lines:
         cells = line.replace(";", " ").split()
-        rows.append(_numbers(path, number, cells, LINK_FIELDS[: max(len(cells), FEWEST_LINK_FIELDS)]))
+        if len(cells) >= FEWEST_LINK_FIELDS:
+            cells += ["0", "0"]  # Speed and toll may be left out.
+        rows.append(_numbers(path, number, cells, LINK_FIELDS))
     if not rows:
         raise InputError(f"{path} has no links. Name a TNTP network file.")
     if (stated := _stated(path, metadata, "NUMBER OF LINKS", len(rows))) != len(rows):
         raise InputError(f"{path} has {len(rows):,} links, but <NUMBER OF LINKS> is {stated:g}. Is it cut short?")
-    given = pd.DataFrame(rows).reindex(columns=range(len(LINK_FIELDS))).set_axis(LINK_FIELDS, axis=1)
+    given = pd.DataFrame(rows, columns=LINK_FIELDS)
     zones = int(_stated(path, metadata, "NUMBER OF ZONES", 0))
     require_few(str(path), zones, "zones", MOST_ZONES)
     numbers = pd.Series(np.union1d(given[["init_node", "term_node"]], np.arange(1, zones + 1)))

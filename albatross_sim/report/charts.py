@@ -166,11 +166,12 @@ def curves(
     stacked: bool = False,
     unit: str = "",
     decimals: int = 0,
+    y: Scale | None = None,
 ) -> Curves:
     """`x` gives each point's name and its position, from 0 to 100. Areas are stacked from the first up."""
     values = np.nan_to_num(np.array(list(series.values()), float).reshape(len(series), len(x)))
     heights = values.cumsum(axis=0) if stacked else values
-    y, across = Scale.around(heights.ravel()), list(x.values())
+    y, across = y or Scale.around(heights.ravel()), list(x.values())
 
     def path(line: np.ndarray) -> str:
         points = " ".join(f"{left:g},{100 - y(value):.2f}" for left, value in zip(across, line, strict=True))

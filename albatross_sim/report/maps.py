@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,13 @@ RISING_WIDTHS = (0.7, 0.9, 1.2, 1.6, 2.2, 3.0, 4.2)
 RISING_LINES = ("#7fcdbb", "#5bbfc0", "#35a5c2", "#1d87ba", "#2267ac", "#24479a", "#14266e")
 DIVERGING_WIDTHS = (3.8, 2.0, 1.0, 0.7, 1.0, 2.0, 3.8)
 DIVERGING_LINES = (FALL, "#4393c3", "#7db8da", "#b8bdc2", "#f5b25c", "#e08214", RISE)
+
+
+class Classes(NamedTuple):
+    """A scale that means the same on every map. It has one colour more than it has edges."""
+
+    edges: tuple[float, ...]
+    colours: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Indicator:
     base: np.ndarray | None = None
     note: str = ""
     first_frame: int = 0
+    classes: Classes | None = None
 
 
 def _two_figures(values: np.ndarray, decimals: int) -> np.ndarray:
@@ -79,6 +87,8 @@ class Shading:
         values = np.array(list(indicator.frames.values()), float).round(indicator.decimals)
         values[~np.isfinite(values)] = np.nan
         known = values[~np.isnan(values)]
+        if fixed := indicator.classes:
+            return cls(indicator, values, np.array(fixed.edges), list(fixed.colours), list(RISING_WIDTHS))
         if indicator.is_change:
             edges, places = _diverging_classes(known, indicator.decimals, lines)
             colours, widths = DIVERGING_LINES if lines else DIVERGING_COLOURS, DIVERGING_WIDTHS
@@ -127,6 +137,8 @@ class Map:
     names: list[str]
     indicators: list[Indicator]
     lines: list[dict[int, str]] = field(default_factory=list)
+    # In pixels, by line. With none, a line's class sets its width.
+    widths: list[float] = field(default_factory=list)
     no_value = FAINT
 
     def shadings(self) -> list[Shading]:
@@ -136,6 +148,7 @@ class Map:
         return {
             "names": self.names,
             "lines": bool(self.lines),
+            "own_widths": bool(self.widths),
             "no_value": "none" if self.lines else self.no_value,
             "indicators": [shading.for_script() for shading in shadings],
         }

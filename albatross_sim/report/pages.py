@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from albatross_sim.outputs import read_json
-from albatross_sim.report import run_charts, shifts
+from albatross_sim.report import convergence, run_charts, shifts
 from albatross_sim.report.assumptions import assumptions_of
+from albatross_sim.report.execution import execution_figures, execution_table
 from albatross_sim.report.flow_map import flow_map
 from albatross_sim.report.rendering import page_assets, render
+from albatross_sim.report.road_map import read_roads, road_change_map, road_map
 from albatross_sim.report.sample_days import changed_days, sample_days
 from albatross_sim.report.style import words
 from albatross_sim.report.views import ground_of
@@ -54,15 +56,21 @@ def write_run_report(run: Run, path: Path | str) -> None:
         run_charts.mode_by_distance(summary),
         run_charts.activity_shares(summary),
     ]
+    days_and_maps, feedback = _days_and_maps(run), run.about.get("feedback")
     _write(
         path,
         "run.html",
         "A simulated day",
+        [convergence.UNSETTLED] if feedback and not feedback["converged"] else [],
         headlines=run_charts.headlines(summary),
         time_use=run_charts.time_use(summary),
         departures=run_charts.departures(summary),
         shares=shares if summary["trips"] else [],
-        **_days_and_maps(run),
+        played_out=execution_figures(run.about),
+        roads=road_map(read_roads(run.folder), days_and_maps["ground"]),
+        rounds=feedback and convergence.feedback_table(feedback),
+        settling=feedback and convergence.feedback_curve(feedback),
+        **days_and_maps,
     )
 
 
@@ -105,6 +113,7 @@ def write_comparison_report(
     all_zones = pd.read_parquet(Path(folder) / ZONES_FILE)
     places = all_zones.drop_duplicates("zone_id")
     ground, scenarios = ground_of(places["geometry"].to_numpy()), {}
+    base_roads = read_roads(base.folder)
     for name, other in others.items():
         differences, switches = _of_scenario(comparison.differences, name), _of_scenario(comparison.switches, name)
         zones = _of_scenario(all_zones, name).set_index("zone_id").reindex(places["zone_id"]).reset_index()
@@ -112,6 +121,7 @@ def write_comparison_report(
         if ground:
             note = f"From the first replication, so a single zone's change may be noise. {ground.note}"
             maps = [zone_map(zones, note, changes=True), flow_map(Path(folder) / FLOWS_FILE, places, ground, name)]
+            maps.append(road_change_map(base_roads, read_roads(other.folder), ground))
         scenarios[name] = {
             "levers": other.about.get("levers", []),
             "overall": overall,
@@ -135,6 +145,7 @@ def write_comparison_report(
         assumptions=[f"CO2 comes from assumed factors, in grams a kilometre: {factors}.", *assumptions_of(base)],
         legend=changes.LEGEND,
         side_by_side=changes.side_by_side({name: own["overall"] for name, own in scenarios.items()}),
+        played_out=execution_table(base.about, {name: other.about for name, other in others.items()}),
         scenarios=scenarios,
         ground=ground,
     )

@@ -14,6 +14,7 @@ WIDTH = 1500
 MOST_VERTICES = 150_000
 # A close-up is added when this many zones are too small to make out.
 CROWD = 20
+CROWD_OF_LINES = 1000
 SMALL_ZONE = 1 / 45
 
 
@@ -127,3 +128,12 @@ def ground_of(geometry: np.ndarray) -> Ground | None:
     order = np.argsort(-shapely.area(shapes), kind="stable").tolist()
     paths = [view.paths(shapes) for view in views]
     return Ground(plane, views, [{i: own[i] for i in order if i in own} for own in paths], " ".join(notes))
+
+
+def ground_of_lines(geometry: np.ndarray) -> Ground:
+    """With no zones, around lines given as WKB in longitude and latitude."""
+    lines = shapely.from_wkb(geometry)
+    plane = Plane.around(lines)
+    lines = plane.project(lines)
+    whole = _whole(lines)
+    return Ground(plane, [whole, *(_close_up(lines, whole) if len(lines) > CROWD_OF_LINES else [])], [], "")

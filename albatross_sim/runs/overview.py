@@ -27,6 +27,8 @@ SUMMARY_FILE = "summary.json"
 ZONES_FILE = "zones.parquet"
 FLOWS_FILE = "flows.parquet"
 PRESENCE_FILE = "presence.parquet"
+# Only a run on a road network has it.
+LINKS_FILE = "links.parquet"
 
 
 def _named(names: Sequence[str], values: np.ndarray) -> dict[str, Any]:

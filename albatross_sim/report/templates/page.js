@@ -23,7 +23,7 @@ function setUpMap(figure) {
       // As in `Shading.classes`.
       const rank = edges.filter((edge) => (value < 0 ? edge < value : edge <= value)).length;
       shape.setAttribute(map.lines ? "stroke" : "fill", value === null ? map.no_value : colours[rank]);
-      if (map.lines) shape.setAttribute("stroke-width", widths[rank]);
+      if (map.lines && !map.own_widths) shape.setAttribute("stroke-width", widths[rank]);
     }
   }
 

@@ -1,0 +1,104 @@
+"""The folder of an assignment: its links, its figures and its page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import albatross_sim
+from albatross_sim.network import LINKS_FILE, Assignment, NetworkCheck, check_network, write_links
+from albatross_sim.outputs import new_folder, write_json
+from albatross_sim.report.charts import Cell, Figure, Table
+from albatross_sim.report.convergence import gap_curves, gap_words
+from albatross_sim.report.rendering import page_assets, render
+from albatross_sim.report.road_map import PERIOD_WORDS, read_roads, road_map
+from albatross_sim.report.style import number, percent
+from albatross_sim.report.views import ground_of_lines
+
+KIND = "assignment"
+FORMAT_VERSION = 1
+LINKS_LISTED = 10
+
+
+def _headlines(result: Assignment) -> list[Figure]:
+    left_off = f"{number(result.intrazonal_trips)} within a zone\n{number(result.unroutable_trips)} with no path"
+    km_per_hour = f"at {number(result.vehicle_km / result.vehicle_hours)} km/h" if result.vehicle_hours else ""
+    return [
+        Figure("Car trips", number(result.trips), left_off),
+        Figure("Vehicle-km", number(result.vehicle_km)),
+        Figure("Vehicle-hours", number(result.vehicle_hours), km_per_hour),
+        Figure("Lost to congestion", percent(result.delay_hours, result.vehicle_hours), "of those hours"),
+        Figure("Relative gap", gap_words(result.relative_gap), "converged" if result.converged else "not converged"),
+        Figure("Objective", number(result.objective), "Beckmann's, in minutes"),
+    ]
+
+
+def _fullest(result: Assignment) -> Table:
+    hour = max(result.periods.values(), key=lambda one: one.links["saturation"].max(), default=result)
+    when = next((f"{PERIOD_WORDS[name]}. " for name, one in result.periods.items() if one is hour), "")
+    links = hour.links[~hour.links["is_connector"] & (hour.links["flow"] > 0)].nlargest(LINKS_LISTED, "saturation")
+    rows = [
+        (
+            f"{link.name} {link.link_id}, from {link.from_node} to {link.to_node}".strip(),
+            [
+                Cell(number(link.flow)),
+                Cell(percent(link.saturation, decimals=0)),
+                Cell(number(link.congested_minutes, 1), f"{number(link.minutes, 1)} if empty"),
+            ],
+        )
+        for link in links.itertuples()
+    ]
+    return Table(
+        "The fullest links", f"{when}Flow is in vehicles an hour.", ["Link", "Flow", "Saturation", "Minutes"], rows
+    )
+
+
+def _page(result: Assignment, folder: Path, about: Mapping[str, Any]) -> str:
+    roads = read_roads(folder)
+    ground = None if roads is None else ground_of_lines(roads["geometry"].to_numpy())
+    hours = {PERIOD_WORDS[name]: one for name, one in result.periods.items()} or {"Gap": result}
+    assumptions = [
+        "Every driver takes a cheapest path. A link's time rises with its saturation, on its BPR curve.",
+        f"A toll of 1 counts as {result.minutes_per_money:g} minutes.",
+        "Junctions add no delay, and queues do not block other links, so a flow can exceed its capacity.",
+        *(["Each period is assigned at its mean hourly flow."] if result.periods else []),
+        "The equilibrium was found by AequilibraE. The objective and the gap were computed again from its flows.",
+    ]
+    return render(
+        "assignment.html",
+        title="Traffic at equilibrium" if result.converged else "Traffic short of equilibrium",
+        warnings=about["warnings"],
+        assets=page_assets(),
+        about=about,
+        span="A day's" if result.periods else "An hour's",
+        assumptions=assumptions,
+        headlines=_headlines(result),
+        ground=ground,
+        roads=road_map(roads, ground),
+        gaps=gap_curves({name: one.history["relative_gap"].tolist() for name, one in hours.items()}, result.target_gap),
+        fullest=_fullest(result),
+    )
+
+
+def write_assignment_files(
+    result: Assignment, folder: Path, check: NetworkCheck, inputs: Mapping[str, Any] = {}
+) -> dict[str, Any]:
+    """Fill a folder that exists, and return what its `assignment.json` holds."""
+    about = {
+        "format_version": FORMAT_VERSION,
+        "version": albatross_sim.__version__,
+        "inputs": {"network": result.network.source, **inputs},
+        **result.summary(),
+        **check.as_dict(),
+        "warnings": [*check.warnings, *result.warnings],
+    }
+    added = {name: result.links[name].to_numpy() for name in result.links if name not in result.network.links}
+    write_links(result.network, added, folder / LINKS_FILE)
+    write_json(folder / "assignment.json", about)
+    (folder / "report.html").write_text(_page(result, folder, about), encoding="utf-8")
+    return about
+
+
+def write_assignment(result: Assignment, folder: Path | str) -> dict[str, Any]:
+    """Write `links.parquet`, `assignment.json` and `report.html` as a new folder, and return the JSON's content."""
+    with new_folder(folder, KIND) as draft:
+        return write_assignment_files(result, draft, check_network(result.network, modes=("car",)))

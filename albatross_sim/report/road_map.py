@@ -1,0 +1,112 @@
+"""Maps of the traffic on roads, and of its change. A line is a road: both its directions together."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from albatross_sim.report.maps import Classes, Indicator, Map
+from albatross_sim.report.style import number
+from albatross_sim.report.views import Ground
+from albatross_sim.runs.overview import LINKS_FILE
+from albatross_sim.vocabulary import PERIODS
+
+ROADS_IN_A_VIEW = 4000
+LONGEST_NAME = 60
+# In pixels.
+THINNEST, WIDEST = 0.6, 8.0
+SATURATION = Classes((25, 50, 75, 100, 125), ("#a9b8c4", "#6fa8c9", "#e3b93c", "#e67e22", "#c0261d", "#5c0a3a"))
+PERIOD_WORDS = dict(zip(PERIODS, ("Early", "Morning peak", "Midday", "Evening peak", "Evening"), strict=True))
+
+
+def read_roads(folder: Path) -> pd.DataFrame | None:
+    """The roads in a folder's `links.parquet` that can be drawn, without connectors. None if there are none."""
+    if not (folder / LINKS_FILE).is_file():
+        return None
+    links = pd.read_parquet(folder / LINKS_FILE)
+    # A closed road stays, as its change is the one to see.
+    links = links[~links["is_connector"] & links["geometry"].notna()]
+    start, end = links["from_node"], links["to_node"]
+    road = [start.where(start < end, end), end.where(start < end, start), links.groupby([start, end]).cumcount()]
+    how = {name: "sum" if name.startswith("flow") else "max" for name in links if name.startswith(("flow", "satur"))}
+    roads = links.groupby(road).agg(how | dict.fromkeys(("link_id", "name", "geometry"), "first") | {"car": "sum"})
+    return roads.rename_axis(["one_end", "other_end", "parallel"]) if len(roads) else None
+
+
+def _largest_in_sight(
+    roads: pd.DataFrame, size: pd.Series, ground: Ground
+) -> tuple[pd.DataFrame, list[dict[int, str]]]:
+    """The roads that some view draws, the largest first, and their paths in each view."""
+    roads = roads.iloc[np.argsort(-size.to_numpy(), kind="stable")]
+    lines = ground.plane.project(shapely.from_wkb(roads["geometry"].to_numpy()))
+    shown = [view.shows(lines)[:ROADS_IN_A_VIEW] for view in ground.views]
+    drawn = np.unique(np.concatenate(shown))
+    paths = []
+    for view, own in zip(ground.views, shown, strict=True):
+        places = np.searchsorted(drawn, own).tolist()
+        paths.append({places[line]: path for line, path in view.paths(lines[own]).items()} if places else {})
+    return roads.iloc[drawn], paths
+
+
+def _names(roads: pd.DataFrame) -> list[str]:
+    names = zip(roads["name"].str[:LONGEST_NAME], roads["link_id"].str[:LONGEST_NAME], strict=True)
+    return [f"{name} (link {link_id})" if name else f"Link {link_id}" for name, link_id in names]
+
+
+def _widths(sizes: pd.Series) -> list[float]:
+    return (THINNEST + (WIDEST - THINNEST) * sizes / (sizes.max() or 1)).round(1).tolist()
+
+
+def _how_many(drawn: pd.DataFrame, roads: pd.DataFrame) -> str:
+    return f" The largest {number(len(drawn))} of {number(len(roads))} roads are drawn." * (len(drawn) < len(roads))
+
+
+def road_map(roads: pd.DataFrame | None, ground: Ground | None) -> Map | None:
+    """Width by flow and colour by saturation, for a day with periods or for one hour."""
+    if roads is None or ground is None:
+        return None
+    roads = roads[roads["car"] > 0]
+    drawn, paths = _largest_in_sight(roads, roads["flow"], ground)
+    if drawn.empty:
+        return None
+    periods = {words: f"saturation_{name}" for name, words in PERIOD_WORDS.items() if f"saturation_{name}" in drawn}
+    span = "a day" if periods else "an hour"
+    shares = {"Peak saturation" if periods else "Saturation": drawn.filter(regex="^saturation").max(axis=1)}
+    shares |= {f"{words} saturation": drawn[column] for words, column in periods.items()}
+    directions = np.where(drawn["car"] > 1, "both ways", "one way")
+    return Map(
+        "Traffic on the roads",
+        f"Width is the flow of both directions, up to {number(drawn['flow'].max())} vehicles {span}. Colour is flow "
+        f"over capacity in the fuller direction.{_how_many(drawn, roads)}",
+        [
+            f"{name}\n{number(flow)} vehicles {span}, {ways}"
+            for name, flow, ways in zip(_names(drawn), drawn["flow"], directions, strict=True)
+        ],
+        [Indicator(name, {"": 100 * share.to_numpy()}, unit="%", classes=SATURATION) for name, share in shares.items()],
+        paths,
+        _widths(drawn["flow"]),
+    )
+
+
+def road_change_map(base: pd.DataFrame | None, other: pd.DataFrame | None, ground: Ground | None) -> Map | None:
+    """Roads are matched by their nodes. One that a run lacks has no flow there."""
+    if base is None or other is None or ground is None:
+        return None
+    roads = pd.concat([base, other[~other.index.isin(base.index)]])
+    before, after = (run["flow"].reindex(roads.index, fill_value=0) for run in (base, other))
+    is_open = (base["car"].reindex(roads.index, fill_value=0) + other["car"].reindex(roads.index, fill_value=0)) > 0
+    roads = roads.assign(flow=before, change=after - before)[is_open]
+    drawn, paths = _largest_in_sight(roads, roads["change"].abs(), ground)
+    if drawn.empty:
+        return None
+    change = drawn["change"].to_numpy()
+    return Map(
+        "Change in traffic",
+        f"Both directions together, in the first replication. Width is the size of the change, up to "
+        f"{number(np.abs(change).max())} vehicles a day.{_how_many(drawn, roads)}",
+        _names(drawn),
+        [Indicator("Vehicles a day", {"": change}, is_change=True, base=drawn["flow"].to_numpy())],
+        paths,
+        _widths(drawn["change"].abs().round()),
+    )
