@@ -80,8 +80,11 @@ def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]
         yield f"file = {quoted(file)}  # GUESS: {rows_text(len(guess.found.frame))}"
         if guess.found.sheet:
             yield f"sheet = {quoted(guess.found.sheet)}"
+        if "x" in guess.columns:
+            yield f'crs = "{TO_FILL}"  # of x and y, such as EPSG:27700'
     yield f"\n[{table}.columns]"
     guessed, code_lists, optional = guess.columns if guess else {}, list[str](), []
+    lacking_place = () if "x" in guessed or (guess and guess.found.has_shapes) else ("lon", "lat")
     for name, column in TARGETS[table].items():
         if guess and name in guessed and not (name == "duration" and "arrive" in guessed):
             headers, why = guessed[name]
@@ -90,7 +93,7 @@ def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]
                 code_lists += _code_list(name, column.kind, guess.found.frame[headers[0]])
         elif name == "origin":
             yield "# With no origin, a trip starts where the last one ended, and the first at home."
-        elif (column.required and not (name == "arrive" and "duration" in guessed)) or name in ("lon", "lat"):
+        elif (column.required and not (name == "arrive" and "duration" in guessed)) or name in lacking_place:
             yield f'{name} = "{TO_FILL}"'
         else:
             optional.append(name)
@@ -108,7 +111,7 @@ def _read_all(files: list[Path], encoding: str) -> tuple[list[Found], list[str]]
         try:
             tables += tables_in(file, encoding)
         except InputError as error:
-            faults.append(str(error))
+            faults.append(str(error).partition(". ")[0] + ".")
     if not tables:
         cure = "Name the survey's CSV, Parquet or xlsx files or their folder, with --encoding if they are not UTF-8."
         raise InputError("\n".join([*faults, f"There is no table to draft a mapping from. {cure}"]))

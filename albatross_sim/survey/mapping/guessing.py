@@ -43,7 +43,7 @@ def _by_name(table: str, found: Found) -> Guess:
 def _choose_files(tables: list[Found]) -> dict[str, Guess]:
     def score(table: str, guess: Guess) -> int:
         is_named = fits(FILE_HINTS[table], guess.found.sheet or guess.found.path.stem)
-        return len(guess.columns) + NAME_COUNTS_FOR * is_named
+        return len(guess.columns) + NAME_COUNTS_FOR * (is_named or (table == "zones" and guess.found.has_shapes))
 
     chosen: dict[str, Guess] = {}
     pairs = [(table, _by_name(table, found)) for table, found in product(FILE_HINTS, tables)]
@@ -107,7 +107,7 @@ def time_spelling(cells: pd.Series) -> str | None:
             fitting.append(spelling)
     # Over many values, minutes or decimal hours would not keep their last two digits under 60.
     if cells.nunique() >= 30:
-        fitting = [spelling for spelling in fitting if spelling in ("hhmm", "hh.mm")] or fitting
+        fitting = [spelling for spelling in fitting if spelling in ("hhmm", "h.mm")] or fitting
     return fitting[0] if len(fitting) == 1 else None
 
 

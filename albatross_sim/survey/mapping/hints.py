@@ -15,7 +15,8 @@ _WEIGHT = r"weight|^wt|wgt|^wcal|poids|ponder|peso|gewicht|expan|^coe"
 COLUMN_HINTS = {
     "zones": {
         "zone_id": rf"^{_ZONE}(e|a)?(id|no|nr|code)?$|^(id|code|geoid)$",
-        "lon": r"^(lon|lng|x$)|longitud", "lat": r"^(lat|y$)|latitud", "district": r"^distri|borough|bezirk",
+        "lon": r"^(lon|lng)|longitud", "lat": r"^lat|latitud", "x": r"^easting", "y": r"^northing",
+        "district": r"^distri|borough|bezirk",
     },
     "households": {
         "household_id": r"^(hh|house|household|hogar|menage|haushalt)(id|no|nr|num)?$|^(id|serial|sampn)",

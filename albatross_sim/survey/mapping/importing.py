@@ -15,6 +15,14 @@ from albatross_sim.survey.mapping.tables import MappedTable, TableMaker
 from albatross_sim.survey.problems import Problems
 from albatross_sim.survey.skim_files import read_skims
 
+# By the words in a message that call for them.
+MAPPING_CURES = {
+    "input.toml": "A mapping takes the place of input.toml: give encoding, decimal_mark, sheet, crs or layer "
+    "beside the table's `file`.",
+    "an empty cell is not allowed": "A mapping can fill empty cells with `default`, or leave rows out with `keep`.",
+    "' is not in ": "A mapping can settle zones with `outside` and `unknown_zone`, or leave rows out with `keep`.",
+}
+
 
 def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
     folder = (path.parent / mapping.data.expanduser() if data is None else Path(data)) / mapping.folder.expanduser()
@@ -27,16 +35,14 @@ def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
 
 
 def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable]) -> str:
-    """The survey's checks name the standard columns, which the user's file does not have."""
-    for name, settings in mapping.tables().items():
-        for column, rule in settings.columns.items():
+    """The shared checks name standard columns, which the user's file does not have, and cures for plain folders."""
+    for name, mapped in tables.items():
+        for column, rule in mapping.tables()[name].columns.items():
             if rule.reads() not in ([], [column]):
-                place = rf"^({re.escape(tables[name].table.source)}(?:, row \d+)?, column ){column}:"
+                place = rf"^({re.escape(mapped.table.source)}(?:, row \d+)?, column ){column}:"
                 theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
-    return (
-        f"{message}\nA mapping can fill empty cells with `default`, and settle zones with `outside` or `unknown_zone`."
-    )
+    return "\n".join([message, *(cure for sign, cure in MAPPING_CURES.items() if sign in message)])
 
 
 def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Survey:
@@ -47,9 +53,9 @@ def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Su
     tables = {
         name: table for name in mapping.tables() if (table := TableMaker(name, mapping, folder, problems, notes).make())
     }
-    problems.raise_if_any()
-    link(mapping, tables, notes)
     try:
+        problems.raise_if_any()
+        link(mapping, tables, notes)
         raw = {name: mapped.table for name, mapped in tables.items()}
         survey = survey_from_tables(raw, has_skims=mapping.skims is not None)
     except InputError as error:

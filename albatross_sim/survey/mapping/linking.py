@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from albatross_sim.survey.mapping import times
+from albatross_sim.survey.cells import LATEST_MINUTE
 from albatross_sim.survey.mapping.settings import Mapping
 from albatross_sim.survey.mapping.sources import Notes
 from albatross_sim.survey.mapping.tables import MappedTable
@@ -56,7 +56,7 @@ def _home_zones(tables: dict[str, MappedTable]) -> pd.Series:
 def _fill_arrivals(trips: pd.DataFrame, notes: Notes) -> None:
     if "duration" not in trips:
         return
-    worked_out = trips["depart"] + trips.pop("duration")
+    worked_out = (trips["depart"] + trips.pop("duration")).clip(upper=LATEST_MINUTE)
     if "arrive" in trips:
         notes.count(
             "trips with no arrival, given one by their duration", (trips["arrive"].isna() & worked_out.notna()).sum()
@@ -100,5 +100,3 @@ def link(mapping: Mapping, tables: dict[str, MappedTable], notes: Notes) -> None
     trips = tables["trips"].table.frame
     _fill_arrivals(trips, notes)
     _chain(trips, _home_zones(tables), mapping.trips.home_is_home_zone, notes)
-    for column in ("depart", "arrive"):
-        trips[column] = times.as_clock(trips[column])

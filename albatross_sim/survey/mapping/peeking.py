@@ -13,10 +13,12 @@ from pathlib import Path
 import pandas as pd
 
 from albatross_sim.errors import InputError
+from albatross_sim.geoparquet import GEOMETRY
 from albatross_sim.survey.cells import without_missing_marks
 from albatross_sim.survey.delimited import SEPARATORS
 from albatross_sim.survey.files import DAMAGE, SUFFIXES, is_parquet, read_table
-from albatross_sim.survey.grid import MOST_TITLE_ROWS, require_fair_packing
+from albatross_sim.survey.grid import MOST_TITLE_ROWS, header_key, require_fair_packing
+from albatross_sim.survey.zone_files import GDAL_SUFFIXES, GIS_SUFFIXES, read_raw_zones
 
 LONGEST_LINE = 100_000
 
@@ -28,6 +30,7 @@ class Found:
     path: Path
     sheet: str | None
     frame: pd.DataFrame
+    has_shapes: bool = False
 
 
 def _header_among(rows: Iterable[Sequence[object]]) -> list[str]:
@@ -63,11 +66,27 @@ def _sheet_headers(path: Path) -> dict[str | None, list[str]]:
 
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.loc[:, ~frame.columns.duplicated()].drop(columns="geometry", errors="ignore").astype("str")
+    frame = frame.loc[:, ~frame.columns.duplicated()].drop(columns=GEOMETRY, errors="ignore").astype("str")
     return frame.apply(lambda cells: without_missing_marks(cells).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True))
 
 
+def _gis_table(path: Path, encoding: str) -> Found:
+    fields = []
+    # `read_raw_zones` meets the same fault, and words it.
+    with suppress(ImportError, RuntimeError):
+        import pyogrio
+
+        fields = list(pyogrio.read_info(path, layer=0)["fields"])
+    # It wants to be told a column of ids, and any will do.
+    any_column = min(fields, key=lambda name: header_key(name) != "zoneid", default="zone_id")
+    frame = read_raw_zones(path, id_column=any_column, encoding=encoding).frame
+    return Found(path, None, _as_text(frame.rename(columns={"zone_id": any_column})), has_shapes=True)
+
+
 def tables_in(path: Path, encoding: str) -> Iterator[Found]:
+    if path.suffix.lower() in GDAL_SUFFIXES:
+        yield _gis_table(path, encoding)
+        return
     headers: dict[str | None, list[str]] = {None: []}
     if path.suffix.lower() == ".xlsx":
         headers = _sheet_headers(path)
@@ -77,7 +96,7 @@ def tables_in(path: Path, encoding: str) -> Iterator[Found]:
         frame = read_table(path, header, encoding=encoding, sheet=sheet).frame
         if frame.empty:
             continue
-        yield Found(path, sheet, _as_text(frame))
+        yield Found(path, sheet, _as_text(frame), GEOMETRY in frame)
 
 
 def files_among(paths: Iterable[Path]) -> list[Path]:
@@ -87,7 +106,7 @@ def files_among(paths: Iterable[Path]) -> list[Path]:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path.")
         if path.is_dir() and path.suffix.lower() != ".parquet":
-            files += sorted(file for file in path.iterdir() if file.name.lower().endswith(SUFFIXES))
+            files += sorted(file for file in path.iterdir() if file.name.lower().endswith((*SUFFIXES, *GIS_SUFFIXES)))
         else:
             files.append(path)
     return [file for file in dict.fromkeys(files) if not file.name.startswith((".", "~$"))]

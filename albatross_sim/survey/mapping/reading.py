@@ -1,5 +1,6 @@
 """Reading a mapping file, and all that can be checked before any data is opened."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,13 @@ from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
 from albatross_sim.survey.schema import SCHEMA, Column
 
-# A trip's minutes stand in for its arrival.
-TARGETS = SCHEMA | {"trips": SCHEMA["trips"] | {"duration": Column(Number(0, 1440))}}
+# Beside the standard columns: projected coordinates, a trip's minutes in place of its arrival, and who is on board.
+TARGETS = SCHEMA | {
+    "zones": SCHEMA["zones"] | dict.fromkeys(("x", "y"), Column(Number(-math.inf))),
+    "trips": SCHEMA["trips"]
+    | {"duration": Column(Number(0, 1440))}
+    | dict.fromkeys(("occupants", "child_passengers"), Column(Number())),
+}
 ZONE_COLUMNS = ("home_zone", "work_zone", "origin", "destination")
 
 

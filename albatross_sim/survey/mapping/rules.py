@@ -46,7 +46,7 @@ class Maker:
         if rule.default is None:
             return values
         empty, (table, _, name) = values.isna(), self.key.split(".", 2)
-        self.notes.count(f"{table} with no {name}, given {rule.default}", empty.sum())
+        self.notes.count(f"{table} with an empty {name}, given {rule.default}", empty.sum())
         return values.astype(object).fillna(self._constant(rule.default, source.keeping(empty.to_numpy())))
 
     def _direct(self, rule: Rule, source: Columns, picks_a_column: bool) -> pd.Series:
@@ -79,14 +79,14 @@ class Maker:
 
     def _constant(self, text: str, source: Columns) -> pd.Series:
         cells = pd.Series(text or None, source.row_numbers, dtype="str", name=f"{self.key} of the mapping")
-        return self._parsed(cells, source, ".")
+        return self._parsed(cells, source, "point")
 
     def _computed(self, rule: Rule, formula: str, source: Columns) -> pd.Series:
         numbers = pd.Series(evaluate(formula, source), source.row_numbers, name=f"`{formula}`")
         if self.kind is None and not (rule.codes or rule.time):
             return numbers
         cells = numbers.map("{:.15g}".format, na_action="ignore").astype("str")
-        return self._read(rule, cells, replace(source, table=replace(source.table, decimal_mark=".")))
+        return self._read(rule, cells, replace(source, table=replace(source.table, decimal_mark="point")))
 
     def _from_two_columns(self, rule: Rule, source: Columns) -> pd.Series:
         hours, minutes = (without_missing_marks(source.labels(name)) for name in rule.column)
@@ -110,7 +110,7 @@ class Maker:
             unmapped = without_missing_marks(cells).notna() & labels.isna() & ~outside
             self._list(source, cells[unmapped], "are not among the codes of", "Add them, or list them in `missing`.")
             cells = labels.astype("str").replace("", None)
-        return self._parsed(cells.mask(outside, OUTSIDE), source, "." if rule.codes else source.table.decimal_mark)
+        return self._parsed(cells.mask(outside, OUTSIDE), source, "point" if rule.codes else source.table.decimal_mark)
 
     def _parsed(self, cells: pd.Series, source: Columns, decimal_mark: str | None) -> pd.Series:
         def complain(bad: pd.Series, fault: str, cure: str) -> None:
@@ -143,6 +143,6 @@ class Maker:
         if len(other) == 0 and ours.notna().any() and len(source) == len(source.table.frame):
             cure = "Check `on`, and that both files spell it alike."
             self.problems.add(source.table.source, str(ours.name), ours, f"is not in {other.table.source}", cure)
-        self.notes.most(f"{self.key.split('.')[0]} with no row in {lookup.file.name}", (~ours.isin(theirs)).sum())
+        self.notes.count_once(f"{self.key.split('.')[0]} with no row in {lookup.file.name}", ~ours.isin(theirs))
         sizes = other.numbers(rule.largest) if rule.largest else None
         return ours.map(_picked(rule, self._direct(rule, other, False), theirs.to_numpy(), sizes))

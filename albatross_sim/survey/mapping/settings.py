@@ -12,7 +12,7 @@ from albatross_sim.settings import Section
 # What a draft writes where only the user can know.
 TO_FILL = "?"
 
-TimeSpelling = Literal["minutes", "clock", "hhmm", "hh.mm", "hours", "day_fraction", "hour_minute"]
+TimeSpelling = Literal["minutes", "clock", "hhmm", "h.mm", "hours", "days", "seconds", "hour_minute"]
 
 
 def _as_text(value: Any) -> Any:
@@ -108,6 +108,7 @@ class File(Section):
     file: Path
     sheet: str | None = None
     encoding: str | None = None
+    decimal_mark: Literal[".", ","] | None = None
     missing: Texts = Field(default_factory=list)
     keep: Expression | None = None
 
@@ -139,6 +140,12 @@ class TableMapping(File):
         return list(dict.fromkeys(names))
 
 
+class ZoneMapping(TableMapping):
+    # Of the shapes or of x and y, where the file does not say.
+    crs: str | int | None = None
+    layer: str | None = None
+
+
 class TripMapping(TableMapping):
     # Otherwise a day that goes home to another zone than the household's is set aside.
     home_is_home_zone: bool = False
@@ -153,7 +160,7 @@ class Mapping(Section):
     folder: Path = Path()
     encoding: str = "utf-8"
     skims: Path | None = None
-    zones: TableMapping
+    zones: ZoneMapping
     households: TableMapping
     persons: TableMapping
     trips: TripMapping

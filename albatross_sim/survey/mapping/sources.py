@@ -8,21 +8,45 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.choice.columns import Columns
-from albatross_sim.survey.files import plain_name
+from albatross_sim.survey.files import is_parquet, plain_name, read_table
 from albatross_sim.survey.mapping.codes import is_among
+from albatross_sim.survey.mapping.settings import File, ZoneMapping
 from albatross_sim.survey.problems import Table
+from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.zone_files import GIS_SUFFIXES, read_raw_zones
 
 
 class Notes(dict[str, int]):
     """What was dropped, filled in or changed, with counts."""
 
+    def __init__(self) -> None:
+        self._rows: dict[str, pd.Index] = {}
+
     def count(self, what: str, number: int) -> None:
         if number:
             self[what] = self.get(what, 0) + int(number)
 
-    def most(self, what: str, number: int) -> None:
+    def count_once(self, what: str, is_meant: pd.Series) -> None:
         """For what several rules can each come across in the same rows."""
-        self.count(what, max(0, number - self.get(what, 0)))
+        if is_meant.any():
+            rows = is_meant.index[is_meant]
+            self._rows[what] = self._rows.get(what, rows).union(rows)
+            self[what] = len(self._rows[what])
+
+
+def open_file(folder: Path, file: File, headers: Sequence[str], encoding: str) -> Table:
+    path = folder / file.file
+    if not isinstance(file, ZoneMapping):
+        table = read_table(path, headers, encoding=encoding, sheet=file.sheet)
+    elif path.suffix.lower() in GIS_SUFFIXES or is_parquet(path):
+        id_column = next(iter(file.columns["zone_id"].reads()), "zone_id")
+        table = read_raw_zones(path, crs=file.crs, id_column=id_column, layer=file.layer, encoding=encoding)
+        table = replace(table, frame=table.frame.rename(columns={"zone_id": id_column}))
+    else:
+        table = read_table(path, [*headers, *SCHEMA["zones"]], encoding=encoding, sheet=file.sheet)
+        table = replace(table, crs=file.crs)
+    stated = "point" if file.decimal_mark == "." else file.decimal_mark
+    return replace(table, decimal_mark=stated or table.decimal_mark)
 
 
 def all_rows(table: Table) -> Columns:
@@ -48,6 +72,6 @@ def without_codes(source: Columns, names: Sequence[str], codes: Sequence[str], n
     for header in (source.header(name) for name in names if plain_name(name) in present):
         is_missing = is_among(frame[header], codes)
         what = f"missing-value codes in {header} of {Path(source.table.source).name}"
-        notes.most(what, is_missing.iloc[source.rows].sum())
+        notes.count_once(what, is_missing.iloc[source.rows])
         emptied[header] = frame[header].mask(is_missing)
     return with_columns(source, emptied)

@@ -10,13 +10,13 @@ import pandas as pd
 from albatross_sim.choice.columns import Columns
 from albatross_sim.errors import InputError
 from albatross_sim.survey.cells import Flag, Id, Kind, Number, Time
-from albatross_sim.survey.files import read_table
 from albatross_sim.survey.grid import header_key
 from albatross_sim.survey.mapping.reading import TARGETS
 from albatross_sim.survey.mapping.rules import Maker
 from albatross_sim.survey.mapping.settings import File, Lookup, Mapping, Rule
-from albatross_sim.survey.mapping.sources import Notes, all_rows, with_columns, without_codes
+from albatross_sim.survey.mapping.sources import Notes, all_rows, open_file, with_columns, without_codes
 from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.times import check_time_spelling
 
 ID_COLUMNS = {"zones": "zone_id", "households": "household_id", "persons": "person_id", "trips": "person_id"}
 DTYPES: dict[type, str] = {Number: "float", Time: "float", Flag: "boolean"}
@@ -62,9 +62,7 @@ class TableMaker:
 
     def _open(self, file: File) -> Columns:
         reads = self.settings.reads()
-        headers = [*reads, *TARGETS["zones"]] if self.name == "zones" else reads
-        encoding = file.encoding or self.mapping.encoding
-        table = read_table(self.folder / file.file, headers, encoding=encoding, sheet=file.sheet)
+        table = open_file(self.folder, file, reads, file.encoding or self.mapping.encoding)
         return without_codes(all_rows(table), reads, file.missing, self.notes)
 
     def _kept(self, source: Columns, file: File) -> Columns:
@@ -106,6 +104,14 @@ class TableMaker:
                     frame[name] = self._column(f"{part}.{name}", rule, kind, source)
         return frame
 
+    def _check_clock_times(self, source: Columns, trips: pd.DataFrame) -> None:
+        """A 12-hour clock with no AM and PM, and diaries of several dates, show only in the cells as written."""
+        rule = self.settings.columns["depart"]
+        if len(rule.column) == 1 and not rule.lookup and rule.time in (None, "clock") and "depart" in trips:
+            written = source.labels(rule.column[0]).where(trips["depart"].notna())
+            frame = trips.filter(["person_id"]).assign(depart=written, arrive=written)
+            check_time_spelling(replace(source.table, frame=frame, times="minutes"), self.problems)
+
     def _filtered_ids(self, everything: Columns, kept: Columns) -> set[str]:
         rule = self.settings.columns.get(ID_COLUMNS.get(self.name, ""))
         if rule is None or len(kept) == len(everything):
@@ -121,7 +127,11 @@ class TableMaker:
             everything = self._with_helpers()
             source = self._kept(everything, self.settings)
             frame = self._columns(source)
-            mapped = MappedTable(replace(source.table, frame=frame), self._filtered_ids(everything, source))
+            if self.name == "trips":
+                self._check_clock_times(source, frame)
+            mapped = MappedTable(
+                replace(source.table, frame=frame, times="minutes"), self._filtered_ids(everything, source)
+            )
             if self.settings.distinct:
                 repeats = frame.duplicated()
                 self.notes.count(f"repeated rows of {self.name}, kept once", repeats.sum())

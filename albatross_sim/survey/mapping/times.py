@@ -1,18 +1,15 @@
 """The spellings of a time that a mapping can declare."""
 
-import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.cells import clock_minutes
+from albatross_sim.survey.cells import LATEST_MINUTE, TIME_SPELLINGS, Time
 from albatross_sim.vocabulary import DAY_START
 
-MINUTES_A_DAY = 1440
 # How each writes twenty to eight in the morning.
 EXAMPLES = {
-    "minutes": "460", "clock": "07:40", "hhmm": "740", "hh.mm": "7.40", "hours": "7.667", "day_fraction": "0.3194",
-    "hour_minute": "7 and 40",
+    "clock": "07:40", "minutes": "460", "hhmm": "740", "h.mm": "7.40", "hours": "7.667", "days": "0.3194",
+    "seconds": "27600", "hour_minute": "7 and 40",
 }  # fmt: skip
-MINUTES_IN = {"minutes": 1, "hours": 60, "day_fraction": MINUTES_A_DAY}
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
@@ -26,28 +23,18 @@ def from_hour_and_minute(hours: pd.Series, minutes: pd.Series) -> pd.Series:
 
 def minutes_of(cells: pd.Series, spelling: str) -> pd.Series:
     """Minutes, or NaN where a cell is empty or not in this spelling."""
+    numbers = _numbers(cells)
     if spelling == "clock":
-        minutes = cells.map({cell: clock_minutes(cell) for cell in cells.dropna().unique()}).astype(float)
-    elif spelling in MINUTES_IN:
-        minutes = _numbers(cells) * MINUTES_IN[spelling]
-        # Rounded decimals would put an arrival a second after the next departure.
-        minutes = minutes if spelling == "minutes" else minutes.round()
+        minutes = Time("minutes").parse(cells.where(numbers.isna()), ".", lambda bad, fault, cure: None)
+        # It may be a duration, so the small hours are not moved to the end of the day here.
+        minutes = minutes.mask(minutes.between(1440, 1440 + DAY_START, "left"), minutes - 1440)
     else:
-        digits = (_numbers(cells) * (100 if spelling == "hh.mm" else 1)).round(3)
-        minutes = from_hour_and_minute(digits // 100, digits % 100).where(digits % 1 == 0)
-    return minutes.where(minutes.between(0, 2 * MINUTES_A_DAY))
+        minutes = TIME_SPELLINGS[spelling](numbers)
+    # Rounded decimals and a duration would put an arrival seconds after the next departure.
+    minutes = minutes.round() if spelling in ("hours", "days") else minutes
+    return minutes.where(minutes.between(0, LATEST_MINUTE))
 
 
 def within_day(minutes: pd.Series) -> pd.Series:
     """The small hours belong to the end of the diary day."""
-    return minutes.mask(minutes < DAY_START, minutes + MINUTES_A_DAY)
-
-
-def as_clock(minutes: pd.Series) -> pd.Series:
-    """Text that the survey's own reader cannot take for anything else."""
-
-    def clock(value: float) -> str:
-        seconds = int(np.round(min(value, 2 * MINUTES_A_DAY) * 60))
-        return f"{seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}"
-
-    return minutes.map({value: clock(value) for value in minutes.dropna().unique()}).astype("str")
+    return minutes.mask(minutes < DAY_START, minutes + 1440)
