@@ -25,6 +25,8 @@ FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), 1.0) | dict.fromkey
 DATE = r"(?:\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4})"
 NUMBER_CURE = "Write clock times with a colon (07:30), or minutes after midnight (450)."
 LATEST_MINUTE = 2880
+# macOS stores é as e and an accent, which looks the same and would not match.
+LOOSE_ACCENT = "[\u0300-\u036f]"
 # Floats hold whole numbers exactly up to here.
 LARGEST_EXACT = 2**53
 
@@ -53,6 +55,8 @@ class Id:
             if ((cells.dropna() % 1 == 0) & (cells.dropna().abs() <= LARGEST_EXACT)).all():
                 cells = cells.astype("Int64")  # Whole-number ids turn to floats once one is missing.
         text = cells.astype("str").str.strip()
+        if text.str.contains(LOOSE_ACCENT, na=False).any():
+            text = text.str.normalize("NFC")
         rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
         complain(rounded, "is an id that a spreadsheet has rounded", cure)
         return text.mask(text == "")

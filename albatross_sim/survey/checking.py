@@ -71,6 +71,8 @@ def check(folder: Path | str) -> dict[str, Any]:
     with reading.problems.gathering(folder):
         reading = examine(Path(folder), table_names(Path(folder)))
     set_aside, suspicious = _lesser_faults(reading)
+    if reading.region is not None and "trips" not in reading.tables:
+        doubts.doubt_unread_trips(Path(folder), suspicious)
     problems = {"stops": reading.problems, "set_aside": set_aside, "suspicious": suspicious}
     report = {"ok": reading.region is not None, "problems": {kind: p.as_records() for kind, p in problems.items()}}
     return report | (summarise(reading.region) if reading.region is not None else {})

@@ -1,6 +1,7 @@
 """What does not stop a run but deserves a look: unusable days, unlikely trips, weights and headers."""
 
 from difflib import get_close_matches
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,13 @@ def doubt_empty_households(households: Table, persons: Table, found: Problems) -
     empty = ids[pd.Index(persons.frame["household_id"].unique()).get_indexer(ids) < 0]
     fault = f"has no members in {persons.source}"
     found.add(households.source, "household_id", empty, fault, "Add them, or remove the household.")
+
+
+def doubt_unread_trips(folder: Path, found: Problems) -> None:
+    """For a folder with no trips table, which passes as a region."""
+    for path in sorted(folder.iterdir()):
+        if "trip" in path.name.lower() and not path.name.startswith("."):
+            found.add_whole(str(path), "is not read", f"Name it trips{path.suffix} if it holds the survey's trips.")
 
 
 def doubt_headers(name: str, table: Table, found: Problems) -> None:

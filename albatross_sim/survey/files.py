@@ -63,13 +63,13 @@ def is_parquet(path: Path) -> bool:
 
 def _parquet(path: Path) -> ds.Dataset:
     """A file or a folder of parts, with every column that any part has."""
-    parts = ds.dataset(path, format="parquet", partitioning="hive")
+    parts = ds.dataset(path, format="parquet", partitioning="hive" if path.is_dir() else None)
     schemas = [part.physical_schema for part in parts.get_fragments()]
     in_files = pa.unify_schemas(schemas, promote_options="permissive") if schemas else pa.schema([])
     # As text, so that a folder named home_zone=001 keeps its zeros.
     in_names = pa.schema([(name, pa.string()) for name in parts.schema.names if name not in in_files.names])
     require_few_columns(path, len(in_files))
-    by_name = ds.partitioning(in_names, flavor="hive")
+    by_name = ds.partitioning(in_names, flavor="hive") if in_names else None
     return ds.dataset(path, pa.unify_schemas([in_files, in_names]), format="parquet", partitioning=by_name)
 
 

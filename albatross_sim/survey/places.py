@@ -59,7 +59,7 @@ def check_degrees(zones: Table, problems: Problems) -> None:
     if not set(DEGREES) <= set(zones.frame):
         return
     lon, lat = zones.frame["lon"].abs(), zones.frame["lat"].abs()
-    if (lat > 90).any() and lat.max() <= 180 and lon.max() <= 90:
+    if lat.median() > 90 and lat.max() <= 180 and lon.max() <= 90:
         problems.add_whole(zones.source, "seems to have lon and lat swapped", "Exchange the two headers.", "lat")
     elif lon.median() > 360:
         cure = 'Name the columns x and y, and write their CRS in input.toml: zones.crs = "EPSG:2154", for example.'

@@ -104,7 +104,9 @@ def _with_standard_headers(name: str, table: Table, problems: Problems) -> pd.Da
 
 def parse_column(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
     def complain(bad: pd.Series, fault: str, cure: str) -> None:
-        problems.add(table.source, str(cells.name), cells[bad], fault, cure)
+        if bad.any():
+            unreported = cells[bad].drop(problems.rows_at_fault(table.source, str(cells.name)), errors="ignore")
+            problems.add(table.source, str(cells.name), unreported, fault, cure)
 
     kind = time_kind(table) if isinstance(column.kind, Time) else column.kind
     is_id = isinstance(kind, Id)

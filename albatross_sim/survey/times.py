@@ -4,6 +4,7 @@ import pandas as pd
 
 from albatross_sim.survey.cells import (
     DATE,
+    LATEST_MINUTE,
     NUMBER_CURE,
     Time,
     are_clock_digits,
@@ -41,6 +42,8 @@ def _check_bare_numbers(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame
         return
     if given.max() <= 48:
         fault, unsure = "looks like hours or a fraction of a day", numbers.notna()
+    elif given.min() > LATEST_MINUTE:
+        fault, unsure = "is too large for minutes", numbers.notna()
     elif are_clock_digits(given):
         fault, unsure = "could be minutes or a clock time without its colon", numbers.notna()
         if (minutes.notna() & numbers.isna()).any(axis=None):

@@ -117,6 +117,8 @@ def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> Table
                 }
         if empty:
             _require_worked_out(path, title, empty)
-    sheet_cells = pd.DataFrame(rows.values(), list(rows), dtype="str").fillna("")
+    width = max(map(len, rows.values()))
+    padded = [cells + [""] * (width - len(cells)) for cells in rows.values()]
+    sheet_cells = pd.DataFrame(padded, list(rows), dtype="str")
     header = sheet_cells.iloc[0].tolist()
     return Table(str(path), grid.with_names(grid.filled_rows(sheet_cells, header), header))

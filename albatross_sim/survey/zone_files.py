@@ -62,7 +62,7 @@ def _read_with_gdal(path: Path, layer: str | None, encoding: str) -> Table:
         raise
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, ValueError) as error:
         cure = "Keep its .shx, .dbf, .prj and .cpg files beside it." if is_shapefile else "Export it again, as UTF-8."
-        raise InputError(f"{path} cannot be read: {error}. {cure}") from error
+        raise InputError(f"{path} cannot be read: {str(error).split(';')[0].rstrip('.')}. {cure}") from error
     shapes = about["geometry_name"] or "wkb_geometry"
     frame = features.drop_columns(shapes).to_pandas().assign(**{GEOMETRY: features[shapes].to_pylist()})
     if is_shapefile:
