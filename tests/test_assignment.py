@@ -77,12 +77,12 @@ def test_no_demand_bad_demand_and_no_aequilibrae(monkeypatch):
 
 @pytest.fixture(scope="module")
 def streets(town):
-    return albatross.network_from_graph(grid_over(town.zones, name=TAG, capacity=12))
+    return albatross.network_from_graph(grid_over(town.zones, name=TAG, capacity=600))
 
 
 def test_flows_do_not_depend_on_workers_and_too_few_iterations_are_reported(streets, town):
     network = albatross.attach_zones(streets, town.zones)
-    demand = np.random.default_rng(0).random((len(town.zones),) * 2)
+    demand = 50 * np.random.default_rng(0).random((len(town.zones),) * 2)
     one, two = (albatross.assign(network, demand, max_iterations=5, workers=workers) for workers in (1, 2))
     assert one.links["flow"].equals(two.links["flow"])
     assert (one.converged, len(one.history)) == (False, 5)

@@ -81,6 +81,7 @@ def test_a_unit_that_is_not_proved_is_refused_until_it_is_stated(tmp_path, lengt
         ("config", "km,", "furlong,", "column long_length: 'furlong' is not a known unit"),
         ("config", "4326", "nowhere", "the crs 'nowhere' is not known"),
         ("demand", "001,002", "1,002", r"demand.csv, row 2, column origin: '1' is not a zone"),
+        ("demand", "001,002,1000\n002,001,20.5\n002,002,7\n", "", "has no car trips"),
         ("demand", "1000", "many", r"row 2, column trips: 'many' is not a number"),
     ],
 )

@@ -47,9 +47,10 @@ def _lengths(source: str, nodes: pd.DataFrame, links: pd.DataFrame, speed: pd.Se
 def _assumptions(source: str, links: pd.DataFrame) -> list[str]:
     roads = links["car"] & ~links["is_connector"]
     lacking = {
-        "no length, so it comes from their coordinates, or else their time": links["km"].isna(),
-        "no speed, so their road type's is assumed": roads & links["minutes"].isna() & links["km_per_hour"].isna(),
-        "no capacity, so their road type's is assumed": roads & links["capacity"].fillna(links["lane_capacity"]).isna(),
+        "no length, and are measured by their coordinates or their time": links["km"].isna(),
+        "no speed, and take that of their road type": roads & links["minutes"].isna() & links["km_per_hour"].isna(),
+        "no capacity, and take that of their road type": roads
+        & links["capacity"].fillna(links["lane_capacity"]).isna(),
     }
     return [
         f"{source}: {lacks.sum():,} of {len(links):,} links have {what} ({first_ids(links['link_id'][lacks])})."

@@ -16,7 +16,8 @@ def _could_be_degrees(xy: np.ndarray) -> bool:
 
 def in_degrees(source: str, xy: np.ndarray, lines: np.ndarray, crs: object) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Nodes' longitudes and latitudes, links' lines in the same, and warnings. With no `crs`, degrees are assumed."""
-    known = xy[np.isfinite(xy).all(axis=1)]
+    is_placed = np.isfinite(xy).all(axis=1)
+    xy, known = np.where(is_placed[:, None], xy, np.nan), xy[is_placed]
     if not len(known):
         return xy, np.full(len(lines), None), []
     if crs is None:

@@ -150,4 +150,6 @@ def read_demand(path: Path | str, network: Network, *, matrix: str | None = None
         trips = _parsed(frame_table(_read_omx(path, network, matrix), f"{path} (its cells that are not 0)"))
     else:
         trips = _parsed(read_table(path, [name for names in HEADERS.values() for name in names], encoding=encoding))
+    if trips.empty:
+        raise InputError(f"{path} has no car trips. Add rows of origin, destination and trips.")
     return _checked(str(path), trips, network)

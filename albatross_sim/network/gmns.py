@@ -123,7 +123,8 @@ def read_gmns(folder: Path, length_unit: str | None, speed_unit: str | None, crs
         return unit_named(config[key], units, f"{tables['config'].source}, column {key}") if key in config else None
 
     xy, lines = node[["x_coord", "y_coord"]].to_numpy(float), _lines(link, tables["geometry"].frame)
-    degrees, lines, warnings = in_degrees(tables["node"].source, xy, lines, crs or config.get("crs"))
+    crs = crs or config.get("crs", "").removesuffix(".0")
+    degrees, lines, warnings = in_degrees(tables["node"].source, xy, lines, crs or None)
     zones, is_centroid = _zones(node, link)
     nodes = node[["node_id"]].assign(lon=degrees[:, 0], lat=degrees[:, 1], is_centroid=is_centroid)
     links = link[["link_id", "name"]].assign(from_node=link["from_node_id"], to_node=link["to_node_id"])

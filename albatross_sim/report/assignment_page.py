@@ -11,24 +11,29 @@ from albatross_sim.report.charts import Cell, Figure, Table
 from albatross_sim.report.convergence import gap_curves, gap_words
 from albatross_sim.report.rendering import page_assets, render
 from albatross_sim.report.road_map import PERIOD_WORDS, read_roads, road_map
-from albatross_sim.report.style import number, percent
+from albatross_sim.report.style import brief, number, percent
 from albatross_sim.report.views import ground_of_lines
 
 KIND = "assignment"
 FORMAT_VERSION = 1
-LINKS_LISTED = 10
+LINKS_LISTED = 6
+
+
+def _total(value: float) -> str:
+    """Short enough for its box."""
+    return number(value) if value < 1e7 else brief(value)
 
 
 def _headlines(result: Assignment) -> list[Figure]:
     left_off = f"{number(result.intrazonal_trips)} within a zone\n{number(result.unroutable_trips)} with no path"
     km_per_hour = f"at {number(result.vehicle_km / result.vehicle_hours)} km/h" if result.vehicle_hours else ""
     return [
-        Figure("Car trips", number(result.trips), left_off),
-        Figure("Vehicle-km", number(result.vehicle_km)),
-        Figure("Vehicle-hours", number(result.vehicle_hours), km_per_hour),
+        Figure("Car trips", _total(result.trips), left_off),
+        Figure("Vehicle-km", _total(result.vehicle_km)),
+        Figure("Vehicle-hours", _total(result.vehicle_hours), km_per_hour),
         Figure("Lost to congestion", percent(result.delay_hours, result.vehicle_hours), "of those hours"),
         Figure("Relative gap", gap_words(result.relative_gap), "converged" if result.converged else "not converged"),
-        Figure("Objective", number(result.objective), "Beckmann's, in minutes"),
+        Figure("Objective", _total(result.objective), "Beckmann's, in minutes"),
     ]
 
 
@@ -38,7 +43,7 @@ def _fullest(result: Assignment) -> Table:
     links = hour.links[~hour.links["is_connector"] & (hour.links["flow"] > 0)].nlargest(LINKS_LISTED, "saturation")
     rows = [
         (
-            f"{link.name} {link.link_id}, from {link.from_node} to {link.to_node}".strip(),
+            f"{link.name or 'Link ' + link.link_id}, from node {link.from_node} to {link.to_node}",
             [
                 Cell(number(link.flow)),
                 Cell(percent(link.saturation, decimals=0)),
