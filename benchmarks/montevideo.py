@@ -19,7 +19,6 @@ MEASURES = [
     "od_all",
     "gap_mode",
     "gap_activity",
-    "gap_distance_band",
     "gap_departure_hour",
 ]
 
@@ -63,11 +62,15 @@ def scores_on(survey: albatross.Survey, prices: albatross.Prices, split: int) ->
     return pd.DataFrame(scores).T[MEASURES]
 
 
-def main(splits: list[int]) -> None:
+def survey_and_prices() -> tuple[albatross.Survey, albatross.Prices]:
     if not (DATA / "montevideo").is_dir():
         sys.exit("Set ALBATROSS_DATA to the folder that holds montevideo/. docs/montevideo.md says which files.")
     survey = albatross.import_table(SCENARIO.with_suffix("") / "mapping.toml", DATA)
-    prices = albatross.read_scenario(SCENARIO).prices
+    return survey, albatross.read_scenario(SCENARIO).prices
+
+
+def main(splits: list[int]) -> None:
+    survey, prices = survey_and_prices()
     for split in splits:
         print_markdown(f"Split {split}: weighted, the mean of {DRAWS} draws", scores_on(survey, prices, split))
 

@@ -50,6 +50,11 @@ def test_diary_days_stages_durations_and_no_origins(tmp_path):
     assert survey.notes["repeated rows of households, kept once"] == 2
 
 
+def test_numbers_as_spreadsheets_write_them(tmp_path):
+    households = imported(tmp_path, (",10.5,", ",1.05E+01,"), (",-9,", ",\u22129,")).households
+    assert households[["cars", "weight"]].to_numpy().tolist() == [[1, 10.5], [0, 20.25], [2, 5]]
+
+
 def test_the_main_mode_can_go_by_rank(tmp_path):
     survey = imported(tmp_path, ('largest = "Miles"', 'prefer = ["transit", "car", "bike"]'), files=WEEK_FILES)
     assert survey.trips["mode"].tolist() == ["transit", "car", "bike", "bike"]

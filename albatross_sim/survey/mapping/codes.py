@@ -11,7 +11,7 @@ MOST_LISTED = 300
 
 def plain_code(text: str) -> str:
     """A code without regard to case and spacing, with 01, 1 and 1.0 alike, and 9,5 like 9.5."""
-    text = " ".join(text.casefold().split())
+    text = " ".join(text.casefold().replace("\u2212", "-").split())
     if whole := re.fullmatch(r"(-?)0*(\d+)(?:[.,]0+)?", text):
         return whole[1] + whole[2]
     return text.replace(",", ".") if re.fullmatch(r"-?\d+,\d+", text) else text

@@ -12,7 +12,7 @@ from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.mapping import times
 from albatross_sim.survey.mapping.codes import decoded, is_among, tally
 from albatross_sim.survey.mapping.settings import Lookup, Rule
-from albatross_sim.survey.mapping.sources import Notes, joined, without_codes
+from albatross_sim.survey.mapping.sources import Notes, joined, text_of, without_codes
 from albatross_sim.survey.problems import Problems
 from albatross_sim.vocabulary import OUTSIDE
 
@@ -60,9 +60,12 @@ class Maker:
         if rule.time == "hour_minute":
             return self._from_two_columns(rule, source)
         if not picks_a_column:
-            return self._read(rule, joined(source, rule.column, rule.separator), source)
-        values = pd.concat(self._read(rule, joined(source, [name]), source) for name in rule.column)
+            return self._read(rule, self._cells(source, rule.column, rule.separator), source)
+        values = pd.concat(self._read(rule, self._cells(source, [name]), source) for name in rule.column)
         return _picked(rule, values, values.index.to_numpy()).reindex(source.row_numbers)
+
+    def _cells(self, source: Columns, names: list[str], separator: str = "") -> pd.Series:
+        return joined(source, names, separator) if names[1:] or isinstance(self.kind, Id) else text_of(source, names[0])
 
     def _by_case(self, rule: Rule, source: Columns) -> pd.Series:
         parts, left = [], source

@@ -57,6 +57,12 @@ def with_columns(source: Columns, columns: dict[str, pd.Series]) -> Columns:
     return Columns(replace(source.table, frame=source.table.frame.assign(**columns)), source.rows)
 
 
+def text_of(source: Columns, name: str) -> pd.Series:
+    """A column that holds no ids, so that 1.05E+01 is a number like any other."""
+    cells = source.table.frame[source.header(name)].iloc[source.rows]
+    return cells.astype("str").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).replace("", None)
+
+
 def joined(source: Columns, names: Sequence[str], separator: str = "") -> pd.Series:
     """The text of these columns end to end, or NaN where any is empty."""
     first, *others = (source.labels(name) for name in names)
