@@ -27,7 +27,7 @@ def cache_folder(subpackage: str) -> Path:
     for source in sorted(PACKAGE.rglob("*.py")):
         text = source.read_bytes()
         is_shared = source.parent == PACKAGE or source.stem == "flat_tree"
-        is_compiled = source.stem in ("vocabulary", "state", "ids") or b"albatross_sim.jit" in text
+        is_compiled = source.stem in ("vocabulary", "state", "ids", "references") or b"albatross_sim.jit" in text
         if is_compiled and (is_shared or source.is_relative_to(PACKAGE / subpackage)):
             digest.update(text + str(source.stat().st_mtime).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("albatross-sim")
@@ -56,6 +56,12 @@ def allocating_kernel(function: F) -> F:
 def helper(function: F) -> F:
     """Compiled into the kernels that call it, and plain Python elsewhere. It cannot allocate."""
     return cast(F, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def pasted(function: F) -> F:
+    """A helper that the compiler always copies into its callers, so that their loops can be vectorised."""
+    options = {"forceinline": True, "no_cfunc_wrapper": True}
+    return cast(F, register_jitable(_nrt=False, error_model="numpy", **options)(function))
 
 
 def vectorised(function: F) -> F:

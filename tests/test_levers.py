@@ -8,11 +8,12 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.policy.stage import set_stage
-from albatross_sim.scenario.simulation import carry_out, job_of
+from albatross_sim.scenario.simulation import carry_out, job_of, plan_job
+from albatross_sim.schedule.bands import draw_zone
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import Window
-from albatross_sim.schedule.state import NONE, PLAN
-from albatross_sim.schedule.zone_search import draw_zone, scan_zones, zone_search
+from albatross_sim.schedule.state import BLOCK, NONE, PLAN
+from albatross_sim.schedule.zone_search import zone_search
 from albatross_sim.survey.roster import roster_of
 from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, LEISURE
 
@@ -64,12 +65,11 @@ def test_levers_that_change_nothing_give_exactly_the_base(run_with, town_run):
 def test_a_more_attractive_zone_draws_from_its_band_and_moves_nobody_between_others(starter, town, factor):
     def draws(*levers):
         stage = set_stage(starter, roster_of(town), albatross.make_policy(levers), [0])
-        world, scratch = stage.world, np.zeros((2, len(town.zones)), np.float32)
+        world, scratch = stage.world, np.zeros((4, BLOCK), np.float32)
         window = Window(20, 20, DAY_START, DAY_END, DAY_START, DAY_END, NONE, DAY_END, DAY_START, CAR, 0, 0)
-        scan_zones(world, zone_search(world, window, LEISURE, 10, 20), scratch)
-        plans = np.zeros(400, PLAN).view(np.recarray)
+        search, plans = zone_search(world, window, LEISURE, 10, 20), np.zeros(400, PLAN).view(np.recarray)
         plans.key, plans.rule_zones = np.arange(len(plans)), NONE
-        return np.array([draw_zone(world, plan, scratch, 3) for plan in plans]), world.zone_of_rank
+        return np.array([draw_zone(world, plan, search, scratch, 3) for plan in plans]), world.zone_of_rank
 
     before, ranking = draws()
     zone = pd.Series(before).value_counts().index[2]
@@ -111,6 +111,22 @@ def test_slower_roads_at_the_peak_slow_the_trips_that_leave_then(run_with, start
     expected = usual * np.where(trips["depart"].between(420, 539), 2, 1)
     # A trip that is slowed may leave earlier, and so just before the peak.
     assert (abs(trips["arrive"] - trips["depart"] - expected) < 0.51).mean() > 0.97
+
+
+def test_a_lever_on_travel_leaves_workplaces_where_they_are_unless_they_are_set_free(starter, town, tmp_path):
+    def workplaces(policy, usual_places):
+        run = carry_out(
+            plan_job(starter, town, policy=policy, usual_places=usual_places), tmp_path / "run", report=False
+        )
+        return run.activities.query("activity == 'work'").groupby("person_id")["zone"].first()
+
+    slow = albatross.make_policy([{"kind": "travel_time", "mode": "car", "factor": 2}])
+    usual = workplaces(None, "fixed")
+    moved = {
+        places: workplaces(slow, places).reindex(usual.index).fillna(usual) != usual for places in ("fixed", "free")
+    }
+    # The few that differ are visits to other places of work.
+    assert moved["fixed"].mean() < 0.06 < 0.15 < moved["free"].mean()
 
 
 def test_dearer_parking_and_more_attraction_move_arrivals(run_with, town_run, centre):

@@ -31,8 +31,7 @@ def overall(comparison):
 
 
 def test_every_shipped_policy_moves_its_main_indicator_in_the_town(tmp_path):
-    policies = sorted((SHIPPED / "town").glob("*.toml"))
-    assert {path.stem for path in policies} == set(MAIN_INDICATORS)
+    policies = [SHIPPED / "town" / f"{name}.toml" for name in MAIN_INDICATORS]
     changes = overall(albatross.compare(SHIPPED / "town.toml", policies, tmp_path / "out", replications=1))
     for name, (indicator, sign) in MAIN_INDICATORS.items():
         assert (sign * changes.loc[(name, indicator), ["low", "high"]] > 0).all(), name

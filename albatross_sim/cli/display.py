@@ -81,6 +81,19 @@ def show_training(about: dict[str, Any]) -> None:
         say(note)
 
 
+def _show_feedback(feedback: dict[str, Any]) -> None:
+    rows = (
+        (str(r["round"]), number(r["car_trips"], 0), "" if r["change"] is None else f"{r['change']:.2%}",
+         number(r["car_minutes"], 2), f"{r['mismatch']:.2%}")
+        for r in feedback["rounds"]
+    )  # fmt: skip
+    print_table("Congestion", ("round", "car trips", "change", "minutes a trip", "planned against caused"), rows)
+    for warning in feedback["warnings"]:
+        say(warning, "bold yellow")
+    if not feedback["converged"]:
+        say("Congestion has not settled. Raise network.rounds, or look for overloaded links.", "bold yellow")
+
+
 def show_run(about: dict[str, Any]) -> None:
     counts = about["counts"]
     say(f"Simulated {counts['modelled']:,} days in {counts['households']:,} households: {counts['trips']:,} trips.")
@@ -98,6 +111,8 @@ def show_run(about: dict[str, Any]) -> None:
             f"{counts['skeletons_observed']:,} skeletons came from diaries and the others were generated. "
             f"{counts['skeletons_incomplete']:,} lack an activity that did not fit."
         )
+    if "feedback" in about:
+        _show_feedback(about["feedback"])
     sources = ", ".join(dict.fromkeys(about["attraction"].values()))
     say(f"Attraction comes from: {sources}.")
     if "survey" not in about["attraction"].values():

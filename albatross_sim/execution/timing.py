@@ -9,19 +9,20 @@ class TravelTimes:
 
     def __init__(self, world: World, market: int, lift_saves: int) -> None:
         self._matrices, self._lift_saves = world.matrices, lift_saves
+        self._slot_of: list[int] = world.slot_of.tolist()
         by_regime = world.layers[:, :, MINUTES].tolist()
         # By minute and mode.
         self._layers: list[list[int]] = [by_regime[regime] for regime in world.regimes[market].tolist()]
 
     def minutes(self, mode: int, origin: int, destination: int, depart: int) -> int:
-        return max(int(self._matrices.item(self._layers[depart][mode], origin, destination) + 0.5), 1)
+        return max(int(self._matrices.item(self._layers[depart][mode], origin, self._slot_of[destination]) + 0.5), 1)
 
     def slipped(self, planned: int, mode: int, origin: int, destination: int, timed_for: int, depart: int) -> int:
         """A trip's planned minutes, rescaled to another departure. They stand where either time has no service."""
         then, now = self._layers[timed_for][mode], self._layers[depart][mode]
         if then == now:
             return planned
-        before, after = self._matrices.item(then, origin, destination), self._matrices.item(now, origin, destination)
+        before, after = (self._matrices.item(layer, origin, self._slot_of[destination]) for layer in (then, now))
         return max(round(planned * after / before), 1) if 0 < before < DAY_END and after < DAY_END else planned
 
     def without_vehicle(self, origin: int, destination: int, depart: int) -> tuple[int, int]:

@@ -36,5 +36,6 @@ def set_stage(model: Model, roster: Roster, policy: Policy, markets: Sequence[in
     attraction = changed_attraction(policy, zones, region_attraction(model.attraction, zones, roster.residents))
     tariff = replace(usual.tariff, changes=travel_changes(policy, zones, model.prices))
     hours = hours_changes(policy, zones, model.habits.opening_hours)
+    usual = replace(usual, usual_skims=roster.usual_skims or tariff.skims, places_move=roster.places_move)
     world = replace(usual, tariff=tariff, hours_changes=hours, markets=markets).world(attraction)
     return Stage(model, policy, markets, tariff, attraction, world)

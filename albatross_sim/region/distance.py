@@ -53,3 +53,7 @@ def crow_km_matrix(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:
     if skims is None or not skims.km:
         raise InputError("The zones have no lon and lat, and the skims no distances. Give one or the other.")
     return skims.km[min(skims.km)] / ROUTE_KM_PER_CROW_KM
+
+
+def nearest_zone(places: pd.DataFrame, zones: pd.DataFrame) -> np.ndarray:
+    return KDTree(points_in_space(zones)).query(points_in_space(places))[1]

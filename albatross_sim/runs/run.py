@@ -13,6 +13,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.outputs import read_json, require_format
 from albatross_sim.policy.files import make_policy
 from albatross_sim.policy.stage import Stage, set_stage
+from albatross_sim.region.skims import Skims
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey.data import Region
@@ -26,6 +27,7 @@ ABOUT_FILE = "run.json"
 INPUTS = "inputs"
 MODEL_FILE = f"{INPUTS}/model.albatross"
 RESIDENTS_FILE = f"{INPUTS}/residents.parquet"
+USUAL_SKIMS = f"{INPUTS}/usual"
 REPORT_FILE = "report.html"
 
 
@@ -102,6 +104,10 @@ class Run:
     def _people(self, part: RunPart) -> Region:
         return Region(self.zones, part.table("households"), part.table("persons"))
 
+    def _skims(self, name: str) -> Skims | None:
+        path = find_skims(self.folder / name) if (self.folder / name).is_dir() else None
+        return read_skims(path, self.zones["zone_id"])[0] if path else None
+
     def roster(self) -> Roster:
         """The same people, as the policy left them."""
         parts, stored = list(self.parts()), self.folder / RESIDENTS_FILE
@@ -109,9 +115,11 @@ class Run:
         residents = _read(stored)["residents"].to_numpy() if stored.exists() else residents_by_zone(self.region)
         return Roster(
             self.zones,
-            read_skims(skims, self.zones["zone_id"])[0] if (skims := find_skims(self.folder / INPUTS)) else None,
+            self._skims(INPUTS),
             residents,
             parts=[partial(self._people, part) for part in parts],
+            usual_skims=self._skims(USUAL_SKIMS),
+            places_move=self.about["settings"].get("usual_places") == "free",
             households=self.about["counts"]["households"],
             largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
         )

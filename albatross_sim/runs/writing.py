@@ -54,7 +54,10 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
     roster.zones.to_parquet(inputs / "zones.parquet", index=False)
     if roster.skims:
         write_skims(roster.skims, roster.zones["zone_id"], inputs)
-    hashes = {path.stem: _file_hash(path) for path in sorted(inputs.iterdir())}
+    if roster.usual_skims:
+        (folder / layout.USUAL_SKIMS).mkdir()
+        write_skims(roster.usual_skims, roster.zones["zone_id"], folder / layout.USUAL_SKIMS)
+    hashes = {path.stem: _file_hash(path) for path in sorted(inputs.iterdir()) if path.is_file()}
     pd.DataFrame({"residents": roster.residents}).to_parquet(folder / layout.RESIDENTS_FILE)
     for parent, names in ((folder, CHUNKED_TABLES), (inputs, PEOPLE_TABLES)):
         for name in names:

@@ -7,12 +7,13 @@ from tempfile import TemporaryDirectory
 
 from albatross_sim.comparison import Comparison, Emissions, compare_runs, write_comparison
 from albatross_sim.errors import InputError
+from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.outputs import new_folder
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
 from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
-from albatross_sim.scenario.inputs import load_inputs
+from albatross_sim.scenario.inputs import carry_out_and_execute, load_inputs
 from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
 from albatross_sim.scenario.simulation import carry_out, job_of
 
@@ -21,13 +22,17 @@ Side = Run | Scenario | Path | str
 
 def _replicated(run: Run, count: int, folder: Path, workers: int | None, progress: Progress) -> list[Run]:
     """The run, and the same people under the seeds that follow its own."""
-    runs, job = [run], job_of(run) if count > 1 else None
+    if count == 1:
+        return [run]
+    runs, job = [run], job_of(run)
     for number in range(1, count):
-        assert job is not None
         progress("Replicating", number, count)
-        runs.append(
-            carry_out(replace(job, seed=job.seed + number), folder / str(number), workers=workers, report=False)
-        )
+        again, target = replace(job, seed=job.seed + number), folder / str(number)
+        if "execution" in run.about:
+            settings = ExecutionSettings.model_validate(run.about["execution"]["settings"])
+            runs.append(carry_out_and_execute(again, target, settings, workers, silent, report=False))
+        else:
+            runs.append(carry_out(again, target, workers=workers, report=False))
     return runs
 
 
@@ -90,8 +95,8 @@ def compare(
         for position, (name, side) in enumerate(sides):
             name = f"{name} ({position})" if name in runs else name
             if isinstance(side, Scenario):
-                job = load_inputs(side, progress, to_score=False).job(side.policy)
-                side = carry_out(job, draft / "runs" / name, workers=workers, progress=progress)
+                inputs = load_inputs(side, progress, to_score=False)
+                side = inputs.simulate(side.policy, draft / "runs" / name, workers, progress)
             runs[name] = side
         base_run = runs.pop(sides[0][0])
         return compare_into(draft, base_run, runs, replications or 1, emissions, workers, progress)

@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from albatross_sim.errors import InputError
+from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.network import Network, attach_zones, read_network
 from albatross_sim.policy.files import Policy
+from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.people import take_census
-from albatross_sim.policy.places import travel_changes
+from albatross_sim.policy.places import parking_spaces, travel_changes
 from albatross_sim.policy.selection import area_of
 from albatross_sim.progress import Progress
+from albatross_sim.runs.run import Run
+from albatross_sim.scenario.executing import execute
+from albatross_sim.scenario.feedback import settle
 from albatross_sim.scenario.model_cache import trained_once
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.scenario.simulation import Job, plan_job
+from albatross_sim.scenario.simulation import Extras, Job, carry_out, plan_job
 from albatross_sim.scenario.town import synthetic_town
+from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey import Region, Survey, import_edgt, read_region, read_survey, split_survey
@@ -28,15 +36,42 @@ class Inputs:
     region: Region
     model: Model
     model_was_reused: bool
+    # With the region's zones attached.
+    network: Network | None = None
 
     def job(self, policy: Policy) -> Job:
-        settings, region = self.scenario.simulation, self.region
-        if settings.usual_places == "drawn":
-            region = replace(region, persons=region.persons.drop(columns="work_zone", errors="ignore"))
+        settings = self.scenario.simulation
         return plan_job(
-            self.model, region, seed=settings.seed, policy=policy, households=settings.households,
-            skeleton=settings.skeleton,
+            self.model, self.region, seed=settings.seed, policy=policy, households=settings.households,
+            skeleton=settings.skeleton, usual_places=settings.usual_places,
         )  # fmt: skip
+
+    def simulate(self, policy: Policy, folder: Path, workers: int | None, progress: Progress) -> Run:
+        """One run, with the scenario's congestion and execution if it has them."""
+        job, extras = self.job(policy), None
+        if self.network and self.scenario.network:
+            settled = settle(job, self.network, self.scenario.network, progress)
+            job, extras = settled.job, settled.write
+        if self.scenario.execution:
+            return carry_out_and_execute(job, folder, self.scenario.execution, workers, progress, extras)
+        return carry_out(job, folder, workers=workers, extras=extras, progress=progress)
+
+
+def carry_out_and_execute(
+    job: Job,
+    folder: Path,
+    settings: ExecutionSettings,
+    workers: int | None,
+    progress: Progress,
+    extras: Extras | None = None,
+    report: bool = True,
+) -> Run:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        planned = carry_out(
+            job, Path(scratch, "planned"), workers=workers, report=False, extras=extras, progress=progress
+        )
+        return execute(planned, folder, settings=settings, report=report, progress=progress)
 
 
 def _data_folder(scenario: Scenario, name: Path) -> Path:
@@ -65,6 +100,14 @@ def _load_region(scenario: Scenario) -> Region | None:
     return read_region(_data_folder(scenario, settings.folder)) if settings.folder else synthetic_town()
 
 
+def _load_network(scenario: Scenario, region: Region) -> Network | None:
+    if (settings := scenario.network) is None:
+        return None
+    if settings.path is None:
+        return attach_zones(synthetic_roads(region.zones), region.zones)
+    return attach_zones(read_network(scenario.data / settings.path, length_unit=settings.length_unit), region.zones)
+
+
 def _check_levers(scenario: Scenario, region: Region) -> None:
     """All that can be checked without a model, so that a misspelt zone does not wait for training."""
     policy = scenario.policy
@@ -85,6 +128,9 @@ def load_inputs(scenario: Scenario, progress: Progress, *, to_score: bool) -> In
         region = test if to_score else region
     region = region or survey
     assert region is not None
+    if network := _load_network(scenario, region):
+        networks_by_period(scenario.policy, network, region.zones)
+    parking_spaces(scenario.policy, region.zones)
     if scenario.model.file:
         model, reused = load_model(scenario.model.file), False
         stated = scenario.prices.model_dump(exclude_unset=True)
@@ -93,4 +139,4 @@ def load_inputs(scenario: Scenario, progress: Progress, *, to_score: bool) -> In
         assert training is not None
         _check_levers(scenario, region)
         model, reused = trained_once(training, scenario.model, scenario.prices, progress)
-    return Inputs(scenario, survey, region, model.with_opening_hours(scenario.opening_hours), reused)
+    return Inputs(scenario, survey, region, model.with_opening_hours(scenario.opening_hours), reused, network)

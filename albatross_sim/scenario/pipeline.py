@@ -11,7 +11,6 @@ from albatross_sim.runs.run import REPORT_FILE, Run, read_run
 from albatross_sim.scenario.comparing import compare_into
 from albatross_sim.scenario.inputs import Inputs, load_inputs
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.schedule.model_file import save_model
 from albatross_sim.scoring import Evaluation, evaluate
 from albatross_sim.survey import summarise, write_folder
@@ -37,7 +36,7 @@ def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> No
 def score_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Evaluation:
     assert inputs.survey is not None
     write_folder(inputs.survey, folder / "survey")
-    run = carry_out(inputs.job(inputs.scenario.policy), folder / RUN, workers=workers, progress=progress)
+    run = inputs.simulate(inputs.scenario.policy, folder / RUN, workers, progress)
     evaluation = evaluate(run, inputs.survey, progress=progress)
     evaluation.about["survey"] = summarise(inputs.survey)
     write_evaluation(evaluation, run, folder)
@@ -47,10 +46,10 @@ def score_into(folder: Path, inputs: Inputs, workers: int | None, progress: Prog
 def forecast_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Comparison | None:
     """A scenario with levers of its own is compared with the same settings without them."""
     scenario = inputs.scenario
-    run = carry_out(inputs.job(scenario.policy), folder / RUN, workers=workers, progress=progress)
+    run = inputs.simulate(scenario.policy, folder / RUN, workers, progress)
     if not scenario.lever:
         return None
-    base = carry_out(inputs.job(scenario.base_policy), folder / BASE, workers=workers, progress=progress)
+    base = inputs.simulate(scenario.base_policy, folder / BASE, workers, progress)
     replications = 1 if scenario.simulation.skeleton == "observed" else scenario.simulation.replications
     return compare_into(folder, base, {scenario.name: run}, replications, scenario.emissions, workers, progress)
 

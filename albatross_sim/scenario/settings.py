@@ -7,9 +7,10 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from albatross_sim.comparison import Emissions
 from albatross_sim.errors import InputError
+from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.policy.fields import ClockTime
 from albatross_sim.policy.files import Policy, make_policy
-from albatross_sim.policy.sensitivity import require_learners_feel
+from albatross_sim.policy.sensitivity import require_learners_feel, require_stages
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.travel import Prices
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES
@@ -48,6 +49,27 @@ class RegionSettings(Section):
         return self
 
 
+class NetworkSettings(Section):
+    format: Literal["file", "synthetic"] = "file"
+    # Relative to the scenario's `data`.
+    path: Path | None = None
+    length_unit: str | None = None
+    # Surveys report the time from door to door.
+    extra_minutes: float = Field(default=4, ge=0)
+    # Vehicles on the road for each weighted car trip: more than 1 allows for freight and visitors.
+    traffic_factor: float = Field(default=1, gt=0)
+    rounds: int = Field(default=12, ge=1, le=100)
+    gap: float = Field(default=1e-3, gt=0)
+    # The rounds simulate a sample of at most this many.
+    households: int = Field(default=50_000, ge=100)
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if (self.path is None) != (self.format == "synthetic"):
+            raise ValueError('give either a path or format = "synthetic"')
+        return self
+
+
 class SplitSettings(Section):
     test_share: float = Field(default=0.25, ge=0, lt=1)
     seed: int = 0
@@ -65,8 +87,8 @@ class SimulationSettings(Section):
     skeleton: Literal["generated", "observed"] = "generated"
     seed: int = 0
     households: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
-    # "drawn" sets the persons' `work_zone` aside, so that workplaces and schools answer to a policy.
-    usual_places: Literal["given", "drawn"] = "given"
+    # "free" sets the persons' `work_zone` aside, so that workplaces and schools answer to a policy.
+    usual_places: Literal["fixed", "free"] = "fixed"
     replications: int = Field(default=5, ge=1, le=MOST_REPLICATIONS)
 
 
@@ -76,6 +98,8 @@ class Scenario(Section):
     data: Path = Path()
     survey: SurveySettings | None = None
     region: RegionSettings | None = None
+    network: NetworkSettings | None = None
+    execution: ExecutionSettings | None = None
     split: SplitSettings = SplitSettings()
     model: ModelSettings = ModelSettings()
     simulation: SimulationSettings = SimulationSettings()
@@ -109,7 +133,8 @@ class Scenario(Section):
     @property
     def is_forecast(self) -> bool:
         """Otherwise it scores the model on the survey's held-out households."""
-        return bool(self.region or self.policy or self.simulation.households or not self.split.test_share)
+        whole_region = self.region or self.network or self.execution or self.simulation.households
+        return bool(whole_region or self.policy or not self.split.test_share)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -155,6 +180,10 @@ def _check(scenario: Scenario) -> None:
     checked_opening_hours(scenario.opening_hours)
     if scenario.survey is None and not (scenario.region and scenario.model.file):
         raise InputError("it has no [survey]. Add one, or give both a [region] and a model.file such as 'starter'.")
+    if scenario.network and scenario.simulation.skeleton == "observed":
+        raise InputError("congestion needs everybody's trips, not only the diarists'. Use a generated skeleton.")
+    if scenario.network and not scenario.network.path and (not scenario.region or scenario.region.folder):
+        raise InputError("the synthetic roads are those of the synthetic region. Give the network a path.")
     if scenario.model.file and scenario.model.model_fields_set != {"file"}:
         raise InputError("model.file is trained already. Remove it, or the other keys of [model].")
     learner_by_facet(scenario.model.learner, scenario.model.facets)
@@ -170,4 +199,5 @@ def read_scenario(path: Path | str, data: Path | str | None = None) -> Scenario:
     learners = learner_by_facet(scenario.model.learner, scenario.model.facets)
     require_learners_feel(scenario.policy, dict(zip(FACET_NAMES, learners, strict=True)))
     scenario._states_data |= data is not None
+    require_stages(scenario.policy, has_network=bool(scenario.network), is_executed=bool(scenario.execution))
     return scenario if data is None else scenario.model_copy(update={"data": Path(data)})

@@ -1,6 +1,6 @@
 """Simulating a region on all cores, into a RUN folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -30,6 +30,8 @@ from albatross_sim.survey.drawing import HouseholdCount
 from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of
 
 Skeleton = Literal["generated", "observed"]
+# Writes more files into a run, and returns what to add to its run.json.
+Extras = Callable[[Path], dict[str, Any]]
 SKELETONS = ("generated", "observed")
 
 
@@ -98,6 +100,7 @@ def plan_job(
     policy: Policy | None = None,
     households: HouseholdCount | None = None,
     skeleton: Skeleton = "generated",
+    usual_places: Literal["fixed", "free"] = "fixed",
     chunk_size: int | None = None,
 ) -> Job:
     """Check everything, and set the stage."""
@@ -111,11 +114,18 @@ def plan_job(
         raise InputError("The number of households in a chunk must be 1 or more.")
     policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
     require_model_feels(policy, model, skeleton == "observed")
+    if usual_places == "free":
+        region = replace(region, persons=region.persons.drop(columns="work_zone", errors="ignore"))
     roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
     markets = take_census(policy, roster, model.typical.youngest_age)
-    roster = replace(roster, parts=[_Marked(part, policy, seed) for part in roster.parts])
+    roster = replace(
+        roster, parts=[_Marked(part, policy, seed) for part in roster.parts], places_move=usual_places == "free"
+    )
     return Job(
-        set_stage(model, roster, policy, markets), roster, seed, {"skeleton": skeleton, "households": households}
+        set_stage(model, roster, policy, markets),
+        roster,
+        seed,
+        {"skeleton": skeleton, "households": households, "usual_places": usual_places},
     )
 
 
@@ -127,7 +137,13 @@ def job_of(run: Run) -> Job:
 
 
 def carry_out(
-    job: Job, folder: Path | str, *, workers: int | None = None, report: bool = True, progress: Progress = silent
+    job: Job,
+    folder: Path | str,
+    *,
+    workers: int | None = None,
+    report: bool = True,
+    extras: Extras | None = None,
+    progress: Progress = silent,
 ) -> Run:
     if workers is not None and workers < 1:
         raise InputError("The number of workers must be 1 or more.")
@@ -149,6 +165,7 @@ def carry_out(
 
         about = job.about() | writer.sum_up(roster.zones, tallies())
         about["input_hashes"] |= hashes
+        about |= extras(draft) if extras else {}
         write_json(draft / layout.ABOUT_FILE, about)
         if report:
             write_run_report(Run(draft, about, model), draft / layout.REPORT_FILE)

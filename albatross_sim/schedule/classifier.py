@@ -13,10 +13,8 @@ from albatross_sim.learners.registry import make_learner
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS, TRAVEL_DEPENDENT
 from albatross_sim.schedule.facets.catalogue import Facet
 from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES, ModeHybrid, fit_mode_hybrid
-from albatross_sim.schedule.state import MOST_SEGMENTS
+from albatross_sim.schedule.state import LEAST_RATE, MOST_SEGMENTS
 
-# Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
-LEAST_RATE = 1e-9
 BALANCING_ROUNDS = 30
 # Learners that stratify their own folds fail on a class with fewer rows.
 FEWEST_ROWS_OF_A_CLASS = 5

@@ -1,17 +1,18 @@
 """Mode choice that answers to time and cost: generalised time is linear, and a network takes the rest."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from albatross_sim.hashing import library_seed
-from albatross_sim.jit import kernel
+from albatross_sim.jit import helper, kernel
 from albatross_sim.schedule.conditions import CONDITIONS
 from albatross_sim.vocabulary import BIKE, MODES, WALK
 
 HYBRID = "hybrid"
 GENERALISED_TIMES = tuple(f"{mode}_generalised" for mode in MODES)
-HIDDEN_UNITS = 32
+HIDDEN_UNITS, MOST_UNITS = 32, 256
 # Learned times follow distance alike for car and transit, so a survey says little about how a minute counts
 # between them. It is taken to count this much at least. Minutes by bike or on foot may count for more.
 HIGHEST_COEFFICIENTS = (-0.02, 0, 0)
@@ -36,10 +37,9 @@ class ModeHybrid(NamedTuple):
     modes: np.ndarray
 
     def predict_proba(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        utilities = table[np.ix_(rows, len(self.categories) + self.modes)] * self.coefficients + self.output_biases
-        _add_network(self, table, rows, np.empty_like(self.hidden_biases), utilities)
-        odds = np.exp(utilities - utilities.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        answers, workspace = np.empty((len(rows), len(self.modes))), np.empty(MOST_UNITS + len(MODES))
+        _answer_rows(self, table, rows, np.arange(table.shape[1]), workspace, answers)
+        return answers
 
     def is_sound(self, features: int, classes: int) -> bool:
         widths, units = np.maximum(self.categories, 1), len(self.hidden_biases)
@@ -49,29 +49,51 @@ class ModeHybrid(NamedTuple):
             and all(np.isfinite(array).all() for array in self)
             and all(array.dtype == np.int64 for array in (self.first_inputs, self.categories, self.modes))
             and (self.first_inputs == np.cumsum(widths) - widths).all()
+            and units <= MOST_UNITS
+            and len(set(self.modes)) == classes
             and set(self.modes) <= set(range(len(MODES)))
         )
 
 
+@helper
+def hybrid_answer(hybrid: ModeHybrid, conditions: np.ndarray, columns: np.ndarray, workspace: np.ndarray) -> None:
+    """Leave each class's probability at the start of `workspace`. Feature `f` is `conditions[columns[f]]`."""
+    units, features, weights = len(hybrid.hidden_biases), len(hybrid.categories), hybrid.hidden_weights
+    odds, hidden = workspace[: len(hybrid.modes)], workspace[len(hybrid.modes) :]
+    for unit in range(units):
+        hidden[unit] = hybrid.hidden_biases[unit]
+    for feature in range(features):
+        value, row = np.float64(conditions[columns[feature]]), hybrid.first_inputs[feature]
+        if hybrid.categories[feature] > 0:
+            if not 0 <= value < hybrid.categories[feature]:
+                continue
+            value, row = np.float64(1), row + int(value)
+        else:
+            value = min(max(value, hybrid.lowest[feature]), hybrid.highest[feature])
+        of_input = weights[row]
+        for unit in range(units):
+            hidden[unit] += value * of_input[unit]
+    highest, total = -np.inf, 0.0
+    for k in range(len(odds)):
+        utility = conditions[columns[features + hybrid.modes[k]]] * hybrid.coefficients[k] + hybrid.output_biases[k]
+        for unit in range(units):
+            utility += max(hidden[unit], 0.0) * hybrid.output_weights[unit, k]
+        odds[k], highest = utility, max(highest, utility)
+    for k in range(len(odds)):
+        odds[k] = math.exp(odds[k] - highest)
+        total += odds[k]
+    for k in range(len(odds)):
+        odds[k] /= total
+
+
 @kernel
-def _add_network(hybrid: ModeHybrid, table: np.ndarray, rows: np.ndarray, hidden: np.ndarray, out: np.ndarray) -> None:
-    """Row by row, so that no result depends on which other rows came with it."""
+def _answer_rows(
+    hybrid: ModeHybrid, table: np.ndarray, rows: np.ndarray, columns: np.ndarray, workspace: np.ndarray, out: np.ndarray
+) -> None:
     for i in range(len(rows)):
-        for unit in range(len(hidden)):
-            hidden[unit] = hybrid.hidden_biases[unit]
-        for feature in range(len(hybrid.categories)):
-            value, row = np.float64(table[rows[i], feature]), hybrid.first_inputs[feature]
-            if hybrid.categories[feature] > 0:
-                if not 0 <= value < hybrid.categories[feature]:
-                    continue
-                value, row = np.float64(1), row + int(value)
-            else:
-                value = min(max(value, hybrid.lowest[feature]), hybrid.highest[feature])
-            for unit in range(len(hidden)):
-                hidden[unit] += value * hybrid.hidden_weights[row, unit]
-        for unit in range(len(hidden)):
-            for k in range(out.shape[1]):
-                out[i, k] += max(hidden[unit], 0.0) * hybrid.output_weights[unit, k]
+        hybrid_answer(hybrid, table[rows[i]], columns, workspace)
+        for k in range(out.shape[1]):
+            out[i, k] = workspace[k]
 
 
 def fit_mode_hybrid(

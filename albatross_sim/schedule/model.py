@@ -59,7 +59,7 @@ class Model:
 
     def landscape(self, region: Region | Roster) -> Landscape:
         tariff = Tariff(self.skims_in(region), self.prices, parking_costs(region.zones))
-        return Landscape(region.zones["zone_id"], tariff, self.habits)
+        return Landscape(region.zones["zone_id"], tariff, self.habits, tariff.skims)
 
     def world(self, region: Region) -> World:
         """The region with no policy."""

@@ -10,7 +10,18 @@ from pydantic import BaseModel
 from albatross_sim.hashing import pick_by_weight, scramble, seeded_keys, seeded_uniforms, text_keys
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS_DTYPE, PROFILE
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import EPISODE, MOST_ALTERNATIVES, MOST_EPISODES, NONE, PERSON, PLAN, Chunk, World
+from albatross_sim.schedule.mode_hybrid import MOST_UNITS
+from albatross_sim.schedule.state import (
+    BLOCK,
+    EPISODE,
+    MOST_ALTERNATIVES,
+    MOST_EPISODES,
+    NONE,
+    PERSON,
+    PLAN,
+    Chunk,
+    World,
+)
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS
@@ -19,6 +30,7 @@ from albatross_sim.vocabulary import (
     DAYS,
     EDUCATION,
     HOME,
+    MODES,
     OCCUPATIONS,
     PART_TIME,
     PUPIL,
@@ -92,9 +104,23 @@ class Population:
         table = np.zeros((len(plans), len(COLUMN)), np.float32)
         episodes = np.zeros((MOST_EPISODES, len(persons)), EPISODE)
         waiting = np.full(len(plans), ids.DONE)
-        scratch, offers = np.zeros((2, len(world.zone_keys)), np.float32), np.zeros(MOST_ALTERNATIVES)
+        scratch, offers = (
+            np.zeros((4, max(BLOCK, len(world.zone_at) // BLOCK)), np.float32),
+            np.zeros(MOST_ALTERNATIVES),
+        )
         conditions = table.view(CONDITIONS_DTYPE)[:, 0]
-        return Chunk(persons, profiles, episodes, plans, conditions, table, waiting, scratch, offers)
+        return Chunk(
+            persons,
+            profiles,
+            episodes,
+            plans,
+            conditions,
+            table,
+            waiting,
+            scratch,
+            offers,
+            np.zeros(MOST_UNITS + len(MODES)),
+        )
 
     def follow(self, diaries: Diaries, has_diary: np.ndarray) -> None:
         """Point the persons who have one at their diary, and take any unknown usual place from it."""

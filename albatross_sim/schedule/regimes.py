@@ -5,15 +5,18 @@ market meets during part of the day.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from albatross_sim.errors import InputError
+from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, TravelChange
-from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, EFFORT, MINUTES
-from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, PERIOD_STARTS, TRANSIT, WALK, period_of
+from albatross_sim.schedule.blocks import Slots
+from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, EFFORT, FOR_USUAL_PLACE, MINUTES
+from albatross_sim.vocabulary import DAY_END, DAY_START, MODES, PASSENGER, PERIOD_STARTS, TRANSIT, WALK, period_of
 
 MOST_BYTES = 24 * 2**30
 # A trip whose time is not yet known is priced at the mean of these hours.
@@ -27,6 +30,11 @@ class Regimes:
     layers: np.ndarray
     regimes: np.ndarray
     parking: np.ndarray
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """The regimes that somebody can meet on the way out, and then on the way back."""
+        days = (day[np.flatnonzero(np.diff(day, prepend=-1))].tolist() for day in self.regimes[:, DAY_START:])
+        return sorted({(out, back) for day in days for number, out in enumerate(day) for back in day[number:]})
 
 
 class _Stack:
@@ -56,18 +64,18 @@ class _Stack:
     def both_ways(self, layer: int) -> list[int]:
         return [layer, self.layer(("reversed", layer), lambda: self.matrices[layer].T)]
 
-    def joined(self) -> np.ndarray:
+    def joined(self, columns: np.ndarray) -> np.ndarray:
         """One array. Each matrix is let go once it is copied, so that memory never holds both."""
-        joined = np.empty((len(self.matrices), *self.matrices[0].shape), np.float32)
+        joined = np.empty((len(self.matrices), len(self.matrices[0]), len(columns)), np.float32)
         while self.matrices:
-            joined[len(self.matrices) - 1] = self.matrices[-1]
+            self.matrices[-1].astype(np.float32, copy=False).take(columns, 1, joined[len(self.matrices) - 1], "clip")
             self.matrices.pop()
         return joined
 
 
 def _mode_layers(stack: _Stack, tariff: Tariff, mode: int, period: int, in_force: list[TravelChange]) -> list[int]:
     changes = tuple(change for change in in_force if mode in change.modes)
-    recipe = (period if tariff.skims.tolls else id(tariff.skims.minutes[mode][period]), mode, changes)
+    recipe = (period if tariff.skims.tolls else id(tariff.skims.minutes[mode][period]), id(tariff.skims), mode, changes)
     minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(mode, period, changes))
     effort = stack.layer(
         ("effort", recipe), lambda: stack.matrices[minutes] + tariff.money_minutes(mode, period, changes)
@@ -87,10 +95,9 @@ def _layers(stack: _Stack, tariff: Tariff, period: int, in_force: list[TravelCha
     return np.array([*layers, lesser(MINUTES) + lesser(EFFORT)])
 
 
-def _any_time(stack: _Stack, day: list[np.ndarray], priced: list[np.ndarray], edges: list[int]) -> np.ndarray:
-    """For a lift at an unknown time: the day's longest minutes, so that it fits at any, and the mean priced effort."""
-    minutes = tuple(int(layers[PASSENGER, MINUTES]) for layers in day)
-    efforts = tuple(int(layers[PASSENGER, EFFORT]) for layers in priced)
+def _any_time(stack: _Stack, timed: Sequence[Any], priced: Sequence[Any], edges: list[int]) -> list[int]:
+    """From a lift's layers through the day: the longest minutes, so that it fits at any time, and the mean effort."""
+    minutes, efforts = tuple(int(lift[MINUTES]) for lift in timed), tuple(int(lift[EFFORT]) for lift in priced)
     shares = np.diff(np.clip(edges, *BUSY_HOURS)) / np.ptp(BUSY_HOURS)
 
     def mean() -> np.ndarray:
@@ -99,13 +106,11 @@ def _any_time(stack: _Stack, day: list[np.ndarray], priced: list[np.ndarray], ed
         return sum((share * (stack.matrices[layer] - first) for share, layer in others), first)
 
     longest = stack.layer(("most", minutes), lambda: np.maximum.reduce([stack.matrices[n] for n in set(minutes)]))
-    layers = day[0].copy()
-    layers[PASSENGER] = stack.both_ways(longest) + stack.both_ways(stack.layer(("mean", efforts), mean))
-    return layers
+    return stack.both_ways(longest) + stack.both_ways(stack.layer(("mean", efforts), mean))
 
 
-def build_regimes(tariff: Tariff, markets: Sequence[int]) -> Regimes:
-    """`markets` gives the group bits of each market."""
+def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], slots: Slots, places_move: bool) -> Regimes:
+    """`markets` gives the group bits of each market. Unless `places_move`, usual places go by the `usual` skims."""
     edges = sorted({*PERIOD_STARTS, DAY_END, *(m for change in tariff.changes for span in change.hours for m in span)})
     stack, regimes = _Stack(), np.zeros((len(markets), DAY_END + 1), np.int64)
     known: dict[bytes, tuple[int, np.ndarray, np.ndarray]] = {}
@@ -114,7 +119,7 @@ def build_regimes(tariff: Tariff, markets: Sequence[int]) -> Regimes:
         return known.setdefault(layers.tobytes() + parking.tobytes(), (len(known), layers, parking))[0]
 
     periods = period_of(np.array(edges[:-1])).tolist()
-    unchanged = [_layers(stack, tariff, period, []) for period in periods]
+    unchanged = [_mode_layers(stack, replace(tariff, skims=usual), PASSENGER, period, []) for period in periods]
     for market, groups in enumerate(markets):
         day, parking = [], []
         for period, (begins, ends) in zip(periods, pairwise(edges), strict=True):
@@ -122,8 +127,14 @@ def build_regimes(tariff: Tariff, markets: Sequence[int]) -> Regimes:
             day.append(_layers(stack, tariff, period, in_force))
             parking.append(tariff.parking_minutes(in_force).astype(np.float32))
             regimes[market, begins : ends + 1] = regime(day[-1], parking[-1])
-        regimes[market, ANY_TIME] = regime(_any_time(stack, day, day, edges), parking[0])
-        # The price of fuel is no reason for a pupil to change school.
-        regimes[market, ANY_TIME_WITHOUT_CAR] = regime(_any_time(stack, day, unchanged, edges), parking[0])
+        lifts = [layers[PASSENGER] for layers in day]
+        # The price of fuel is no reason for somebody without a car to go elsewhere.
+        bases = {ANY_TIME: (lifts, lifts), ANY_TIME_WITHOUT_CAR: (lifts, unchanged)}
+        for minute, (timed, priced) in list(bases.items()):
+            bases[minute + FOR_USUAL_PLACE] = (timed, priced) if places_move else (unchanged, unchanged)
+        for minute, (timed, priced) in bases.items():
+            layers = day[0].copy()
+            layers[PASSENGER] = _any_time(stack, timed, priced, edges)
+            regimes[market, minute] = regime(layers, parking[0])
     _, layers, parkings = zip(*known.values(), strict=True)
-    return Regimes(stack.joined(), np.array(layers), regimes, np.array(parkings))
+    return Regimes(stack.joined(slots.zone_at), np.array(layers), regimes, slots.arranged(np.array(parkings)))

@@ -17,6 +17,10 @@ MOST_BUSY_SPELLS = 8
 # Higher values of a condition share the last segment.
 MOST_SEGMENTS = len(ACTIVITIES)
 RULES, BANDS = 10, 6
+# Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
+LEAST_RATE = 1e-9
+# The zones in a block: see `blocks`.
+BLOCK = 32
 
 # Until its trips get their own modes, a transit tour counts each at the quicker of transit and walking.
 TRANSIT_OR_WALK = 5
@@ -25,23 +29,28 @@ TRANSIT_OR_WALK = 5
 VIA_HOME, STRAIGHT_ON, AFTER_BREAK = range(3)
 
 
-def _integers(names: str) -> list[tuple[Any, ...]]:
-    return [(name, np.int64) for name in names.split()]
+def _integers(names: str, kind: type = np.int32) -> list[tuple[Any, ...]]:
+    return [(name, kind) for name in names.split()]
+
+
+def _small(names: str) -> list[tuple[Any, ...]]:
+    """A chunk has room for millions of episodes."""
+    return _integers(names, np.int16)
 
 
 EPISODE = np.dtype(
-    _integers("activity zone party start end")
+    _small("activity zone party start end")
     # The trip that leads here.
-    + _integers("mode travel regime tour_mode link")
+    + _small("mode travel regime tour_mode link")
     # What the person wants. Only fixed activities and the first stop chosen for a tour wish for a start.
-    + _integers("wished_start duration")
+    + _small("wished_start duration")
     # What must hold, and the range of times that this leaves.
-    + _integers("shortest opens closes start_by stay_until")
-    + _integers("earliest_start earliest_end latest_start latest_end")
+    + _small("shortest opens closes start_by stay_until")
+    + _small("earliest_start earliest_end latest_start latest_end")
     # How many episodes of this activity were chosen before it, and its place in the diary being replayed.
-    + _integers("ordinal source")
+    + _small("ordinal source")
     # Work done at home is planned as a tour of its own, which the finished day does not show.
-    + _integers("at_home")
+    + _small("at_home")
 )
 
 PERSON = np.dtype(
@@ -50,7 +59,8 @@ PERSON = np.dtype(
     # What a policy has settled for the person. Work lasts this percentage of its usual time; 0 is a day off.
     + _integers("market teleworks work_percent")
     # The person's diary, if it is to be followed, and why an episode of it could not be.
-    + _integers("diary_first diary_end diary_usual_zone lost")
+    + _integers("diary_first diary_end diary_usual_zone lost"),
+    align=True,
 )
 
 # Where a household has got to. Its members plan one after another.
@@ -64,9 +74,10 @@ PLAN = np.dtype(
     + _integers("first_position end_position")
     # Its possible locations: the zone that each rule names, and the pull of the others by band.
     + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
-    + [("band_zones", np.int64, (BANDS,))]
+    + [("band_zones", np.int64, (BANDS,)), ("band_top", np.int64, (BANDS,))]
     # When the earlier members have every car (row 0) or every bike (row 1).
-    + [("busy_spells", np.int64, (2,)), ("busy", np.int64, (2, MOST_BUSY_SPELLS, 2))]
+    + [("busy_spells", np.int64, (2,)), ("busy", np.int64, (2, MOST_BUSY_SPELLS, 2))],
+    align=True,
 )
 
 ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.int64, (4,))])
@@ -74,10 +85,15 @@ ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.
 # The widest hours of any zone, and the row of `World.zone_hours`, or NONE where all zones keep the same.
 OPENING = np.dtype(_integers("opens closes row"))
 
+# A band of a round trip, once known. Zones are stored plus 1 and the top rank plus 2, so that 0 is "not yet".
+KEPT_BAND = np.dtype([("pull", np.float64), *_integers("zones top")])
+
 # Kinds of matrix. Effort is generalised minutes: time plus cost. `_TO` is by destination first.
 MINUTES, MINUTES_TO, EFFORT, EFFORT_TO = range(4)
 # The minutes that stand for a time not yet chosen, for someone who has a car to drive and someone who has not.
 ANY_TIME, ANY_TIME_WITHOUT_CAR = 0, 1
+# Added to either while the usual place of work or study is being chosen.
+FOR_USUAL_PLACE = 2
 
 # Rows of `World.minute_shares`. A first start is the first of the skeleton, or on a tour without fixed stops.
 # A later one comes after a gap in the skeleton, or is that of a flexible stop that shares its tour.
@@ -88,14 +104,26 @@ MINUTE_KINDS = 4
 class World(NamedTuple):
     """What all households share."""
 
-    # Each distinct matrix; which one holds, by regime, mode and kind; and the regime, by market and minute.
+    # Zones in blocks of neighbours. What is by slot, and not by zone, says so.
+    slot_of: np.ndarray
+    zone_at: np.ndarray
+    block_size: int
+    # Each distinct matrix, by origin and slot; which one holds, by regime, mode and kind;
+    # and the regime, by market and minute.
     matrices: np.ndarray
     layers: np.ndarray
     regimes: np.ndarray
     road_km: np.ndarray
-    # By activity and zone.
+    # By layer and origin: the least and the most minutes to each block, and the most to any zone that has a way.
+    block_minutes: np.ndarray
+    farthest: np.ndarray
+    # By row, origin, activity and band; and the row or NONE, by regime there, regime back and mode.
+    round_trips: np.ndarray
+    round_trip_rows: np.ndarray
+    # By activity and slot.
     attraction: np.ndarray
     attraction_rank: np.ndarray
+    # By activity and rank, and by activity and zone.
     zone_of_rank: np.ndarray
     nearest_offering: np.ndarray
     # By zone, activity and mode. The row for home covers all activities.
@@ -103,11 +131,13 @@ class World(NamedTuple):
     # By row, zone and activity; and the row, by regime out, regime back and mode.
     effort_to_reach: np.ndarray
     reach_rows: np.ndarray
-    # By regime and zone, in generalised minutes.
+    # By regime and slot, in generalised minutes.
     parking: np.ndarray
     # By zone.
     density: np.ndarray
+    # By slot.
     zone_keys: np.ndarray
+    # By activity.
     activities: np.ndarray
     # By market and activity. Then by row and zone: its hours, and the nearest zone with the longest.
     openings: np.ndarray
@@ -131,9 +161,10 @@ class Chunk(NamedTuple):
     # The same memory as `conditions`, as a matrix.
     condition_table: np.ndarray
     next_facet: np.ndarray
-    # Room for a scan of the zones, and for one decision's offers.
+    # Room for a scan of the zones, and for one decision's offers and hybrid.
     scratch: np.ndarray
     offers: np.ndarray
+    workspace: np.ndarray
 
 
 class FacetTrees(NamedTuple):
@@ -151,6 +182,10 @@ class FacetTrees(NamedTuple):
     first_sets: np.ndarray
     segment_columns: np.ndarray
     constants: np.ndarray
+    # By facet: which of the two hybrids answers it, or NONE. Then each hybrid, and the columns that it reads.
+    hybrid_of: np.ndarray
+    hybrids: tuple[Any, ...]
+    hybrid_columns: tuple[np.ndarray, ...]
 
 
 class Turn(NamedTuple):

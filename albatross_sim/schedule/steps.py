@@ -18,7 +18,16 @@ from albatross_sim.schedule.facets import (
     trip_mode,
 )
 from albatross_sim.schedule.slots import clear_episode, slot_is_open
-from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, NONE, Answer, Chunk, Turn, World
+from albatross_sim.schedule.state import (
+    ANY_TIME,
+    ANY_TIME_WITHOUT_CAR,
+    FOR_USUAL_PLACE,
+    NONE,
+    Answer,
+    Chunk,
+    Turn,
+    World,
+)
 from albatross_sim.schedule.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
 from albatross_sim.schedule.vehicles import find_busy_spells
 from albatross_sim.vocabulary import GROCERY, HOME, PASSENGER
@@ -56,7 +65,9 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     summarise_others(chunk.persons, chunk.episodes, turn)
     summarise_usual_place(world, turn)
     activity = person.usual_activity
+    plan.any_time += FOR_USUAL_PLACE
     if person.usual_zone != NONE or activity == NONE or not slot_is_open(world, plan, day, activity, 0, 1):
+        plan.any_time -= FOR_USUAL_PLACE
         return ids.FIXED_SELECTION
     plan.activity = x.activity = activity
     plan.name, plan.position, plan.own_tour, plan.mode, plan.duration = (

@@ -32,7 +32,7 @@ def regime_at(world: World, plan: Record, minute: int) -> int:
 
 @helper
 def skim(world: World, kind: int, regime: int, mode: int, origin: int, destination: int) -> float:
-    return world.matrices[world.layers[regime, mode, kind], origin, destination]
+    return world.matrices[world.layers[regime, mode, kind], origin, world.slot_of[destination]]
 
 
 @helper

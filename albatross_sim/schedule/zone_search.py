@@ -4,18 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from albatross_sim.hashing import scramble, uniform
-from albatross_sim.jit import helper, vectorised
-from albatross_sim.schedule.draws import ZONE_STREAM, race_time, stream
+from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.slots import Window, span_at
-from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, RULES, Record, World
+from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, World
 from albatross_sim.vocabulary import CAR, ESCORT, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
 BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
 
-# The scan over all zones stays in 32-bit floats, of which the processor takes eight at a time.
+# Scans stay in 32-bit floats, of which the processor takes eight at a time.
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 # Pull is attraction over the generalised minutes there, those onward and (1 + their detour / this), the last
@@ -24,8 +22,13 @@ DECAY_MINUTES = 9
 
 
 class Search(NamedTuple):
+    """Its arrays are by the zones' slots: see `blocks`."""
+
     window: Window
+    activity: int
     shortest: int
+    # Whether its pulls are the same for everybody who sets out from this zone, by this mode at this hour.
+    is_round_trip: bool
     attraction: np.ndarray
     # Minutes to each zone and on from it, and the most that each and both may take.
     there: np.ndarray
@@ -43,136 +46,88 @@ class Search(NamedTuple):
     # The two legs whose effort weakens a zone's pull.
     first_leg: np.ndarray
     second_leg: np.ndarray
-    is_work: bool
 
 
-@helper
+@pasted
 def zone_search(world: World, window: Window, activity: int, shortest: int, home: int) -> Search:
     first, second = world.layers[window.regime_there, window.mode], world.layers[window.regime_on, window.mode]
-    there, onward = (
-        world.matrices[first[MINUTES], window.origin],
-        world.matrices[second[MINUTES_TO], window.destination],
-    )
-    out, on = world.matrices[first[EFFORT], window.origin], world.matrices[second[EFFORT_TO], window.destination]
+    matrices, origin, destination = world.matrices, window.origin, window.destination
+    there, onward = matrices[first[MINUTES], origin], matrices[second[MINUTES_TO], destination]
+    out, on = matrices[first[EFFORT], origin], matrices[second[EFFORT_TO], destination]
     # Schools and childminders are near home, at whichever end of the trip that is.
-    from_home = world.matrices[first[EFFORT], home]
+    from_home, before, after = matrices[first[EFFORT], home], world.slot_of[origin], world.slot_of[destination]
     return Search(
         window,
+        activity,
         shortest,
+        origin == destination and (activity != ESCORT or origin == home) and window.hours_row == NONE,
         world.attraction[activity],
         there,
         onward,
         np.float32(window.closes - shortest - window.leave),
         np.float32(window.back - shortest - window.opens),
         np.float32(window.back - window.leave - shortest),
-        min(there[window.origin] + onward[window.origin], there[window.destination] + onward[window.destination]),
+        min(there[before] + onward[before], there[after] + onward[after]),
         out,
         on,
-        min(out[window.origin] + on[window.origin], out[window.destination] + on[window.destination]),
+        min(out[before] + on[before], out[after] + on[after]),
         world.parking[window.regime_there],
         ONE if window.mode == CAR else ZERO,
         from_home if activity == ESCORT else out,
         from_home if activity == ESCORT else on,
-        activity == WORK,
     )
 
 
-@helper
-def _fits_widest_hours(search: Search, zone: int) -> bool:
-    there, onward = np.floor(search.there[zone] + HALF), np.floor(search.onward[zone] + HALF)
-    fits = (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
-    return fits & (search.attraction[zone] > ZERO)
+@pasted
+def trips_fit(search: Search, there: Any, onward: Any) -> bool:
+    there, onward = np.floor(there + HALF), np.floor(onward + HALF)
+    return (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
+
+
+@pasted
+def fits_widest_hours(search: Search, slot: Any) -> bool:
+    return trips_fit(search, search.there[slot], search.onward[slot]) & (search.attraction[slot] > ZERO)
 
 
 @helper
-def _fits_own_hours(world: World, search: Search, zone: int) -> bool:
-    start, end = span_at(world, search.window, zone)
-    return end - start >= search.shortest
+def fits_own_hours(world: World, window: Window, shortest: int, slot: Any) -> bool:
+    start, end = span_at(world, window, world.zone_at[slot])
+    return end - start >= shortest
 
 
-@helper
-def is_in_reach(world: World, search: Search, zone: int) -> bool:
-    return _fits_widest_hours(search, zone) and _fits_own_hours(world, search, zone)
+@pasted
+def is_in_reach(world: World, search: Search, slot: int) -> bool:
+    is_even = search.window.hours_row == NONE
+    return fits_widest_hours(search, slot) and (is_even or fits_own_hours(world, search.window, search.shortest, slot))
 
 
-@helper
-def detour(search: Search, zone: int) -> Any:
-    minutes = (search.there[zone] + search.onward[zone] - search.no_detour) * HALF
+@pasted
+def detour_of(search: Search, there: Any, onward: Any) -> Any:
+    minutes = (there + onward - search.no_detour) * HALF
     return minutes if minutes > ZERO else ZERO
 
 
-@helper
-def band_of(search: Search, zone: int) -> int:
-    band = 0
-    while detour(search, zone) >= BAND_BOUNDS[band + 1]:
-        band += 1
-    return band
+@pasted
+def band_at(detour: Any) -> int:
+    return (
+        (detour >= BAND_BOUNDS[1]) + (detour >= BAND_BOUNDS[2]) + (detour >= BAND_BOUNDS[3])
+        + (detour >= BAND_BOUNDS[4]) + (detour >= BAND_BOUNDS[5])
+    )  # fmt: skip
 
 
-@helper
-def decay(search: Search, zone: int) -> Any:
-    extra = search.effort_there[zone] + search.effort_onward[zone] - search.least_effort
-    extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[zone]
+@pasted
+def band_of(search: Search, slot: int) -> int:
+    return band_at(detour_of(search, search.there[slot], search.onward[slot]))
+
+
+@pasted
+def decay(search: Search, slot: Any) -> Any:
+    extra = search.effort_there[slot] + search.effort_onward[slot] - search.least_effort
+    extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[slot]
     factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
-    return factor * (ONE if search.is_work else factor)
+    return factor * (ONE if search.activity == WORK else factor)
 
 
-@helper
-def pull(search: Search, zone: int) -> Any:
-    return search.attraction[zone] / (decay(search, zone) * search.first_leg[zone] * search.second_leg[zone])
-
-
-@vectorised
-def _sum_band(minutes: np.ndarray, pulls: np.ndarray, ranks: np.ndarray, band: int) -> tuple[Any, Any, Any]:
-    low, high = BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
-    total, count, top = ZERO, np.int32(0), np.int32(NONE)
-    for zone in range(len(minutes)):
-        inside, zone_pull, rank = (minutes[zone] >= low) & (minutes[zone] < high), pulls[zone], ranks[zone]
-        total += zone_pull if inside else ZERO
-        count = np.int32(count + inside)
-        top = max(top, rank if inside else np.int32(NONE))
-    return total, count, top
-
-
-@helper
-def scan_zones(world: World, search: Search, scratch: np.ndarray) -> None:
-    """Fill row 0 with each zone's detour, or -1 if it is out of reach, and row 1 with its pull."""
-    minutes, pulls = scratch[0], scratch[1]
-    for zone in range(len(minutes)):
-        extra = detour(search, zone)
-        minutes[zone] = extra if _fits_widest_hours(search, zone) else -ONE
-        pulls[zone] = pull(search, zone)
-    for zone in range(0 if search.window.hours_row == NONE else len(minutes)):
-        minutes[zone] = minutes[zone] if _fits_own_hours(world, search, zone) else -ONE
-
-
-@helper
-def survey_band(world: World, plan: Record, scratch: np.ndarray, band: int) -> int:
-    """Leave a scanned band's pull and number of zones in the plan. Returns its top rank in attraction, or -1."""
-    total, count, top = _sum_band(scratch[0], scratch[1], world.attraction_rank[plan.activity], band)
-    plan.band_pull[band], plan.band_zones[band] = total, count
-    return int(top)
-
-
-@helper
-def rule_naming(plan: Record, zone: int) -> int:
-    for rule in range(RULES):
-        if plan.rule_zones[rule] == zone:
-            return rule
-    return NONE
-
-
-@helper
-def draw_zone(world: World, plan: Record, scratch: np.ndarray, band: int) -> int:
-    """A scanned zone of the band that no rule names, by pull. Each zone runs its own race."""
-    minutes, pulls, low, high = scratch[0], scratch[1], BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
-    key, winner, best = stream(plan.key, ZONE_STREAM), NONE, np.inf
-    for zone in range(len(minutes)):
-        if (minutes[zone] >= low) & (minutes[zone] < high):
-            zone_key = scramble(key ^ world.zone_keys[zone])
-            # -log(u) is at least 1 - u, which spares most zones the logarithm.
-            if 1 - uniform(zone_key) < best * pulls[zone]:
-                time = race_time(zone_key, pulls[zone])
-                if time < best and rule_naming(plan, zone) == NONE:
-                    winner, best = zone, time
-    return winner
+@pasted
+def pull(search: Search, slot: Any) -> Any:
+    return search.attraction[slot] / (decay(search, slot) * search.first_leg[slot] * search.second_leg[slot])

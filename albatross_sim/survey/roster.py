@@ -29,6 +29,10 @@ class Roster:
     total_weight: float = 0
     largest_weight: float = 0
     chunk_size: int = CHUNK_HOUSEHOLDS
+    # Where `skims` hold congestion or closures: the same without.
+    usual_skims: Skims | None = None
+    # Whether the workplaces and schools that are drawn answer to travel levers and congestion.
+    places_move: bool = False
 
     @property
     def mean_weight(self) -> float:

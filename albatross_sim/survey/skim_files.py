@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from albatross_sim.errors import InputError, suggestion
+from albatross_sim.errors import InputError
 from albatross_sim.omx import open_omx, write_omx
 from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
 from albatross_sim.settings import read_settings
+from albatross_sim.survey.cells import Label
 from albatross_sim.survey.files import find_table, plain_name, read_table
+from albatross_sim.survey.problems import Problems
 from albatross_sim.survey.skim_settings import KM_IN, MINUTES_IN, SkimSettings, self_described
 from albatross_sim.survey.skim_sources import OmxSource, SkimSource, TableSource
 from albatross_sim.vocabulary import MODES, PERIODS
@@ -126,9 +128,11 @@ def read_skims(path: Path, zone_ids: pd.Series, settings: SkimSettings | None = 
     table = read_table(path, [plain_name(end) for end in ends], encoding=settings.encoding if settings else "utf-8")
     if settings is None:
         frame = table.frame.rename(columns=plain_name)
-        modes = [plain_name(mode) for mode in frame["mode"].unique()] if "mode" in frame else []
-        for mode in sorted(set(modes) - set(MODES)):
-            raise InputError(f"{path}, column mode: '{mode}' is not a mode. {suggestion(mode, MODES)}")
+        cells, problems = frame.get("mode", pd.Series(dtype="str")).fillna(""), Problems()
+        modes = set(
+            Label(MODES).parse(cells, None, lambda bad, *why: problems.add(str(path), "mode", cells[bad], *why))
+        )
+        problems.raise_if_any()
         settings = _described(path, self_described(path, list(frame), modes))
     return skims_from(TableSource(table, path, settings, zone_ids), settings)
 

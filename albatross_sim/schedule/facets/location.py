@@ -7,10 +7,11 @@ each with classifiers of their own.
 import numpy as np
 
 from albatross_sim.jit import helper
+from albatross_sim.schedule.bands import draw_zone, rule_naming, survey_bands
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.fixed_timing import start_facet
 from albatross_sim.schedule.slots import Window, insert_stop, narrowed, plan_window, squeezed
-from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World
+from albatross_sim.schedule.state import BANDS, FOR_USUAL_PLACE, NONE, RULES, Answer, Turn, World
 from albatross_sim.schedule.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
 from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
 from albatross_sim.schedule.zone_search import (
@@ -18,12 +19,8 @@ from albatross_sim.schedule.zone_search import (
     Search,
     band_of,
     decay,
-    draw_zone,
     is_in_reach,
     pull,
-    rule_naming,
-    scan_zones,
-    survey_band,
     zone_search,
 )
 from albatross_sim.vocabulary import ESCORT
@@ -82,7 +79,7 @@ def _visited_zone(turn: Turn) -> int:
 
 
 @helper
-def _name_zones(world: World, turn: Turn, scratch: np.ndarray) -> None:
+def _name_zones(world: World, turn: Turn) -> None:
     plan, person, day, _ = turn
     nearest = world.nearest_offering[plan.activity]
     plan.rule_zones[USUAL_PLACE] = _usual_zone(turn)
@@ -93,7 +90,7 @@ def _name_zones(world: World, turn: Turn, scratch: np.ndarray) -> None:
     plan.rule_zones[OTHER] = NONE
     top = NONE
     for band in range(BANDS):
-        top = max(top, survey_band(world, plan, scratch, band))
+        top = max(top, plan.band_top[band])
         if RULE_ENDING_AT_BAND[band] != NONE:
             plan.rule_zones[RULE_ENDING_AT_BAND[band]] = NONE if top == NONE else world.zone_of_rank[plan.activity, top]
 
@@ -102,8 +99,8 @@ def _name_zones(world: World, turn: Turn, scratch: np.ndarray) -> None:
 def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    scan_zones(world, search, scratch)
-    _name_zones(world, turn, scratch)
+    survey_bands(world, plan, search, scratch)
+    _name_zones(world, turn)
     total = minutes = 0.0
     for band in range(BANDS):
         total += plan.band_pull[band]
@@ -111,20 +108,22 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
     usual = plan.rule_zones[USUAL_PLACE]
     x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
     x.mean_detour = minutes / total
-    x.home_zone_pull = pull(search, plan.rule_zones[NEAREST_HOME]) / total
+    x.home_zone_pull = pull(search, world.slot_of[plan.rule_zones[NEAREST_HOME]]) / total
     for rule in range(OTHER):
         zone = plan.rule_zones[rule]
+        slot = world.slot_of[zone]
         # A zone belongs to the first rule that names it.
-        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(world, search, zone):
+        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(world, search, slot):
             plan.rule_zones[rule] = NONE
             continue
         if rule == USUAL_PLACE or rule == VISITED:
             # People go to work however far it is, but leave a distant school to the school bus.
-            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, zone)
+            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, slot)
         else:
-            offer[rule] = max(pull(search, zone) / total, LEAST_PULL)
-        plan.band_pull[band_of(search, zone)] -= pull(search, zone)
-        plan.band_zones[band_of(search, zone)] -= 1
+            offer[rule] = max(pull(search, slot) / total, LEAST_PULL)
+        band = band_of(search, slot)
+        plan.band_pull[band] -= pull(search, slot)
+        plan.band_zones[band] -= 1
     for band in range(BANDS):
         plan.band_pull[band] = max(plan.band_pull[band] / total, LEAST_PULL) if plan.band_zones[band] else 0
         offer[OTHER] += plan.band_pull[band]
@@ -140,7 +139,7 @@ def describe_band(turn: Turn, offer: np.ndarray) -> None:
 def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
     plan, person, day, x = turn
     if rule_facet == ids.USUAL_RULE:
-        person.usual_zone = zone
+        person.usual_zone, plan.any_time = zone, plan.any_time - FOR_USUAL_PLACE
         summarise_usual_place(world, turn)
         return ids.FIXED_SELECTION
     if rule_facet == ids.FIXED_RULE:
@@ -164,8 +163,7 @@ def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bo
     if not is_band:
         zone = turn.plan.rule_zones[choice]
     elif zone == NONE:
-        scan_zones(world, _search(world, turn), scratch)
-        zone = draw_zone(world, turn.plan, scratch, choice)
+        zone = draw_zone(world, turn.plan, _search(world, turn), scratch, choice)
     return _settle(world, turn, facet - is_band, zone)
 
 
@@ -174,10 +172,10 @@ def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
     if zone == NONE:
         return Answer(NONE, NONE, True)
     search = _search(world, turn)
-    if not is_in_reach(world, search, zone):
+    if not is_in_reach(world, search, world.slot_of[zone]):
         # The rule that came before has already counted this one.
         return Answer(NONE, NONE, is_band)
     if is_band:
-        return Answer(band_of(search, zone), zone, True)
+        return Answer(band_of(search, world.slot_of[zone]), zone, True)
     rule = rule_naming(turn.plan, zone)
     return Answer(OTHER if rule == NONE else rule, NONE, True)

@@ -71,7 +71,9 @@ def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
         for k in range(home + 1, back + 1):
             effort += _skim(world, turn, EFFORT, mode, k)
             effort += (
-                world.parking[regime_at(world, plan, day[k - 1].end), day[k].zone] if mode == CAR and k < back else 0
+                world.parking[regime_at(world, plan, day[k - 1].end), world.slot_of[day[k].zone]]
+                if mode == CAR and k < back
+                else 0
             )
         _show_generalised_time(turn, mode, effort)
 

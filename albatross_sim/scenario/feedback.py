@@ -1,0 +1,136 @@
+"""Congestion: simulate, assign each period, average the skims, and repeat until they agree."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from albatross_sim.hashing import seeded_uniforms
+from albatross_sim.network import LINKS_FILE, Network, assign, car_skims, network_skims, write_links
+from albatross_sim.policy.links import networks_by_period
+from albatross_sim.policy.stage import set_stage
+from albatross_sim.progress import Progress, silent
+from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
+from albatross_sim.scenario.settings import NetworkSettings
+from albatross_sim.scenario.simulation import Job
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.roster import joined
+from albatross_sim.vocabulary import CAR, DAY_END, PASSENGER, PERIODS, period_of
+
+# Of car trips between rounds, and between the minutes that they were planned with and those that they cause.
+TOLERANCE = 0.005
+
+
+@dataclass(frozen=True)
+class Settled:
+    """A job whose car skims are those that its own traffic causes."""
+
+    job: Job
+    network: Network
+    link_columns: dict[str, np.ndarray]
+    about: dict[str, Any]
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        write_links(self.network, self.link_columns, folder / LINKS_FILE)
+        return {"feedback": self.about}
+
+
+def _sample(job: Job, most_households: int) -> tuple[Region, float]:
+    """Households to stand for the job's, and what to multiply their weights by."""
+    share = min(most_households / job.roster.households, 1)
+
+    def chosen(people: Region) -> Region:
+        ids = people.households["household_id"]
+        return people.subset(ids[seeded_uniforms(ids, job.seed, "feedback") < share])
+
+    return joined([chosen(people) for people in job.roster.load_all()]), 1 / share
+
+
+def _car_trips(job: Job, people: Region, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """Trips by period, origin and destination; and the hours that each period would last at a typical trip's flow."""
+    days, zones = job.stage.simulator(people, job.seed, observed_skeleton=False).all_days(), len(people.zones)
+    drives = np.flatnonzero(days.episodes["mode"] == CAR)
+    here, there = days.episodes[drives - 1], days.episodes[drives]
+    weight, period = people.persons["weight"].to_numpy()[days.owner[drives]] * scale, period_of(here["end"])
+    trips, by_hour = np.zeros((len(PERIODS), zones, zones)), np.zeros((len(PERIODS), DAY_END // 60 + 1))
+    np.add.at(trips, (period, here["zone"], there["zone"]), weight)
+    np.add.at(by_hour, (period, here["end"] // 60), weight)
+    return trips, np.maximum(by_hour.sum(axis=1) ** 2 / np.maximum((by_hour**2).sum(axis=1), 1e-12), 1)
+
+
+@dataclass(frozen=True)
+class _Roads:
+    by_period: list[Network]
+    # The model's own, which give transit, and car trips within a zone.
+    usual: Skims
+    settings: NetworkSettings
+    minutes_per_money: float
+
+    def car(self, period: int, link_minutes: np.ndarray | None = None) -> np.ndarray:
+        """Door-to-door minutes, kilometres and tolls."""
+        minutes, km, tolls = car_skims(self.by_period[period], link_minutes, self.minutes_per_money)
+        minutes = np.clip(minutes + np.float32(self.settings.extra_minutes), 1, UNREACHABLE)
+        np.fill_diagonal(minutes, np.diag(self.usual.minutes[CAR][period]))
+        np.fill_diagonal(km, np.diag(self.usual.km[CAR]))
+        cut_off = minutes >= UNREACHABLE
+        return np.stack([minutes, np.where(cut_off, self.usual.km[CAR], km), np.where(cut_off, 0, tolls)])
+
+    def skims(self, car: Iterable[np.ndarray], slow: Skims) -> Skims:
+        """`car` is by period, as the method `car` gives it."""
+        minutes, km, tolls = zip(*car, strict=True)
+        return Skims(
+            {**self.usual.minutes, **slow.minutes, CAR: minutes, PASSENGER: minutes},
+            {**self.usual.km, **slow.km, CAR: km[MIDDAY], PASSENGER: km[MIDDAY]},
+            tolls if any(toll.any() for toll in tolls) else (),
+        )
+
+
+def with_skims(job: Job, skims: Skims) -> Job:
+    roster, stage = replace(job.roster, skims=skims), job.stage
+    return replace(job, roster=roster, stage=set_stage(stage.model, roster, stage.policy, stage.markets))
+
+
+def settle(job: Job, network: Network, settings: NetworkSettings, progress: Progress = silent) -> Settled:
+    """`network` has the job's zones attached. Every round has the same random numbers, so only congestion differs."""
+    model, rounds = job.stage.model, list[dict[str, Any]]()
+    by_period = networks_by_period(job.stage.policy, network, job.roster.zones)
+    roads = _Roads(by_period, job.stage.tariff.skims, settings, 60 / model.prices.value_of_time)
+    (people, scale), slow = _sample(job, settings.households), network_skims(network)
+    empty = replace(roads, by_period=[network]).car(0)
+    job = replace(job, roster=replace(job.roster, usual_skims=roads.skims([empty] * len(PERIODS), slow)))
+    car, converged = np.stack([roads.car(period) for period in range(len(PERIODS))]), False
+    for number in range(1, settings.rounds + 1):
+        progress("Settling congestion", number - 1, settings.rounds)
+        job = with_skims(job, roads.skims(car, slow))
+        trips, hours = _car_trips(job, people, scale)
+        loaded = [
+            assign(
+                each,
+                demand * settings.traffic_factor / length,
+                minutes_per_money=roads.minutes_per_money,
+                gap=settings.gap,
+            )
+            for each, demand, length in zip(by_period, trips, hours, strict=True)
+        ]
+        caused = np.stack([roads.car(p, each.links["congested_minutes"].to_numpy()) for p, each in enumerate(loaded)])
+        total, planned_minutes = float(trips.sum()), float((trips * car[:, 0]).sum())
+        change = abs(total / (rounds[-1]["car_trips"] or 1) - 1) * (total > 0) if rounds else None
+        mismatch = float((trips * np.abs(caused[:, 0] - car[:, 0])).sum()) / (planned_minutes or 1)
+        rounds.append(
+            {
+                "round": number, "car_trips": total, "change": change, "car_minutes": planned_minutes / (total or 1),
+                "mismatch": mismatch, "relative_gap": max(each.relative_gap for each in loaded),
+            }
+        )  # fmt: skip
+        if converged := change is not None and max(change, mismatch) < TOLERANCE:
+            break
+        car = car + (caused - car) * np.float32(2 / (number + 1))
+    columns = {"flow": sum(each.links["flow"].to_numpy() * length for each, length in zip(loaded, hours, strict=True))}
+    for period, each in zip(PERIODS, loaded, strict=True):
+        for ours, theirs in (("flow", "flow"), ("minutes", "congested_minutes"), ("saturation", "saturation")):
+            columns[f"{ours}_{period}"] = each.links[theirs].to_numpy()
+    return Settled(
+        job, network, columns, {"converged": converged, "rounds": rounds, "warnings": list(network.warnings)}
+    )

@@ -1,0 +1,108 @@
+"""Congestion feeds back into the days, and levers act on links and parking spaces."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import albatross_sim as albatross
+from albatross_sim.policy.links import networks_by_period
+from albatross_sim.scenario.feedback import settle, with_skims
+from albatross_sim.scenario.settings import NetworkSettings
+from albatross_sim.scenario.simulation import carry_out, job_of, plan_job
+from albatross_sim.scenario.town_roads import synthetic_roads
+from albatross_sim.vocabulary import CAR
+
+SHIPPED = Path(__file__).parents[1] / "scenarios" / "town"
+SETTINGS = NetworkSettings(format="synthetic")
+
+
+def roads_of(town):
+    return albatross.attach_zones(synthetic_roads(town.zones), town.zones)
+
+
+def car_km(job):
+    people = job.roster.parts[0]()
+    days = job.stage.simulator(people, job.seed, observed_skeleton=False).all_days()
+    here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
+    return job.stage.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR].sum()
+
+
+def test_the_demo_town_settles_and_a_charge_cuts_traffic_less_once_the_roads_clear(starter):
+    town = albatross.synthetic_town()
+    roads, charge = roads_of(town), albatross.make_policy([{"kind": "zone_charge", "amount": 4}])
+    base, charged = (settle(plan_job(starter, town, policy=policy), roads, SETTINGS) for policy in (None, charge))
+    for each in (base, charged):
+        rounds = each.about["rounds"]
+        assert each.about["converged"]
+        assert len(rounds) <= 10
+        assert rounds[-1]["change"] < 0.005
+    assert base.about["rounds"][-1]["car_minutes"] > 1.03 * base.about["rounds"][0]["car_minutes"]
+    at_the_bases_speeds = with_skims(charged.job, base.job.roster.skims)
+    assert car_km(at_the_bases_speeds) < car_km(charged.job) < car_km(base.job)
+
+
+def test_a_toll_is_paid_in_its_periods_and_is_kept_with_the_run(starter, town, tmp_path):
+    toll = {"kind": "link", "links": ["West Bridge", "Old Bridge", "East Bridge"], "toll": 2, "periods": "am_peak"}
+    job = plan_job(starter, town, policy=albatross.make_policy([toll]))
+    settled = settle(job, roads_of(town), SETTINGS.model_copy(update={"rounds": 1}))
+    run = carry_out(settled.job, tmp_path / "run", extras=settled.write)
+    trips, is_south = run.trips, town.zones.set_index("zone_id")["lat"] < 48.16 - 1.6 / 111.2
+    crosses = trips["origin"].map(is_south) != trips["destination"].map(is_south)
+    liable = crosses & (trips["mode"] == "car") & trips["depart"].between(420, 539)
+    assert liable.any()
+    assert (trips["charge"] == 2 * liable).all()
+    assert carry_out(job_of(albatross.read_run(run.folder)), tmp_path / "again").trips.equals(trips)
+    links = run.table("links")
+    between = trips[(trips["mode"] == "car") & (trips["origin"] != trips["destination"])]
+    assert links["flow"][links["is_connector"]].sum() == pytest.approx(2 * between["weight"].sum(), rel=1e-3)
+
+
+def test_a_lever_on_an_area_changes_the_links_inside_it(town):
+    roads = roads_of(town)
+    lever = {"kind": "link", "districts": "centre", "speed_factor": 0.5, "capacity_factor": 2}
+    links = networks_by_period(albatross.make_policy([lever]), roads, town.zones)[0].links
+    inside = {f"J{number}" for number in town.zones.index[town.zones["district"] == "centre"]}
+    selected = links["from_node"].isin(inside) & links["to_node"].isin(inside)
+    assert selected.any()
+    for column in ("minutes", "capacity"):
+        assert links[column].equals(roads.links[column] * (1 + selected))
+    with pytest.raises(albatross.InputError, match="Did you mean 'Old Bridge'"):
+        networks_by_period(
+            albatross.make_policy([{"kind": "link", "links": "old bridge", "toll": 1}]), roads, town.zones
+        )
+
+
+@pytest.mark.parametrize(
+    ("lever", "words"),
+    [({"kind": "link", "closed": True}, "needs roads"), ({"kind": "parking_spaces", "factor": 0.5}, "execute")],
+)
+def test_a_lever_for_a_stage_that_the_run_lacks_is_refused(starter, town, tmp_path, lever, words):
+    with pytest.raises(albatross.InputError, match=words):
+        albatross.simulate(starter, town, tmp_path / "run", policy=albatross.make_policy([lever]))
+
+
+def run_small(name, tmp_path):
+    """A shipped scenario on a sample of the town."""
+    scenario = albatross.read_scenario(SHIPPED / f"{name}.toml")
+    sample = scenario.simulation.model_copy(update={"households": 2000, "replications": 2})
+    outcome = albatross.run_scenario(scenario.model_copy(update={"simulation": sample}), tmp_path / "out")
+    return albatross.read_run(tmp_path / "out" / "base"), outcome
+
+
+def test_the_bridge_closure_sends_traffic_to_the_other_bridges(tmp_path):
+    base, outcome = run_small("bridge_closure", tmp_path)
+    before, after = (run.table("links").groupby("name")["flow"].sum() for run in (base, outcome.run))
+    assert after["Old Bridge"] == 0 < before["Old Bridge"]
+    assert (after - before)[["West Bridge", "East Bridge"]].min() > 0
+    assert outcome.comparison.differences.query("by == 'all' and indicator == 'travel_minutes'")["low"].item() > 0
+
+
+def test_halved_parking_lengthens_the_search_for_a_space(tmp_path):
+    base, outcome = run_small("halved_parking", tmp_path)
+    before, after = (
+        pd.Series(run.about["execution"]["headline"]).filter(like="parking") for run in (base, outcome.run)
+    )
+    assert len(before) > 0
+    assert (after > before).all()
+    assert outcome.comparison.differences.query("by == 'all' and indicator == 'travel_minutes'")["low"].item() > 0
