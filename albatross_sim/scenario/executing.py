@@ -24,6 +24,7 @@ from albatross_sim.policy.stage import Stage
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_run_report
 from albatross_sim.runs import run as layout
+from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.runs.tables import text_array, write_table
 from albatross_sim.runs.writing import PartWriter, Tally, begin_run
@@ -31,7 +32,6 @@ from albatross_sim.survey.roster import Roster
 
 # Everybody shares the car parks, so all are in memory at once.
 MOST_PERSONS = 1_000_000
-LINKS_FILE = "links.parquet"
 
 
 def _require_executable(run: Run, folder: Path, settings: ExecutionSettings, policy: Policy) -> None:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from albatross_sim.jit import helper
 from albatross_sim.survey.screening import MOST_TRIPS
 from albatross_sim.vocabulary import ACTIVITIES
 
@@ -206,3 +207,9 @@ class Answer(NamedTuple):
     detail: int
     # False where the true answer was ruled out and this one stands in for it.
     true: bool
+
+
+@helper
+def answer_of(choice: int, detail: int, true: bool) -> Answer:
+    """The same type, whatever the widths of the fields that it was read from."""
+    return Answer(np.int64(choice), np.int64(detail), true)  # type: ignore[arg-type]

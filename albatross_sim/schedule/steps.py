@@ -27,6 +27,7 @@ from albatross_sim.schedule.state import (
     Chunk,
     Turn,
     World,
+    answer_of,
 )
 from albatross_sim.schedule.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
 from albatross_sim.schedule.vehicles import find_busy_spells
@@ -195,7 +196,7 @@ def observe(world: World, chunk: Chunk, facet: int, household: int, offer: np.nd
     turn = _turn(chunk, household)
     diary = diaries[turn.person.diary_first : turn.person.diary_end]
     if len(diary) == 0:
-        return Answer(NONE, NONE, True)
+        return answer_of(NONE, NONE, True)
     if _is_rule(facet) or _is_band(facet):
         zone = turn.person.diary_usual_zone if facet <= ids.USUAL_BAND else diary[turn.plan.source].zone
         return location.observe(world, turn, _is_band(facet), zone)

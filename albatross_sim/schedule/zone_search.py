@@ -109,10 +109,10 @@ def detour_of(search: Search, there: Any, onward: Any) -> Any:
 
 @pasted
 def band_at(detour: Any) -> int:
-    return (
-        (detour >= BAND_BOUNDS[1]) + (detour >= BAND_BOUNDS[2]) + (detour >= BAND_BOUNDS[3])
-        + (detour >= BAND_BOUNDS[4]) + (detour >= BAND_BOUNDS[5])
-    )  # fmt: skip
+    band = 0
+    for edge in BAND_EDGES[1:]:
+        band += int(detour >= np.float32(edge))
+    return band
 
 
 @pasted

@@ -6,7 +6,7 @@ from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import slot_is_open
-from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, Answer, Turn, World
+from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import is_fixed
 from albatross_sim.schedule.timetable import free_minutes_after
 from albatross_sim.vocabulary import DAY_END, GROCERY, HOME
@@ -93,4 +93,4 @@ def apply(turn: Turn, chaining: int) -> int:
 
 @helper
 def observe(turn: Turn) -> Answer:
-    return Answer(turn.plan.chaining, NONE, True)
+    return answer_of(turn.plan.chaining, NONE, True)

@@ -6,7 +6,7 @@ from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import class_of, class_range, draw_minute, duration_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import plan_window, proven_span
-from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World
+from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World, answer_of
 from albatross_sim.schedule.timetable import clamp
 
 # The share of its usual weight that a class keeps if it only fits by moving other activities.
@@ -49,4 +49,4 @@ def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
     shortest, longest = _durations(world, turn)
     episode = diary[turn.plan.source]
     duration = clamp(episode.end - episode.start, shortest, longest)
-    return Answer(class_of(world.activities[turn.plan.activity].duration_edges, duration), duration, True)
+    return answer_of(class_of(world.activities[turn.plan.activity].duration_edges, duration), duration, True)

@@ -7,7 +7,17 @@ from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.fixed_timing import start_facet
 from albatross_sim.schedule.slots import slot_is_open, slot_window, span_at
-from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, VIA_HOME, Answer, Turn, World
+from albatross_sim.schedule.state import (
+    AFTER_BREAK,
+    LATER_STARTS,
+    NONE,
+    STRAIGHT_ON,
+    VIA_HOME,
+    Answer,
+    Turn,
+    World,
+    answer_of,
+)
 from albatross_sim.schedule.summaries import is_fixed, is_telework
 from albatross_sim.schedule.timetable import LEEWAY
 from albatross_sim.vocabulary import ALONE, DAY_END, GROCERY, HOME, PASSENGER, WORK
@@ -96,9 +106,9 @@ def observe_selection(world: World, turn: Turn, diary: np.ndarray) -> Answer:
         if is_fixed(activity):
             if _link_is_open(world, turn, activity, _observed_link(turn, diary, source)):
                 turn.plan.source = source
-                return Answer(activity, NONE, true)
+                return answer_of(activity, NONE, true)
             turn.person.lost, true = ids.FIXED_LOST, False
-    return Answer(NO_MORE, NONE, true)
+    return answer_of(NO_MORE, NONE, true)
 
 
 @helper
@@ -122,4 +132,4 @@ def apply_link(turn: Turn, link: int) -> int:
 
 @helper
 def observe_link(turn: Turn, diary: np.ndarray) -> Answer:
-    return Answer(_observed_link(turn, diary, turn.plan.source), NONE, True)
+    return answer_of(_observed_link(turn, diary, turn.plan.source), NONE, True)

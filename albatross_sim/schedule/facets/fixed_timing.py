@@ -18,6 +18,7 @@ from albatross_sim.schedule.state import (
     Record,
     Turn,
     World,
+    answer_of,
 )
 from albatross_sim.schedule.summaries import day_changed, is_telework
 from albatross_sim.schedule.timetable import clamp, travel_minutes
@@ -86,8 +87,8 @@ def observe_start(world: World, turn: Turn, facet: int, diary: np.ndarray) -> An
     first, last, soonest = _starts(world, turn)
     start = clamp(diary[turn.plan.source].start, first, last)
     if facet == ids.FIXED_START:
-        return Answer(class_of(START_EDGES, start), start, True)
-    return Answer(0 if turn.plan.link == STRAIGHT_ON else class_of(GAP_EDGES, start - soonest), start, True)
+        return answer_of(class_of(START_EDGES, start), start, True)
+    return answer_of(0 if turn.plan.link == STRAIGHT_ON else class_of(GAP_EDGES, start - soonest), start, True)
 
 
 @helper
@@ -125,4 +126,4 @@ def apply_duration(world: World, turn: Turn, choice: int, duration: int) -> int:
 def observe_duration(world: World, turn: Turn, diary: np.ndarray) -> Answer:
     shortest, longest = _durations(world, turn)
     duration = clamp(diary[turn.plan.source].end - turn.plan.start, shortest, longest)
-    return Answer(class_of(DURATION_EDGES, duration), duration, True)
+    return answer_of(class_of(DURATION_EDGES, duration), duration, True)

@@ -11,7 +11,7 @@ from albatross_sim.schedule.bands import draw_zone, rule_naming, survey_bands
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.fixed_timing import start_facet
 from albatross_sim.schedule.slots import Window, insert_stop, narrowed, plan_window, squeezed
-from albatross_sim.schedule.state import BANDS, FOR_USUAL_PLACE, NONE, RULES, Answer, Turn, World
+from albatross_sim.schedule.state import BANDS, FOR_USUAL_PLACE, NONE, RULES, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
 from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
 from albatross_sim.schedule.zone_search import (
@@ -170,12 +170,12 @@ def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bo
 @helper
 def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
     if zone == NONE:
-        return Answer(NONE, NONE, True)
+        return answer_of(NONE, NONE, True)
     search = _search(world, turn)
     if not is_in_reach(world, search, world.slot_of[zone]):
         # The rule that came before has already counted this one.
-        return Answer(NONE, NONE, is_band)
+        return answer_of(NONE, NONE, is_band)
     if is_band:
-        return Answer(band_of(search, world.slot_of[zone]), zone, True)
+        return answer_of(band_of(search, world.slot_of[zone]), zone, True)
     rule = rule_naming(turn.plan, zone)
-    return Answer(OTHER if rule == NONE else rule, NONE, True)
+    return answer_of(OTHER if rule == NONE else rule, NONE, True)

@@ -5,7 +5,7 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import NONE, Answer, Turn, World
+from albatross_sim.schedule.state import NONE, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import summarise_tour
 from albatross_sim.vocabulary import ALONE, HOME, WITH_HOUSEHOLD, WITH_OTHERS
 
@@ -43,4 +43,4 @@ def apply_to_fixed(turn: Turn, party: int) -> int:
 @helper
 def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     party = diary[turn.plan.source].party
-    return Answer(party, NONE, True) if offer[party] > 0 else Answer(WITH_OTHERS, NONE, False)
+    return answer_of(party, NONE, True) if offer[party] > 0 else answer_of(WITH_OTHERS, NONE, False)

@@ -6,7 +6,7 @@ from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_empty_break, is_usable
-from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
+from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
 from albatross_sim.schedule.timetable import free_minutes_after
 from albatross_sim.vocabulary import HOME, LEISURE, WALK
 
@@ -75,6 +75,6 @@ def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> A
             position, chaining = _observed_slot(turn, diary, source)
             if position < plan.end_position and is_usable(world, turn, position, chaining):
                 plan.source, plan.position, plan.chaining = source, position, chaining
-                return Answer(YES, NONE, true)
+                return answer_of(YES, NONE, true)
             turn.person.lost, true = ids.FLEXIBLE_LOST, False
-    return Answer(NO, NONE, true and offer[NO] > 0)
+    return answer_of(NO, NONE, true and offer[NO] > 0)

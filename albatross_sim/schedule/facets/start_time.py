@@ -16,7 +16,7 @@ from albatross_sim.schedule.draws import (
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import is_usable, junction, timeliness
 from albatross_sim.schedule.slots import start_range
-from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World
+from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import summarise_tour, walking_access
 from albatross_sim.schedule.timetable import clamp, free_minutes_after
 from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY
@@ -111,4 +111,4 @@ def apply(world: World, turn: Turn, period: int, start: int) -> int:
 def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
     first, last = _likely_starts(world, turn, turn.plan.position)
     start = clamp(diary[turn.plan.source].start, first, last)
-    return Answer(class_of(PERIOD_EDGES, start), start, True)
+    return answer_of(class_of(PERIOD_EDGES, start), start, True)

@@ -6,7 +6,7 @@ from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import narrowed, plan_window, proven_span, squeezed, tour_regimes
-from albatross_sim.schedule.state import EFFORT, MINUTES, NONE, Answer, Turn, World
+from albatross_sim.schedule.state import EFFORT, MINUTES, NONE, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import day_changed, summarise_tour, walking_access
 from albatross_sim.schedule.timetable import home_after, planning_mode, regime_at, set_trips, skim, trips_fit
 from albatross_sim.schedule.vehicles import hold_vehicle, is_vehicle, usable_spell
@@ -136,4 +136,4 @@ def _observed_tour_mode(diary: np.ndarray, source: int) -> int:
 @helper
 def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     mode = _observed_tour_mode(diary, turn.plan.source)
-    return Answer(mode, NONE, True) if offer[mode] > 0 else Answer(PASSENGER, NONE, False)
+    return answer_of(mode, NONE, True) if offer[mode] > 0 else answer_of(PASSENGER, NONE, False)

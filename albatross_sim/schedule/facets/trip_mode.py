@@ -8,7 +8,7 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World
+from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import summarise_tour, walking_access
 from albatross_sim.schedule.timetable import (
     home_after,
@@ -88,5 +88,5 @@ def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     here, there = turn.day[turn.plan.position - 1], turn.day[turn.plan.position]
     mode = diary[here.source + 1 if there.activity == HOME else there.source].mode
     if offer[mode] > 0:
-        return Answer(mode, NONE, True)
-    return Answer(NONE if there.mode == TRANSIT_OR_WALK else there.mode, NONE, False)
+        return answer_of(mode, NONE, True)
+    return answer_of(NONE if there.mode == TRANSIT_OR_WALK else there.mode, NONE, False)
