@@ -28,6 +28,7 @@ _PUBLIC = {
     "read_demand read_network",
     "report.assignment_page": "write_assignment",
     "scenario.executing": "execute",
+    "survey.streaming": "open_region",
     "export.gpkg": "export_gpkg",
     "scenario.calibration": "Calibration calibrate",
     "scenario.targets": "Targets read_targets",

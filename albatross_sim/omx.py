@@ -62,6 +62,9 @@ class OmxFile:
     def names(self) -> list[str]:
         return list(self.file["data"])
 
+    def attribute(self, name: str) -> str:
+        return _text(bytes(self.file.attrs.get(name, b"")))
+
     def size(self, name: str) -> int:
         """The number of zones, known without reading the matrix."""
         matrix = self.file["data"][name]

@@ -5,7 +5,7 @@ import pandas as pd
 from common import ROOT, nantes, print_markdown
 
 import albatross_sim as albatross
-from albatross_sim.scenario.simulation import plan_job
+from albatross_sim.scenario.job import plan_job
 from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES, TRANSIT, WORK
 
 FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)

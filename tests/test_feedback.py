@@ -8,8 +8,9 @@ import pytest
 import albatross_sim as albatross
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.scenario.feedback import settle, with_skims
+from albatross_sim.scenario.job import job_of, plan_job
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.scenario.simulation import carry_out, job_of, plan_job
+from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.vocabulary import CAR
 

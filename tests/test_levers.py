@@ -8,7 +8,8 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.policy.stage import set_stage
-from albatross_sim.scenario.simulation import carry_out, job_of, plan_job
+from albatross_sim.scenario.job import job_of, plan_job
+from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.schedule.bands import draw_zone
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.slots import Window

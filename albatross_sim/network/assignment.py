@@ -121,9 +121,9 @@ def _assign_hour(
     )
 
 
-def day_columns(periods: Mapping[str, Assignment]) -> dict[str, np.ndarray]:
+def day_columns(periods: Mapping[str, Assignment], hours: Mapping[str, float] = PERIOD_HOURS) -> dict[str, np.ndarray]:
     """`flow`, the day's vehicles, and each period's flow_ (an hour's), minutes_ and saturation_."""
-    columns = {"flow": np.sum([PERIOD_HOURS[name] * one.links["flow"] for name, one in periods.items()], axis=0)}
+    columns = {"flow": np.sum([hours[name] * one.links["flow"] for name, one in periods.items()], axis=0)}
     for name, one in periods.items():
         for prefix, column in (("flow", "flow"), ("minutes", "congested_minutes"), ("saturation", "saturation")):
             columns[f"{prefix}_{name}"] = one.links[column].to_numpy()

@@ -1,11 +1,12 @@
 """Trips by origin, destination, mode, activity and period, summed over chunks."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from albatross_sim.runs.tables import labelled
+from albatross_sim.runs.tables import labelled, write_table
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, MODES, PERIODS, period_of
 
@@ -34,7 +35,8 @@ def od_cells(days: Diaries, weight: np.ndarray, zones: int, largest_weight: floa
 class OdTotals:
     """Sums weights as integers, because a sum of floats would depend on the size of the chunks."""
 
-    def __init__(self, zone_ids: pa.Array, largest_weight: float) -> None:
+    def __init__(self, zone_ids: pa.Array, largest_weight: float, folder: Path) -> None:
+        self._folder = folder
         self._labels = {
             "origin": zone_ids, "destination": zone_ids, "mode": MODES, "activity": ACTIVITIES, "period": PERIODS,
         }  # fmt: skip
@@ -53,9 +55,11 @@ class OdTotals:
         first = np.flatnonzero(np.diff(rows[0], prepend=-1))
         self._parts = [np.vstack([rows[0, first], np.add.reduceat(rows[1:], first, axis=1)])]
 
-    def table(self) -> pa.Table:
+    def write(self) -> None:
         self._merge()
         cell, units, count = self._parts[0]
         positions = np.unravel_index(cell, self._shape)
         keys = {name: labelled(at, labels) for (name, labels), at in zip(self._labels.items(), positions, strict=True)}
-        return pa.table(keys | {"trips": units * self._unit, "simulated_trips": count})
+        write_table(
+            pa.table(keys | {"trips": units * self._unit, "simulated_trips": count}), self._folder / "od.parquet"
+        )

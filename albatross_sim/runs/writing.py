@@ -100,7 +100,7 @@ class PartWriter:
 
     def sum_up(self, zones: pd.DataFrame, tallies: Iterable[Tally]) -> dict[str, dict[str, Any]]:
         """Write the tables that cover all the parts. Returns their counts, assumptions and hashes."""
-        od, totals = OdTotals(self.zone_ids, self.largest_weight), Totals.zeros(len(zones))
+        od, totals = OdTotals(self.zone_ids, self.largest_weight, self.folder), Totals.zeros(len(zones))
         counts, assumed, hashes = Counter[str](), Counter[str](), dict.fromkeys(PEOPLE_TABLES, "")
         for tally in tallies:
             od.add(tally.od_cells)
@@ -108,6 +108,6 @@ class PartWriter:
             counts.update(tally.counts)
             assumed.update(tally.assumed)
             hashes = {name: _hash((so_far + tally.hashes[name]).encode()) for name, so_far in hashes.items()}
-        write_table(od.table(), self.folder / "od.parquet")
+        od.write()
         write_overview(zones, totals, self.folder)
         return {"input_hashes": hashes, "counts": dict(counts), "assumed": dict(sorted(assumed.items()))}

@@ -14,8 +14,9 @@ from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
 from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
 from albatross_sim.scenario.inputs import carry_out_and_execute, load_inputs
+from albatross_sim.scenario.job import job_of
 from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
-from albatross_sim.scenario.simulation import carry_out, job_of
+from albatross_sim.scenario.simulation import carry_out
 
 Side = Run | Scenario | Path | str
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.network import LINKS_FILE, Network, assign, car_skims, network_skims, write_links
+from albatross_sim.network.assignment import day_columns
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.stage import set_stage
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
+from albatross_sim.scenario.job import Job
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.scenario.simulation import Job
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.roster import joined
 from albatross_sim.vocabulary import CAR, DAY_END, PASSENGER, PERIODS, period_of
@@ -127,10 +128,7 @@ def settle(job: Job, network: Network, settings: NetworkSettings, progress: Prog
         if converged := change is not None and max(change, mismatch) < TOLERANCE:
             break
         car = car + (caused - car) * np.float32(2 / (number + 1))
-    columns = {"flow": sum(each.links["flow"].to_numpy() * length for each, length in zip(loaded, hours, strict=True))}
-    for period, each in zip(PERIODS, loaded, strict=True):
-        for ours, theirs in (("flow", "flow"), ("minutes", "congested_minutes"), ("saturation", "saturation")):
-            columns[f"{ours}_{period}"] = each.links[theirs].to_numpy()
+    columns = day_columns(dict(zip(PERIODS, loaded, strict=True)), dict(zip(PERIODS, hours, strict=True)))
     return Settled(
         job, network, columns, {"converged": converged, "rounds": rounds, "warnings": list(network.warnings)}
     )

@@ -16,9 +16,10 @@ from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
 from albatross_sim.scenario.executing import execute
 from albatross_sim.scenario.feedback import settle
+from albatross_sim.scenario.job import Job, plan_job
 from albatross_sim.scenario.model_cache import trained_once
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.scenario.simulation import Extras, Job, carry_out, plan_job
+from albatross_sim.scenario.simulation import Extras, carry_out
 from albatross_sim.scenario.town import synthetic_town
 from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.schedule.model import Model

@@ -1,139 +1,28 @@
 """Simulating a region on all cores, into a RUN folder."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from albatross_sim import __version__
-from albatross_sim.errors import InputError, suggestion
+from albatross_sim.errors import InputError
 from albatross_sim.outputs import new_folder, write_json
 from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.policy.files import Policy
-from albatross_sim.policy.people import marked, take_census, with_newcomers
-from albatross_sim.policy.places import hours_changes, widest_hours
-from albatross_sim.policy.sensitivity import require_model_feels, require_stages
-from albatross_sim.policy.stage import Stage, set_stage
+from albatross_sim.policy.sensitivity import require_stages
 from albatross_sim.progress import Progress, silent
-from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.report.pages import write_run_report
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.run import Run
-from albatross_sim.runs.tables import People
 from albatross_sim.runs.writing import PartWriter, Tally, begin_run
+from albatross_sim.scenario.job import Job, Skeleton, plan_job
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.state import NONE
 from albatross_sim.schedule.trace import Trace, trace_household
-from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.data import Region
 from albatross_sim.survey.drawing import HouseholdCount
-from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of
 
-Skeleton = Literal["generated", "observed"]
 # Writes more files into a run, and returns what to add to its run.json.
 Extras = Callable[[Path], dict[str, Any]]
-SKELETONS = ("generated", "observed")
-
-
-@dataclass(frozen=True)
-class _Marked:
-    part: Part
-    policy: Policy
-    seed: int
-
-    def __call__(self) -> Region:
-        return marked(self.policy, self.part(), self.seed)
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that decides a run's tables. The roster's people are already marked by the policy."""
-
-    stage: Stage
-    roster: Roster
-    seed: int
-    settings: dict[str, Any]
-
-    @property
-    def is_observed(self) -> bool:
-        return self.settings["skeleton"] == "observed"
-
-    def write_part(self, writer: PartWriter, number: int) -> Tally:
-        region = self.roster.parts[number]()
-        simulator = self.stage.simulator(region, self.seed, self.is_observed)
-        days, population = simulator.days(range(len(region.households))), simulator.population
-        tally = writer.write(number, region, People.of(region, population), days)
-        tally.assumed.update(population.assumed)
-        if self.is_observed:
-            persons = population.persons
-            has_diary = (persons["diary_end"] > persons["diary_first"]) & (persons["plans_a_day"] == 1)
-            tally.counts["skeletons_observed"] = int(has_diary.sum())
-            tally.counts["skeletons_incomplete"] = int((persons["lost"] != NONE).sum())
-        return tally
-
-    def about(self) -> dict[str, Any]:
-        model, policy, attraction = self.stage.model, self.stage.policy, self.stage.attraction
-        usual_hours = model.habits.opening_hours
-        return {
-            "format_version": layout.FORMAT_VERSION,
-            "version": __version__,
-            "seed": self.seed,
-            "settings": self.settings,
-            "policy": policy.to_list(),
-            "levers": [str(lever) for lever in policy.levers],
-            "markets": list(self.stage.markets),
-            "youngest_age_modelled": model.typical.youngest_age,
-            "attraction": attraction.sources,
-            "population": attraction.population,
-            "opening_hours": widest_hours(hours_changes(policy, self.roster.zones, usual_hours), usual_hours),
-            "shortest_minutes": model.habits.shortest_by_activity(),
-            "model_notes": model.about.get("notes", []),
-            "model_credit": model.about.get("credit", ""),
-        }
-
-
-def plan_job(
-    model: Model,
-    region: Region,
-    *,
-    seed: int = 0,
-    policy: Policy | None = None,
-    households: HouseholdCount | None = None,
-    skeleton: Skeleton = "generated",
-    usual_places: Literal["fixed", "free"] = "fixed",
-    chunk_size: int | None = None,
-) -> Job:
-    """Check everything, and set the stage."""
-    if skeleton not in SKELETONS:
-        raise InputError(f"There is no skeleton '{skeleton}'. {suggestion(skeleton, SKELETONS)}")
-    if skeleton == "observed" and not isinstance(region, Survey):
-        raise InputError("An observed skeleton comes from diaries. Give a survey, with its trips table.")
-    if skeleton == "observed" and households is not None:
-        raise InputError("Drawn households have no diaries. Use an observed skeleton or draw them, not both.")
-    if chunk_size is not None and chunk_size < 1:
-        raise InputError("The number of households in a chunk must be 1 or more.")
-    policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
-    require_model_feels(policy, model, skeleton == "observed")
-    if usual_places == "free":
-        region = replace(region, persons=region.persons.drop(columns="work_zone", errors="ignore"))
-    roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
-    markets = take_census(policy, roster, model.typical.youngest_age)
-    roster = replace(
-        roster, parts=[_Marked(part, policy, seed) for part in roster.parts], places_move=usual_places == "free"
-    )
-    return Job(
-        set_stage(model, roster, policy, markets),
-        roster,
-        seed,
-        {"skeleton": skeleton, "households": households, "usual_places": usual_places},
-    )
-
-
-def job_of(run: Run) -> Job:
-    """The job that gave a run, for the same people to be simulated again."""
-    if run.about["settings"]["skeleton"] == "observed":
-        raise InputError(f"{run.folder} took its skeletons from diaries, which it does not keep. Use one replication.")
-    return Job(run.stage(), run.roster(), run.about["seed"], run.about["settings"])
 
 
 def carry_out(

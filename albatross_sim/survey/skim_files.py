@@ -19,6 +19,7 @@ from albatross_sim.survey.skim_sources import OmxSource, SkimSource, TableSource
 from albatross_sim.vocabulary import MODES, PERIODS
 
 SETTINGS_FILE, STORED_FILE = "skims.toml", "skims.omx"
+STORED_MARK = ("ALBATROSS_SKIMS", "1")
 # Matrix tools mark a pair with no path by a large number.
 LONGEST_MINUTES, LONGEST_KM = 1440, 5000
 NEIGHBOURS = 3
@@ -104,6 +105,24 @@ def skims_from(source: SkimSource, settings: SkimSettings) -> tuple[Skims, dict[
     return skims, {note: count for note, count in source.notes.items() if count}
 
 
+def _as_stored(source: SkimSource, settings: SkimSettings) -> Skims:
+    """Our own were checked on the way in, or are a network's, and must come back exactly."""
+
+    @cache
+    def matrix(name: str, least: float = 0) -> np.ndarray:
+        return np.nan_to_num(source.matrix(name, "", ""), copy=False, nan=UNREACHABLE).clip(least, UNREACHABLE)
+
+    def by_period(name: str, least: float = 0) -> tuple[np.ndarray, ...]:
+        return tuple(matrix(name.format(period=period), least) for period in PERIODS)
+
+    modes = {MODES.index(mode): own for mode, own in settings.modes.items()}
+    return Skims(
+        {mode: by_period(own.time[0], least=1) for mode, own in modes.items()},
+        {mode: matrix(own.distance) for mode, own in modes.items() if own.distance},
+        by_period(settings.car.toll) if settings.car and settings.car.toll else (),
+    )
+
+
 def _described(path: Path, settings: SkimSettings | None) -> SkimSettings:
     if settings is None:
         raise InputError(
@@ -122,8 +141,10 @@ def read_skims(path: Path, zone_ids: pd.Series, settings: SkimSettings | None = 
         raise InputError(f"{path} does not exist. Check the path.")
     if path.suffix.lower() in (".omx", ".h5", ".hdf5"):
         with open_omx(path) as omx:
+            is_stored = settings is None and omx.attribute(STORED_MARK[0]) == STORED_MARK[1]
             settings = _described(path, settings or self_described(path, omx.names))
-            return skims_from(OmxSource(omx, settings, zone_ids), settings)
+            source = OmxSource(omx, settings, zone_ids)
+            return (_as_stored(source, settings), {}) if is_stored else skims_from(source, settings)
     ends = [settings.origin, settings.destination] if settings else ["origin", "destination"]
     table = read_table(path, [plain_name(end) for end in ends], encoding=settings.encoding if settings else "utf-8")
     if settings is None:
@@ -148,4 +169,4 @@ def named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def write_skims(skims: Skims, zone_ids: pd.Series, folder: Path) -> None:
-    write_omx(folder / STORED_FILE, zone_ids.tolist(), named_matrices(skims), compress=False)
+    write_omx(folder / STORED_FILE, zone_ids.tolist(), named_matrices(skims), dict([STORED_MARK]), compress=False)

@@ -1,0 +1,59 @@
+"""The `simulate` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import albatross_sim as api
+from albatross_sim.cli.arguments import ModelFile, OutputFolder, Seed, Workers
+from albatross_sim.cli.console import say, showing_progress
+from albatross_sim.errors import InputError
+
+
+class Skeleton(StrEnum):
+    generated = "generated"
+    observed = "observed"
+
+
+def _count(households: str | None) -> int | str | None:
+    if households is None or households.lower() == "all":
+        return households and "all"
+    if not households.isdecimal():
+        raise InputError(f"--households {households} is not a number. Give a whole number in plain digits, or all.")
+    return int(households)
+
+
+def simulate(
+    model: ModelFile,
+    region: Annotated[Path, typer.Argument(help="Folder with zones, households and persons.")],
+    output: OutputFolder,
+    seed: Seed = 0,
+    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of levers.")] = None,
+    households: Annotated[
+        str | None,
+        typer.Option(metavar="N|all", help="First draw this many households by weight, or the region's all."),
+    ] = None,
+    workers: Workers = None,
+    chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
+    skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
+    trace: Annotated[str | None, typer.Option(metavar="HOUSEHOLD", help="Print this household's decisions.")] = None,
+) -> None:
+    """Give every person in a region one day."""
+    from albatross_sim.cli.display import show_run
+    from albatross_sim.cli.trace_display import show_trace
+
+    levers, fitted = policy and api.read_policy(policy), api.load_model(model)
+    settings = {"seed": seed, "policy": levers, "households": _count(households), "skeleton": skeleton.value}
+    with showing_progress() as progress:
+        progress("Reading the region")
+        people = api.read_survey(region) if skeleton == Skeleton.observed else api.read_region(region)
+        traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
+        run = api.simulate(
+            fitted, people, output, workers=workers, chunk_size=chunk_size, progress=progress, **settings
+        )
+    if traced:
+        show_trace(traced)
+    show_run(run.about)
+    say(f"Wrote {output}. The report is {output / 'report.html'}")
