@@ -1,7 +1,10 @@
-"""What the benchmarks share: the Nantes survey and Markdown tables."""
+"""What the benchmarks share: the Nantes survey, timing and Markdown tables."""
 
 import os
+import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -30,3 +33,20 @@ def print_markdown(title: str, table: pd.DataFrame, decimals: int = 3) -> None:
     print("|---" * (len(table.columns) + 1) + "|")
     for label, *values in table.itertuples():
         print(f"| {label} | " + " | ".join(map(cell, values)) + " |", flush=True)
+
+
+def timed(command: list[object], **environment: str) -> dict[str, float]:
+    """Run a command to its end, and measure it."""
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(list(map(str, command)), env=os.environ | environment, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            log.seek(0)
+            sys.exit(f"{command} failed:\n{log.read()[-3000:].decode(errors='replace')}")
+    wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    return {"wall s": wall, "CPU s": cpu, "peak GB": usage.ru_maxrss / 1e6}
+
+
+def timed_albatross(*arguments: object, **environment: str) -> dict[str, float]:
+    return timed([sys.executable, "-m", "albatross_sim", *arguments], **environment)
