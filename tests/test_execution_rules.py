@@ -1,0 +1,192 @@
+"""Each rule, on a few days made by hand. Zones lie in a row, and home is zone 0."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import simpy
+
+from albatross_sim.execution import stops as outcomes
+from albatross_sim.execution.actor import Actor, Shared
+from albatross_sim.execution.day import Day
+from albatross_sim.execution.delays import delay_factors
+from albatross_sim.execution.events import EVENTS, EventLog
+from albatross_sim.execution.living import live
+from albatross_sim.execution.realised import DetourTariff
+from albatross_sim.execution.resources import CarParks, Pool, space_taken
+from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.execution.stops import Stop
+from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.region.travel import Prices
+from albatross_sim.survey.diaries import EPISODE, Diaries
+from albatross_sim.vocabulary import CAR, ESCORT, GROCERY, HOME, LEISURE, TRANSIT, WALK, WORK
+
+APART = abs(np.arange(4)[:, None] - np.arange(4)).clip(0.5)
+# Minutes a zone, by mode.
+PACES = (10, 10, 14, 12, 16)
+SLOW_FROM = 1200
+UNLIMITED = np.nan
+
+
+def travel_times():
+    """Everything takes twice as long from `SLOW_FROM` until 24:00."""
+    matrices = np.array([APART * pace * slowness for slowness in (1, 2) for pace in PACES])
+    regimes = (np.arange(1681) >= SLOW_FROM) & (np.arange(1681) < 1440)
+    world = SimpleNamespace(matrices=matrices, layers=np.arange(10).reshape(2, 5, 1), regimes=regimes[None] * 1)
+    return TravelTimes(world, 0, 30)
+
+
+def day(leaves, *visits, back_by=CAR):
+    """A visit is (activity, zone, mode, planned end) and, optionally, a dictionary of other fields."""
+    times, stops = travel_times(), [Stop(HOME, 0, 240, leaves, 240, 1680, 1, 1, False, -1, 0, 0, 1)]
+    for activity, zone, mode, end, *others in [*visits, (HOME, 0, back_by, 1680)]:
+        depart = stops[-1].planned_end
+        travel = times.minutes(mode, stops[-1].zone, zone, depart)
+        least = 1 if activity == HOME else (end - depart - travel + 1) // 2
+        is_flexible = activity >= GROCERY
+        stops.append(
+            Stop(activity, zone, depart + travel, end, 240, 1680, 1, least, is_flexible, mode, travel, depart, 1)
+        )
+        for name, value in dict(*others).items():
+            setattr(stops[-1], name, value)
+    return stops
+
+
+def play(*days, spaces=(UNLIMITED,) * 4, cars=9, weights=None, **settings):
+    """The persons are one household. Returns the events as (time, person, what, zone), and the counts."""
+    env = simpy.Environment(240)
+    shared, pools = Shared(env, CarParks(env, np.array(spaces, float)), EventLog(), Counter()), {CAR: Pool(env, cars)}
+    sizes = space_taken(np.array(weights or [1] * len(days))).tolist()
+    for number, stops in enumerate(days):
+        own = Day(stops, travel_times(), ExecutionSettings(**settings))
+        env.process(live(Actor(shared, number, own, sizes[number], pools, 240)))
+    env.run()
+    return [(time, who, EVENTS[what], zone) for time, who, what, zone, _ in shared.log.in_order()], shared.counts
+
+
+def span(stop):
+    return stop.start, stop.end
+
+
+def test_a_late_activity_keeps_its_length_if_nothing_presses():
+    stops = day(600, (GROCERY, 1, CAR, 650, {"delay": 2}))
+    play(stops)
+    assert span(stops[1]) == (620, 660)
+
+
+def test_a_flexible_activity_is_shortened_for_a_fixed_one():
+    stops = day(600, (GROCERY, 1, CAR, 650, {"delay": 2}), (WORK, 2, CAR, 900))
+    play(stops)
+    assert span(stops[1]) == (620, 650) and span(stops[2]) == (660, 900)
+
+
+def test_a_stop_is_dropped_when_too_little_is_left_and_the_direct_trip_is_made():
+    stops = day(600, (ESCORT, 1, CAR, 612, {"delay": 4}), (GROCERY, 3, CAR, 652), (WORK, 2, CAR, 900))
+    play(stops)
+    assert stops[2].outcome == outcomes.DROPPED
+    assert (stops[3].depart, stops[3].start) == (652, 662)
+
+
+def test_dropping_a_break_leaves_one_stay_and_the_car_parked():
+    stops = day(600, (WORK, 1, CAR, 720, {"delay": 6, "least": 110}), (LEISURE, 2, CAR, 760), (WORK, 1, CAR, 900))
+    events, _ = play(stops)
+    assert [stop.outcome for stop in stops[2:4]] == [outcomes.DROPPED, outcomes.STAYED_ON]
+    assert [event for event in events if "parks" in event[2]] == [(660, 0, "parks", 1), (900, 0, "unparks", 1)]
+
+
+def test_the_stop_at_which_the_car_waits_is_not_dropped():
+    visits = (WORK, 1, CAR, 700), (ESCORT, 2, TRANSIT, 716, {"delay": 9}), (GROCERY, 1, WALK, 750), (WORK, 3, CAR, 999)
+    stops = day(600, *visits)
+    events, _ = play(stops)
+    assert stops[3].outcome == outcomes.REACHED and (stops[3].end, 0, "unparks", 1) in events
+
+
+def test_opening_hours_hold_for_the_early_and_the_late():
+    early = day(600, (GROCERY, 1, CAR, 650, {"delay": 0.5, "opens": 610}))
+    late = day(600, (GROCERY, 1, CAR, 650, {"delay": 2, "closes": 655}))
+    too_late = day(600, (GROCERY, 1, CAR, 650, {"delay": 6, "closes": 655}))
+    play(early, late, too_late)
+    assert (early[1].start, early[1].opening_minutes) == (610, 5)
+    assert span(late[1]) == (620, 655)
+    assert too_late[1].outcome == outcomes.CLOSED and too_late[2].start == 670
+
+
+def test_a_trip_that_slips_into_slower_hours_takes_longer_and_walks_have_no_delay():
+    stops = day(1100, (LEISURE, 1, TRANSIT, 1195, {"delay": 2}), back_by=WALK)
+    stops[2].delay = 5
+    play(stops)
+    assert (stops[2].depart, stops[2].start) == (1209, 1241)
+
+
+def test_a_delay_is_cut_and_counted_at_the_end_of_the_day():
+    stops = day(1600, (WORK, 1, CAR, 1669))
+    stops[2].delay = 3
+    _, counts = play(stops)
+    assert span(stops[2]) == (1679, 1680) and counts["trips_hurried_to_end_the_day"] == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_car_is_handed_over_in_the_same_minute_even_without_patience(order):
+    days = [day(600, (WORK, 1, CAR, 700)), day(710, (WORK, 1, CAR, 800))]
+    play(*days[::order], cars=1, vehicle_wait=0)
+    assert (days[1][1].depart, days[1][1].mode) == (710, CAR)
+
+
+@pytest.mark.parametrize(("delay", "departure"), [(2, (720, CAR)), (9, (730, TRANSIT))])
+def test_a_partner_waits_for_the_car_and_then_goes_without(delay, departure):
+    first, second = day(600, (WORK, 1, CAR, 700)), day(710, (WORK, 1, CAR, 900))
+    first[2].delay = delay
+    play(first, second, cars=1)
+    assert (second[1].depart, second[1].mode) == departure
+    assert second[1].vehicle_minutes == departure[0] - 710
+
+
+def test_a_driver_queues_for_the_space_that_another_frees():
+    first, second = day(600, (WORK, 1, CAR, 700)), day(685, (GROCERY, 1, CAR, 800))
+    play(first, second, spaces=(0, 1, 0, 0))
+    assert (second[1].start, second[1].search_minutes) == (700, 5)
+
+
+def test_a_driver_parks_in_the_nearest_zone_with_room_and_pays_for_the_way():
+    stops = day(600, (WORK, 2, CAR, 900))
+    events, _ = play(stops, day(500, (WORK, 2, CAR, 1000)), spaces=(0, 0, 1, UNLIMITED))
+    # A queue of 10 minutes, a drive of 10 and 14 by transit.
+    assert (640, 0, "parks", 3) in events and span(stops[1]) == (654, 934)
+    assert (948, 0, "unparks", 3) in events and stops[2].start == 978
+
+    skims = Skims.all_day([APART] * 5, [APART] * 5)
+    tariff = DetourTariff.of(Tariff(skims, Prices(car_per_km=0.1, transit_per_km=0), np.array([0, 0, 5, 2])), stops)
+    trips = [[CAR, CAR], [0, 2], [2, 0], [600, 934], [0, 0], [True, False]]
+    km, cost, _ = tariff.trip_costs(*map(np.array, trips))
+    assert km.tolist() == [3, 3] and cost.tolist() == [0.3 + 2 + 1, 1 + 0.3]
+
+
+def test_with_no_space_anywhere_a_flexible_stop_is_given_up_and_a_fixed_one_is_not():
+    shopper, worker = day(600, (GROCERY, 1, CAR, 700)), day(600, (WORK, 1, CAR, 900))
+    events, _ = play(shopper, worker, spaces=(0, 0, 0, 0))
+    assert shopper[1].outcome == outcomes.NO_PARKING and shopper[2].start == 620
+    assert (620, 1, "leaves car at home", 0) in events and worker[1].start == 634
+
+
+def test_a_car_fills_as_many_spaces_as_its_weight():
+    days = [day(600 + minute, (GROCERY, 1, CAR, 800)) for minute in range(4)]
+    _, counts = play(*days, spaces=(0, 10, 0, 0), weights=[6.5, 11, 4, 3.5])
+    # The last fits as soon as the one before it leaves the queue.
+    assert [stops[1].start for stops in days] == [610, -1, -1, 622]
+    assert counts["cars_too_heavy_for_the_zone"] == 1
+
+
+def test_a_trip_keeps_its_draw_when_the_rest_of_the_day_changes():
+    def factors(*activities, persons=1):
+        episodes = np.zeros(len(activities) * persons, EPISODE)
+        episodes["activity"] = activities * persons
+        days = Diaries(np.arange(persons + 1) * len(activities), episodes)
+        return delay_factors(days, np.arange(persons, dtype=np.uint64), 0.3)
+
+    short, long = factors(HOME, WORK, HOME), factors(HOME, GROCERY, HOME, WORK, HOME)
+    assert short[1:].tolist() == long[3:].tolist() and len(set(long[1:])) == 4
+    many = factors(HOME, WORK, HOME, persons=20_000)[1::3]
+    assert (many.mean(), np.log(many).std()) == pytest.approx((1, 0.3), abs=0.01)
