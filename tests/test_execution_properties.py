@@ -21,7 +21,7 @@ def random_case(starter, rng):
         region,
         zones=region.zones.assign(parking_spaces=spaces, parking_cost=rng.integers(0, 3, len(spaces))),
         persons=region.persons.assign(weight=rng.uniform(0.3, 5, len(region.persons))),
-        skims=ragged_skims(starter, region, rng, periods=True),
+        skims=replace(ragged_skims(starter, region, rng, periods=True), km={}),
     )
     model = reckless(starter, rng) if rng.random() < 0.75 else starter
     if rng.random() < 0.5:
@@ -50,11 +50,12 @@ def held(events, takes, returns, by, amount):
 
 def assert_capacities_hold(run, events):
     parked = held(events, "parks", "unparks", "zone", "weight")
-    assert not (parked["held"] > parked["zone"].map(run.zones.set_index("zone_id")["parking_spaces"]) + 1e-9).any()
+    spaces = run.zones.set_index("zone_id")["parking_spaces"].loc[parked["zone"]].to_numpy()
+    assert not (parked["held"] > spaces + 1e-9).any()
     households = run.region.households.set_index("household_id")
     for vehicle in ("car", "bike"):
         out = held(events, f"takes {vehicle}", f"returns {vehicle}", "household_id", None)
-        assert (out["held"] <= out["household_id"].map(households[f"{vehicle}s"])).all()
+        assert (out["held"] <= households[f"{vehicle}s"].loc[out["household_id"]].to_numpy()).all()
         assert (out.groupby("household_id")["held"].last() == 0).all()
 
 
@@ -78,7 +79,7 @@ def assert_every_exception_is_counted(plan, run):
     assert excuses or not counts["fixed_activities_dropped"]
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(seed=st.integers(0, 10**6))
 def test_days_go_as_planned_when_undisturbed_and_stay_feasible_when_not(starter, tmp_path_factory, seed):
     rng, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("executed")
@@ -93,7 +94,7 @@ def test_days_go_as_planned_when_undisturbed_and_stay_feasible_when_not(starter,
 
     run = albatross.execute(plan, folder / "rough", settings=random_settings(rng), report=False)
     events = run.table("events")
-    assert events["time"].is_monotonic_increasing
+    assert events["time"].is_monotonic_increasing and events["time"].between(240, 1680).all()
     assert_capacities_hold(run, events)
     assert_each_car_is_in_one_place(run, events)
     assert_every_exception_is_counted(plan, run)

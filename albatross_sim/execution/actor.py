@@ -30,24 +30,28 @@ class Actor:
     car_size: int
     # The household's cars and bikes, by mode.
     vehicles: dict[int, Pool]
-    # The person's own clock, which is the environment's whenever the process runs.
+    # The person's own clock. It runs ahead of the shared one until they need something that others want too.
     now: int
     # The mode of the vehicle that the tour holds, and the zone in which the car holds a space.
     holds: int = NONE
     parked_in: int = NONE
 
-    def wait(self, minutes: int) -> simpy.Timeout:
-        self.now += minutes
-        return simpy.Timeout(self.shared.env, minutes)
+    def _meet_the_others(self) -> simpy.Timeout:
+        return self.shared.env.timeout(self.now - self.shared.env.now)
 
     def queue(self, pool: Pool, amount: int, patience: int) -> Steps[bool]:
+        yield self._meet_the_others()
         is_served = yield from pool.take(amount, patience)
         self.now = int(self.shared.env.now)
         return is_served
 
+    def release(self, pool: Pool, amount: int) -> Steps[None]:
+        yield self._meet_the_others()
+        pool.put(amount)
+
     def note(self, event: int, zone: int, stop: Stop, time: int | None = None) -> None:
         self.shared.log.add((self.now if time is None else time, self.number, event, zone, stop.activity))
 
-    def move(self, legs: list[Leg], mode: int, origin: int, destination: int, minutes: int) -> simpy.Timeout:
+    def move(self, legs: list[Leg], mode: int, origin: int, destination: int, minutes: int) -> None:
         legs.append(Leg(mode, origin, destination, self.now, False))
-        return self.wait(minutes)
+        self.now += minutes

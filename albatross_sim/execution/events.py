@@ -27,6 +27,6 @@ class EventLog:
         self.add = self._numbers.extend
 
     def in_order(self) -> np.ndarray:
-        """By time, and within a minute as they happened."""
+        """By time. Within a minute, a person's own events keep their order, and so do those at a pool."""
         events = np.frombuffer(self._numbers, EVENT)
         return events[np.argsort(events["time"], kind="stable")]

@@ -37,10 +37,10 @@ def _take_vehicle(actor: Actor, at: int, to: int, mode: int) -> Steps[tuple[int,
     return (to, mode) if has_vehicle and actor.now == came else day.next_stop(at, actor.now)
 
 
-def _return_vehicle(actor: Actor, home: Stop) -> None:
-    actor.note(RETURNS[actor.holds], home.zone, home)
+def _return_vehicle(actor: Actor, home: Stop) -> Steps[None]:
     if actor.holds in actor.vehicles:
-        actor.vehicles[actor.holds].put(1)
+        yield from actor.release(actor.vehicles[actor.holds], 1)
+    actor.note(RETURNS[actor.holds], home.zone, home)
     actor.holds = NONE
 
 
@@ -62,7 +62,7 @@ def _travel(actor: Actor, at: int, to: int, mode: int) -> Steps[int]:
         origin = yield from fetch_car(actor, at, to, legs)
     while True:
         stop = day.stops[to]
-        yield actor.move(legs, mode, origin, stop.zone, _ride_minutes(actor, at, to, mode, origin))
+        actor.move(legs, mode, origin, stop.zone, _ride_minutes(actor, at, to, mode, origin))
         if actor.now + stop.shortest > stop.closes and stop.is_flexible and day.can_pass(to, mode):
             actor.note(events.FINDS_CLOSED, stop.zone, stop)
             outcome = CLOSED
@@ -78,7 +78,7 @@ def _travel(actor: Actor, at: int, to: int, mode: int) -> Steps[int]:
         modes.append(mode)
     if (until_open := min(stop.opens, stop.last_start) - actor.now) > 0:
         stop.opening_minutes = until_open
-        yield actor.wait(until_open)
+        actor.now += until_open
     stop.outcome, stop.depart, stop.start = REACHED, depart, actor.now
     if len(legs) > 1:
         stop.legs, mode = legs, min(modes, key=MODE_ORDER.index)
@@ -92,10 +92,9 @@ def live(actor: Actor) -> Steps[None]:
     stops[0].outcome, stops[0].start = STAYED_ON, actor.now
     while at < len(stops) - 1:
         here = stops[at]
-        yield actor.wait(day.leaving_time(here) - actor.now)
+        actor.now = day.leaving_time(here)
         to, mode = day.next_stop(at, actor.now)
-        if to > at + 1:
-            yield actor.wait(day.departure_for(at, to, mode, actor.now) - actor.now)
+        actor.now = day.departure_for(at, to, mode, actor.now)
         if here.activity == HOME and mode in VEHICLES and stops[to].activity != HOME:
             to, mode = yield from _take_vehicle(actor, at, to, mode)
         here.end = actor.now
@@ -106,5 +105,5 @@ def live(actor: Actor) -> Steps[None]:
         else:
             at = yield from _travel(actor, at, to, mode)
         if actor.holds != NONE and stops[at].activity == HOME:
-            _return_vehicle(actor, stops[at])
+            yield from _return_vehicle(actor, stops[at])
     stops[-1].end = DAY_END

@@ -68,14 +68,14 @@ def park(actor: Actor, to: int, legs: list[Leg]) -> Steps[bool]:
     if not other.is_home and (pool := pools[other.zone]) is not None:
         # The space is kept from now on, so that nobody searches twice.
         pool.get(actor.car_size)
-    yield actor.move(legs, CAR, stop.zone, other.zone, other.drive)
+    actor.move(legs, CAR, stop.zone, other.zone, other.drive)
     if other.is_home:
         actor.note(events.LEAVES_CAR_AT_HOME, other.zone, stop)
     else:
         _take_space(actor, to, other.zone, legs)
     stop.search_minutes += other.drive
     stop.access_minutes += other.access
-    yield actor.move(legs, other.access_mode, other.zone, stop.zone, other.access)
+    actor.move(legs, other.access_mode, other.zone, stop.zone, other.access)
     return True
 
 
@@ -88,10 +88,10 @@ def fetch_car(actor: Actor, at: int, to: int, legs: list[Leg]) -> Steps[int]:
         minutes, mode = day.times.without_vehicle(here.zone, zone, actor.now)
         minutes = min(minutes, there.last_start - actor.now - 1)
         there.access_minutes += minutes
-        yield actor.move(legs, mode, here.zone, zone, minutes)
+        actor.move(legs, mode, here.zone, zone, minutes)
     if actor.parked_in != NONE:
-        actor.note(events.UNPARKS, zone, here)
         if (pool := actor.shared.car_parks.pools[zone]) is not None:
-            pool.put(actor.car_size)
+            yield from actor.release(pool, actor.car_size)
+        actor.note(events.UNPARKS, zone, here)
         actor.parked_in = NONE
     return zone

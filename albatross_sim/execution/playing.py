@@ -1,6 +1,7 @@
 """Everybody's day on one clock."""
 
 import gc
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,13 +15,15 @@ from albatross_sim.execution.day import Day
 from albatross_sim.execution.events import EventLog
 from albatross_sim.execution.living import live
 from albatross_sim.execution.plans import PlannedPart
-from albatross_sim.execution.resources import CarParks, Pool, space_taken
+from albatross_sim.execution.resources import CarParks, Pool, Steps, space_taken
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import STAYED_ON, Stop, planned_stops
 from albatross_sim.execution.timing import TravelTimes
 from albatross_sim.policy.stage import Stage
 from albatross_sim.progress import Progress
 from albatross_sim.vocabulary import BIKE, CAR, DAY_END, DAY_START
+
+DAYS_BETWEEN_REPORTS = 2000
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,20 @@ def _actors(
             yield Actor(shared, first_number + person, day, car_size, vehicles, DAY_START)
 
 
+def _run(env: simpy.Environment, actors: Sequence[Actor], progress: Progress) -> None:
+    finished = itertools.count(1)
+
+    def process(actor: Actor) -> Steps[None]:
+        yield from live(actor)
+        if (done := next(finished)) % DAYS_BETWEEN_REPORTS == 0:
+            progress("Playing the days", done, len(actors))
+
+    progress("Playing the days", 0, len(actors))
+    for actor in actors:
+        env.process(process(actor))
+    env.run()
+
+
 def play(
     parts: Sequence[PlannedPart],
     stage: Stage,
@@ -94,11 +111,7 @@ def play(
             stops.append(planned_stops(part, own_keys, stage, settings))
             actors += _actors(shared, part, stops[-1], persons, times, settings)
             persons += len(own_keys)
-        # Ties within a minute follow from this order, which owes nothing to ids or chunks.
-        for index in np.argsort(np.concatenate(keys)[[actor.number for actor in actors]], kind="stable").tolist():
-            env.process(live(actors[index]))
-        for hour_ends in range(DAY_START + 60, DAY_END + 1, 60):
-            env.run(hour_ends)
-            progress("Playing the day, in hours", (hour_ends - DAY_START) // 60, (DAY_END - DAY_START) // 60)
-        env.run()
+        # Ties within a minute follow from this order, which owes nothing to the order of ids or to chunks.
+        order = np.argsort(np.concatenate(keys)[[actor.number for actor in actors]], kind="stable")
+        _run(env, [actors[index] for index in order.tolist()], progress)
     return Played(stops, shared.log.in_order(), shared.counts)
