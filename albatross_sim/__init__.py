@@ -29,6 +29,7 @@ _PUBLIC = {
     "report.assignment_page": "write_assignment",
     "scenario.executing": "execute",
     "survey.streaming": "open_region",
+    "execution.settings": "ExecutionSettings",
     "export.gpkg": "export_gpkg",
     "scenario.calibration": "Calibration calibrate",
     "scenario.targets": "Targets read_targets",

@@ -19,7 +19,8 @@ def scramble(bits: Any) -> Any:
 @helper
 def uniform(key: Any) -> Any:
     """The number strictly between 0 and 1 that a key stands for."""
-    return ((key >> np.uint64(12)) + 0.5) / 2.0**52
+    # Signed integers become floats in one instruction.
+    return (np.int64(key >> np.uint64(12)) + 0.5) / 2.0**52
 
 
 def text_keys(texts: Any) -> np.ndarray:
@@ -27,9 +28,13 @@ def text_keys(texts: Any) -> np.ndarray:
     return pd.util.hash_array(np.asarray(texts, dtype=object), categorize=False)
 
 
+def reseeded(keys: np.ndarray, seed: int, purpose: str) -> np.ndarray:
+    """Keys that are unrelated to those under any other seed or purpose."""
+    return scramble(keys ^ text_keys([f"{purpose} {seed}"]))
+
+
 def seeded_keys(texts: Any, seed: int, purpose: str) -> np.ndarray:
-    """A key for each text, unrelated to its keys under any other seed or purpose."""
-    return scramble(text_keys(texts) ^ text_keys([f"{purpose} {seed}"]))
+    return reseeded(text_keys(texts), seed, purpose)
 
 
 def seeded_uniforms(texts: Any, seed: int, purpose: str) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.people import follow_marks
 from albatross_sim.policy.places import changed_attraction, hours_changes, travel_changes
 from albatross_sim.region.attraction import Attraction, region_attraction
 from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.drivers import Simulation
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.simulator import Simulator, make_simulator
 from albatross_sim.schedule.state import World
@@ -24,11 +26,16 @@ class Stage:
     attraction: Attraction
     world: World
 
+    @cached_property
+    def _driver(self) -> Simulation:
+        """Shared, so that the trees are packed once."""
+        return Simulation(self.model.classifiers)
+
     def simulator(self, people: Region, seed: int, observed_skeleton: bool) -> Simulator:
         """For people whom the policy has marked."""
         simulator = make_simulator(self.model, self.world, people, seed, observed_skeleton)
         follow_marks(simulator.population, people.persons, self.markets)
-        return simulator
+        return simulator if observed_skeleton else replace(simulator, driver=self._driver)
 
 
 def set_stage(model: Model, roster: Roster, policy: Policy, markets: Sequence[int]) -> Stage:

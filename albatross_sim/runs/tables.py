@@ -89,7 +89,7 @@ class Tabulator:
 
     def tables(self, days: Diaries, people: People) -> dict[str, pa.Table]:
         owner, arrivals = days.owner, days.arrivals
-        there, here, traveller = days.episodes[arrivals], days.episodes[arrivals - 1], owner[arrivals]
+        there, here, traveller = days.episodes.take(arrivals), days.episodes.take(arrivals - 1), owner[arrivals]
         sets_out, goes_home = here["activity"] == HOME, there["activity"] == HOME
         first_trip, last_trip, tour = (
             np.flatnonzero(sets_out),
@@ -124,7 +124,7 @@ class Tabulator:
 
         stay = np.where(goes_home, 0, there["end"] - there["start"])
         longest_first = np.maximum.reduceat(stay * len(stay) - np.arange(len(stay)), first_trip)
-        main = there[-longest_first % max(len(stay), 1)]
+        main = there.take(-longest_first % max(len(stay), 1))
         rank = np.minimum.reduceat(np.argsort(TOUR_MODES)[there["mode"]], first_trip)
         tours = people.id_columns(traveller[first_trip]) | {
             "tour_id": tour_ids,

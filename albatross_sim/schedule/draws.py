@@ -5,12 +5,15 @@ import math
 import numpy as np
 
 from albatross_sim.hashing import scramble, uniform
-from albatross_sim.jit import helper
-from albatross_sim.schedule.state import DURATIONS, ENDS, NONE, Record, World
+from albatross_sim.jit import helper, pasted
+from albatross_sim.schedule.state import DURATIONS, ENDS, MOST_ALTERNATIVES, NONE, Record, World
 from albatross_sim.vocabulary import DAY_END
 
 # Streams of a decision beyond its alternatives, which take the numbers from 0.
 MINUTE_STREAM, SLOT_STREAM, ZONE_STREAM = 100, 101, 102
+GOLDEN_BITS = np.uint64(0x9E3779B97F4A7C15)
+# What `stream` mixes into a key for each alternative.
+STREAM_BITS = scramble(np.arange(MOST_ALTERNATIVES, dtype=np.uint64) + GOLDEN_BITS)
 
 # The minutes from which a fixed activity counts as long.
 ENDS_BY_THE_CLOCK = 60
@@ -27,7 +30,7 @@ def episode_name(activity: int, ordinal: int) -> int:
 
 @helper
 def stream(key: int, number: int) -> int:
-    return scramble(key ^ scramble(np.uint64(number) + np.uint64(0x9E3779B97F4A7C15)))
+    return scramble(key ^ scramble(np.uint64(number) + GOLDEN_BITS))
 
 
 @helper
@@ -36,14 +39,34 @@ def race_time(key: int, weight: float) -> float:
     return -math.log(uniform(key)) / weight
 
 
+@pasted
+def only_alternative(offers: np.ndarray) -> int:
+    """The one that is on offer, or NONE if there are more."""
+    count = position = 0
+    for alternative in range(len(offers)):
+        count += offers[alternative] > 0
+        position += alternative * (offers[alternative] > 0)
+    return position if count == 1 else NONE
+
+
 @helper
 def draw_alternative(key: int, weights: np.ndarray) -> int:
-    winner, best = NONE, np.inf
+    # -log(u) lies between 1 - u and (1 - u) / u, which settles most races without a logarithm.
+    leader, leaders_luck, least, second = NONE, 1.0, np.inf, np.inf
     for alternative in range(len(weights)):
-        if weights[alternative] > 0:
-            time = race_time(stream(key, alternative), weights[alternative])
-            if time < best:
-                winner, best = alternative, time
+        luck = uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
+        bound = (1 - luck) / weights[alternative]
+        leads = bound < least
+        leader, leaders_luck = alternative if leads else leader, luck if leads else leaders_luck
+        least, second = min(least, bound), min(second, max(least, bound))
+    if least < second * leaders_luck:
+        return leader
+    winner, best = leader, -math.log(leaders_luck) / weights[leader]
+    for alternative in range(len(weights)):
+        luck = uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
+        if (1 - luck < best * weights[alternative]) & (alternative != leader):
+            time = -math.log(luck) / weights[alternative]
+            winner, best = alternative if time < best else winner, min(time, best)
     return winner
 
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel
-from albatross_sim.learners.flat_tree import walk
+from albatross_sim.jit import helper, kernel, pasted
 from albatross_sim.references import by_reference
 from albatross_sim.schedule import steps
-from albatross_sim.schedule.draws import draw_alternative
+from albatross_sim.schedule.draws import draw_alternative, only_alternative
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import hybrid_answer
-from albatross_sim.schedule.state import LEAST_RATE, MOST_SEGMENTS, NONE, Chunk, FacetTrees, World
+from albatross_sim.schedule.quick_trees import quick_walk
+from albatross_sim.schedule.state import A_TREE, LEAST_RATE, MOST_SEGMENTS, NONE, Chunk, FacetTrees, World
 
 
 @kernel
@@ -42,12 +42,12 @@ def draw(plans: np.ndarray, households: np.ndarray, weights: np.ndarray, choices
             choices[row] = draw_alternative(plans[households[row]].key, weights[row])
 
 
-@helper
+@pasted
 def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, household: int, offer: np.ndarray) -> None:
     """Turn offers into weights, as `FacetClassifier.weights` does."""
-    conditions, number = chunk.condition_table[household], trees.hybrid_of[facet]
-    if number == NONE:
-        rates = trees.rates[walk(trees.nodes, trees.branches, trees.roots[facet], conditions)]
+    conditions, number = chunk.condition_table[household], trees.answerers[facet]
+    if number == A_TREE:
+        rates = trees.rates[quick_walk(trees.nodes, trees.roots[facet], conditions)]
         for alternative in range(len(offer)):
             offer[alternative] *= rates[alternative]
     else:
@@ -72,13 +72,15 @@ def _advance_one(world: World, chunk: Chunk, trees: FacetTrees, household: int, 
             steps.next_member(world, chunk, household)
             continue
         if choice == NONE:
-            if facet == ids.FINISHED or trees.roots[facet] == trees.hybrid_of[facet] == NONE:
+            if facet == ids.FINISHED or trees.answerers[facet] == NONE:
                 return
             offer = chunk.offers[: trees.alternatives[facet]]
             offer[:] = 0
             steps.describe(world, chunk, facet, household, offer)
-            _weigh(trees, chunk, facet, household, offer)
-            choice = draw_alternative(chunk.plans[household].key, offer)
+            choice = only_alternative(offer)
+            if choice == NONE:
+                _weigh(trees, chunk, facet, household, offer)
+                choice = draw_alternative(chunk.plans[household].key, offer)
         steps.apply(world, chunk, facet, household, choice, detail)
         choice = detail = NONE
 

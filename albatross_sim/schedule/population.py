@@ -1,13 +1,13 @@
 """Households and persons as arrays, in the order in which they plan."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from albatross_sim.hashing import pick_by_weight, scramble, seeded_keys, seeded_uniforms, text_keys
+from albatross_sim.hashing import pick_by_weight, reseeded, scramble, text_keys, uniform
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS_DTYPE, PROFILE
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import MOST_UNITS
@@ -134,14 +134,20 @@ class Population:
         persons["diary_usual_zone"][given] = persons["usual_zone"][given]
 
 
-def _days(region: Region, household: np.ndarray, typical: Typical, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _optional_codes(table: pd.DataFrame, column: str, labels: Iterable[str]) -> np.ndarray:
+    return codes(table[column], labels) if column in table else np.full(len(table), NONE)
+
+
+def _days(
+    region: Region, household: np.ndarray, household_keys: np.ndarray, typical: Typical, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Each person's day: their own, a fellow member's, or one drawn for the household; and which are drawn."""
-    own = codes(region.persons["day"], DAYS) if "day" in region.persons else np.full(len(household), NONE)
+    own = _optional_codes(region.persons, "day", DAYS)
     shared = np.full(len(region.households), NONE)
     np.maximum.at(shared, household, own)
     drawn = (shared == NONE) & any(typical.day_shares)
     if drawn.any():
-        uniforms = seeded_uniforms(region.households["household_id"][drawn], seed, "day")
+        uniforms = uniform(reseeded(household_keys[drawn], seed, "day"))
         shared[drawn] = pick_by_weight(np.array(typical.day_shares), uniforms)
     return np.where(own == NONE, shared[household], own), drawn[household]
 
@@ -152,10 +158,11 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     household = codes(table["household_id"], households["household_id"])
     age, occupation = table["age"].to_numpy(), codes(table["occupation"], OCCUPATIONS)
     worker, adult = occupation <= PART_TIME, age >= ADULT_AGE
-    optional = table.reindex(columns=["licence", "work_zone", "workplace"])
-    licence = optional["licence"].astype("boolean").fillna(pd.Series(adult, table.index)).to_numpy(bool)
-    usual_zone = codes(optional["work_zone"].astype("str"), zone_ids)
-    day, day_drawn = _days(region, household, typical, seed)
+    stated_licence = table["licence"].to_numpy(float, na_value=np.nan) if "licence" in table else age * np.nan
+    licence = np.where(np.isnan(stated_licence), adult, stated_licence > 0)
+    usual_zone = _optional_codes(table, "work_zone", zone_ids)
+    household_keys = text_keys(households["household_id"])
+    day, day_drawn = _days(region, household, household_keys, typical, seed)
 
     def in_household(values: np.ndarray) -> np.ndarray:
         return np.bincount(household, values)[household]
@@ -171,9 +178,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     school[household[youngest_last]] = usual_zone[youngest_last]
 
     persons = np.zeros(len(table), PERSON)
-    persons["key"] = scramble(
-        seeded_keys(households["household_id"], seed, "days")[household] ^ text_keys(table["person_id"])
-    )
+    persons["key"] = scramble(reseeded(household_keys, seed, "days")[household] ^ text_keys(table["person_id"]))
     persons["plans_a_day"], persons["licence"], persons["cars"] = plans_a_day, licence, cars
     persons["home"] = codes(households["home_zone"], zone_ids)[household]
     persons["bikes"], persons["company"] = np.where(np.isnan(bikes), members, bikes), members > 1
@@ -192,7 +197,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
         "sex": codes(table["sex"], SEXES),
         "occupation": occupation,
         # Most days at work outside the area were set aside, so those that remain would mislead.
-        "workplace": np.maximum(codes(optional["workplace"].astype("str"), WORKPLACES[:3]), 0),
+        "workplace": np.maximum(_optional_codes(table, "workplace", WORKPLACES[:3]), 0),
         "licence": licence,
         "day": day,
         "cars": cars,
@@ -206,13 +211,14 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
         "youngest": youngest[household],
         "drivers_to_plan": drivers - drivers_planned,
     }
-    profiles = np.zeros((len(table), len(PROFILE)), np.float32)
+    by_condition = np.zeros((len(PROFILE), len(table)), np.float32)
     for name, values in known.items():
-        profiles[:, COLUMN[name]] = values[rows]
+        by_condition[COLUMN[name]] = values
+    profiles = by_condition.T.take(rows, axis=0)
 
     unsurveyed_day = (day != NONE) & (np.array(typical.day_shares)[day] == 0) & any(typical.day_shares)
     assumed = {
-        "licence assumed from age": optional["licence"].isna().to_numpy(),
+        "licence assumed from age": np.isnan(stated_licence),
         "day of the week drawn": day_drawn,
         "day of the week that the survey lacks, modelled as its average day": unsurveyed_day,
         "usual place drawn": (persons["usual_activity"] != NONE) & (usual_zone == NONE),
@@ -220,4 +226,4 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
         "income assumed typical": np.isnan(income) & (typical.income != NONE),
     }
     counts = {what: count for what, flags in assumed.items() if (count := int((flags & plans_a_day).sum()))}
-    return Population(rows, first_member, persons[rows], profiles, counts)
+    return Population(rows, first_member, persons.take(rows), profiles, counts)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.state import MOST_EPISODES, NONE, VIA_HOME, Record, World
 from albatross_sim.schedule.timetable import LEEWAY, clamp, planning_mode, regime_at, set_trips, travel_minutes
 from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, GROCERY, HOME, PASSENGER
@@ -39,7 +39,7 @@ class Window(NamedTuple):
     regime_on: int
 
 
-@helper
+@pasted
 def slot_window(world: World, plan: Record, day: np.ndarray, activity: int, position: int, own_tour: int) -> Window:
     """A tour that has no mode yet is timed as a lift, which is open to everybody, at its slowest hour."""
     hours, here = world.openings[plan.market, activity], day[position]
@@ -78,14 +78,14 @@ def narrowed(world: World, plan: Record, window: Window, mode: int, begins: int,
     )  # fmt: skip
 
 
-@helper
+@pasted
 def hours_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     if window.hours_row == NONE:
         return window.opens, window.closes
     return world.zone_hours[window.hours_row, zone, 0], world.zone_hours[window.hours_row, zone, 1]
 
 
-@helper
+@pasted
 def span_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     """The earliest start and the latest end of a stop in a zone."""
     if zone == NONE:
@@ -98,12 +98,17 @@ def span_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     return max(start, opens), min(end, closes)
 
 
-@helper
+@pasted
 def _wider(span: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
     return other if other[1] - other[0] > span[1] - span[0] else span
 
 
 @helper
+def _span_where_open_longest(world: World, window: Window) -> tuple[int, int]:
+    return span_at(world, window, world.nearest_open[window.hours_row, window.origin])
+
+
+@pasted
 def proven_span(world: World, window: Window, activity: int) -> tuple[int, int]:
     """The span at the better of the zones that offer the activity nearest to either end of the slot.
 
@@ -112,9 +117,7 @@ def proven_span(world: World, window: Window, activity: int) -> tuple[int, int]:
     span = span_at(world, window, world.nearest_offering[activity, window.origin])
     if window.destination != window.origin:
         span = _wider(span, span_at(world, window, world.nearest_offering[activity, window.destination]))
-    if window.hours_row != NONE:
-        span = _wider(span, span_at(world, window, world.nearest_open[window.hours_row, window.origin]))
-    return span
+    return span if window.hours_row == NONE else _wider(span, _span_where_open_longest(world, window))
 
 
 @helper

@@ -168,14 +168,17 @@ class Chunk(NamedTuple):
     workspace: np.ndarray
 
 
+A_TREE = -2
+
+
 class FacetTrees(NamedTuple):
     """The facets' trees laid end to end, splitting on columns of the condition table."""
 
-    # By facet. The root is NONE where the driver is to be asked instead.
-    roots: np.ndarray
+    # By facet: A_TREE, the number of its hybrid, or NONE where the driver is to be asked.
+    answerers: np.ndarray
     alternatives: np.ndarray
+    roots: np.ndarray
     nodes: np.ndarray
-    branches: np.ndarray
     # By node and alternative.
     rates: np.ndarray
     # A facet's sets of constants run from its `first_sets` to the next facet's. By set: the column that
@@ -183,8 +186,7 @@ class FacetTrees(NamedTuple):
     first_sets: np.ndarray
     segment_columns: np.ndarray
     constants: np.ndarray
-    # By facet: which of the two hybrids answers it, or NONE. Then each hybrid, and the columns that it reads.
-    hybrid_of: np.ndarray
+    # Each hybrid, and the columns that it reads.
     hybrids: tuple[Any, ...]
     hybrid_columns: tuple[np.ndarray, ...]
 

@@ -6,7 +6,7 @@ then finds times within that room.
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Record, World
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, TRANSIT
 
@@ -30,12 +30,12 @@ def regime_at(world: World, plan: Record, minute: int) -> int:
     return world.regimes[plan.market, clamp(minute, DAY_START, DAY_END)]
 
 
-@helper
+@pasted
 def skim(world: World, kind: int, regime: int, mode: int, origin: int, destination: int) -> float:
     return world.matrices[world.layers[regime, mode, kind], origin, world.slot_of[destination]]
 
 
-@helper
+@pasted
 def travel_minutes(world: World, regime: int, mode: int, origin: int, destination: int) -> int:
     return whole_minutes(skim(world, MINUTES, regime, mode, origin, destination))
 

@@ -6,13 +6,19 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from albatross_sim.region.skims import Skims
 
 
 def codes(values: pd.Series, labels: Iterable[str]) -> np.ndarray:
     """The position of each value among `labels`, or -1."""
-    return pd.Index(labels).get_indexer(values)
+    if getattr(values.dtype, "storage", None) != "pyarrow":
+        return pd.Index(labels).get_indexer(values)
+    # pandas would make an object of each text, and hold Python's lock meanwhile.
+    known = pa.array(pd.Series(labels, dtype="str"), pa.large_string())
+    return np.array(pc.index_in(pa.array(values, pa.large_string()), known).fill_null(-1), np.int64)
 
 
 def gather_groups(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

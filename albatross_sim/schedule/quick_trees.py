@@ -1,0 +1,62 @@
+"""Trees laid out so that a step down takes no branch in the processor, which would guess most of them wrong."""
+
+import numpy as np
+
+from albatross_sim.jit import pasted
+from albatross_sim.learners.flat_tree import LEAF, FlatTree
+
+THRESHOLDS, CHILDREN = 3, 16
+
+# The child is that of the category plus 1, or of the number of thresholds that the value is above.
+# A child below 0 is an answer: `~child` is the node of the flat tree.
+QUICK_NODE = np.dtype(
+    [
+        ("feature", np.int32), ("nominal", np.int32), ("thresholds", np.float64, (THRESHOLDS,)),
+        ("children", np.int32, (CHILDREN,)),
+    ]
+)  # fmt: skip
+
+
+def fits_quick_nodes(tree: FlatTree) -> bool:
+    categories = tree.branches["value"][np.repeat(tree.nodes["nominal"] != 0, tree.nodes["branches"])]
+    return bool(np.isin(categories, np.arange(-1, CHILDREN - 2)).all())
+
+
+def add_quick_nodes(quick: list[tuple], tree: FlatTree, first_answer: int) -> int:
+    """Append a tree's nodes, children first, and return its root. Conditions are never NaN."""
+    values, children = tree.branches["value"].tolist(), tree.branches["child"].tolist()
+    place = [~(first_answer + node) for node in range(len(tree.nodes))]
+
+    def add(feature: int, nominal: int, thresholds: list[float], to: list[int], otherwise: int) -> int:
+        padded = thresholds + [np.inf] * (THRESHOLDS - len(thresholds)), to + [otherwise] * (CHILDREN - len(to))
+        quick.append((feature, nominal, *padded))
+        return len(quick) - 1
+
+    for node, (feature, nominal, first, count, _) in reversed(list(enumerate(tree.nodes.tolist()))):
+        if feature == LEAF:
+            continue
+        own, to = values[first : first + count], [place[child] for child in children[first : first + count]]
+        if nominal:
+            child_of = dict(zip(reversed(own), reversed(to), strict=True))
+            by_category = [child_of.get(category, place[node]) for category in range(-1, CHILDREN - 1)]
+            place[node] = add(feature, 1, [], by_category, place[node])
+            continue
+        # The highest value that takes a branch never falls, and one node holds only so many.
+        own = np.maximum.accumulate(own).tolist()
+        if own[-1:] == [np.inf]:
+            own, place[node] = own[:-1], to.pop()
+        for start in reversed(range(0, len(own), THRESHOLDS)):
+            span = slice(start, start + THRESHOLDS)
+            place[node] = add(feature, 0, own[span], to[span], place[node])
+    return place[0]
+
+
+@pasted
+def quick_walk(nodes: np.ndarray, at: int, conditions: np.ndarray) -> int:
+    while at >= 0:
+        node = nodes[np.uint32(at)]
+        value, limits = conditions[np.uint32(node.feature)], node.thresholds
+        above = int(value > limits[0]) + int(value > limits[1]) + int(value > limits[2])
+        category = min(np.uint64(np.int64(value) + 1), np.uint64(CHILDREN - 1))
+        at = node.children[np.uint64(above) + np.uint64(node.nominal) * category]
+    return ~at
