@@ -1,52 +1,53 @@
-"""Times the `albatross` command on Nantes from a cold cache, then audits over a million simulated days."""
+"""Times the `albatross` command on all of Loire-Atlantique, on ten times that, and on 5,000 zones.
 
-import os
-import subprocess
+Arguments choose among the parts: train, region, tenfold, zones, audit. The default is all, in about 15 minutes.
+"""
+
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
-from common import nantes, print_markdown
+from common import nantes, print_markdown, timed_albatross
 
 import albatross_sim as albatross
 
-# Loire-Atlantique has about this many.
-HOUSEHOLDS = 600_000
-# ActivitySim 1.6.0 without sharrow, on its own 25-zone example, on 2 cores. Stated, not measured here.
-BASELINE_DAYS_PER_CPU_SECOND = 570
+# These give the 1.28 million inhabitants aged 5 and over, and as many people in the synthetic town.
+HOUSEHOLDS, TOWN_HOUSEHOLDS = 606_000, 640_000
+PARTS = ("train", "region", "tenfold", "zones", "audit")
 
 
-def timed(cache: Path, *arguments: object) -> dict[str, float]:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "albatross_sim", *map(str, arguments)]
-    process = subprocess.Popen(command, env=os.environ | {"NUMBA_CACHE_DIR": str(cache)}, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return {"wall s": wall, "CPU s": cpu, "peak GB": usage.ru_maxrss / 1e6}
+def simulated(region: Path, run: Path, *options: object) -> dict[str, float]:
+    row = timed_albatross("simulate", "starter", region, "-o", run, *options)
+    days = albatross.read_run(run).about["counts"]["modelled"]
+    return {"days": days} | row | {"days per CPU s": days / row["CPU s"]}
 
 
-def main(folder: Path) -> None:
-    cache, survey, model, run = (folder / name for name in ("cache", "survey", "model", "run"))
+def main(folder: Path, parts: list[str]) -> None:
+    survey, town, run, other, rows = folder / "survey", folder / "town", folder / "run", folder / "other", {}
     albatross.write_folder(nantes(), survey)
-    rows = {name: timed(cache, "train", survey, "-o", model) for name in ("train, compiling", "train")}
-    for workers in (1, 2):
-        row = timed(cache, "simulate", model, survey, "-o", run, "--households", HOUSEHOLDS, "--workers", workers)
-        days = albatross.read_run(run).about["counts"]["modelled"]
-        rate = days / row["CPU s"]
-        rows[f"simulate {days:,} days, --workers {workers}"] = row | {
-            "days per CPU s": rate,
-            "times the baseline": rate / BASELINE_DAYS_PER_CPU_SECOND,
-        }
-    print_markdown("Whole commands, start-up and Parquet included", pd.DataFrame(rows).T, decimals=1)
-    faults = albatross.audit(albatross.read_run(run))
-    print_markdown(f"Faults in {days:,} days", faults.to_frame())
-    sys.exit(int(faults.any()))
+    if "train" in parts:
+        for name in ("train, compiling", "train"):
+            rows[name] = timed_albatross("train", survey, "-o", folder / "model", NUMBA_CACHE_DIR=str(folder / "cache"))
+    # Compiles, if that is still to do.
+    simulated(survey, run, "--households", 100)
+    for workers in (1, 2) if "region" in parts else ():
+        rows[f"drawn, {workers} workers"] = simulated(survey, run, "--households", HOUSEHOLDS, "--workers", workers)
+    if "region" in parts:
+        rows["read from files, 2 workers"] = simulated(run / "inputs", other, "--workers", 2)
+    if "tenfold" in parts:
+        rows["ten times, drawn, 2 workers"] = simulated(survey, other, "--households", 10 * HOUSEHOLDS, "--workers", 2)
+        rows["ten times, read from files, 2 workers"] = simulated(other / "inputs", folder / "tenfold", "--workers", 2)
+    if "zones" in parts:
+        albatross.write_folder(albatross.synthetic_town(households=50_000, zones=5000), town)
+        rows["5,000 zones, 1 worker"] = simulated(town, other, "--households", TOWN_HOUSEHOLDS, "--workers", 1)
+    print_markdown("Whole commands, start-up, Parquet and report included", pd.DataFrame(rows).T, decimals=2)
+    if "audit" in parts:
+        faults = albatross.audit(albatross.read_run(run))
+        print_markdown(f"Faults in {albatross.read_run(run).about['counts']['modelled']:,} days", faults.to_frame())
+        sys.exit(int(faults.any()))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), sys.argv[1:] or list(PARTS))

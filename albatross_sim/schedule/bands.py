@@ -25,6 +25,9 @@ from albatross_sim.schedule.zone_search import (
     trips_fit,
 )
 
+# 2**31, with a margin for rounding.
+ROUNDED_UP = 1.001 * 2**31
+
 # Rows of `Chunk.scratch`.
 DETOURS, PULLS, FIRST_BAND, LAST_BAND = range(4)
 
@@ -134,6 +137,18 @@ def rule_naming(plan: Record, zone: int) -> int:
     return NONE
 
 
+@pasted
+def _may_win(world: World, scratch: np.ndarray, block: int, band: int, key: int, best: float) -> bool:
+    """Whether a zone of a scanned block might beat a time, judging by the leading bits of its luck alone."""
+    detours, pulls, low, high = scratch[DETOURS], scratch[PULLS], BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
+    keys, first, limit, hopefuls = world.zone_keys, np.uint64(block * BLOCK), np.float32(best * ROUNDED_UP), np.int32(0)
+    for place in range(world.block_size):
+        bad_luck = np.float32(np.int32(~scramble(key ^ keys[first + np.uint64(place)]) >> np.uint64(33)))
+        inside = (detours[place] >= low) & (detours[place] < high)
+        hopefuls = np.int32(hopefuls + (inside & (bad_luck <= limit * pulls[place])))
+    return hopefuls > 0
+
+
 @helper
 def draw_zone(world: World, plan: Record, search: Search, scratch: np.ndarray, band: int) -> int:
     """A zone of the band that no rule names, by pull. Each zone runs its own race."""
@@ -143,7 +158,7 @@ def draw_zone(world: World, plan: Record, search: Search, scratch: np.ndarray, b
         if not scratch[FIRST_BAND, block] <= band <= scratch[LAST_BAND, block]:
             continue
         _scan_block(world, search, scratch, block)
-        for place in range(BLOCK):
+        for place in range(BLOCK if _may_win(world, scratch, block, band, key, best) else 0):
             zone_pull = pulls[place] * np.float32((detours[place] >= low) & (detours[place] < high))
             zone_key = scramble(key ^ zone_keys[np.uint64(block * BLOCK + place)])
             # -log(u) is at least 1 - u, which spares most zones the logarithm.
