@@ -1,6 +1,8 @@
 """Writing GeoParquet 1.1 in longitude and latitude, and the WKB of points and lines, with no GIS library."""
 
 import json
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -69,18 +71,31 @@ def geometry_types(wkb: pa.Array | pa.ChunkedArray) -> list[str]:
     return [WKB_TYPES[code] for code in sorted(codes)]
 
 
+def _with_shapes(frame: pd.DataFrame | pa.Table, wkb: pa.Array | np.ndarray | pd.Series) -> pa.Table:
+    table = frame if isinstance(frame, pa.Table) else pa.Table.from_pandas(frame, preserve_index=False)
+    is_arrow = isinstance(wkb, pa.Array | pa.ChunkedArray)
+    shapes = pc.cast(wkb if is_arrow else pa.array(wkb, pa.large_binary(), from_pandas=True), pa.large_binary())
+    return table.replace_schema_metadata().append_column(GEOMETRY, shapes)
+
+
+def write_geoparquet_batches(batches: Iterable[tuple[pd.DataFrame | pa.Table, pa.Array]], path: Path) -> None:
+    """`write_geoparquet` for one or more batches of rows and their WKB, which all have the same columns."""
+    tables = (_with_shapes(*batch) for batch in batches)
+    first, types = next(tables), set[str]()
+    text = [field.name for field in first.schema if pa.types.is_dictionary(field.type)]
+    with pq.ParquetWriter(path, first.schema, store_schema=False, use_dictionary=text, write_statistics=False) as file:
+        for table in chain([first], tables):
+            types.update(geometry_types(table[GEOMETRY]))
+            file.write_table(table)
+        found = [name for name in WKB_TYPES.values() if name in types]
+        column = {"encoding": "WKB", "geometry_types": found, "crs": PROJJSON}
+        about = {"version": "1.1.0", "primary_column": GEOMETRY, "columns": {GEOMETRY: column}}
+        file.add_key_value_metadata({"geo": json.dumps(about)})
+
+
 def write_geoparquet(frame: pd.DataFrame | pa.Table, wkb: pa.Array | np.ndarray | pd.Series, path: Path) -> None:
     """Write `frame` with a `geometry` column of two-dimensional WKB, which may have nulls.
 
     Readers get categorical columns as plain text.
     """
-    table = frame if isinstance(frame, pa.Table) else pa.Table.from_pandas(frame, preserve_index=False)
-    is_arrow = isinstance(wkb, pa.Array | pa.ChunkedArray)
-    shapes = pc.cast(wkb if is_arrow else pa.array(wkb, pa.large_binary(), from_pandas=True), pa.large_binary())
-    table = table.replace_schema_metadata().append_column(GEOMETRY, shapes)
-    column = {"encoding": "WKB", "geometry_types": geometry_types(shapes), "crs": PROJJSON}
-    about = {"version": "1.1.0", "primary_column": GEOMETRY, "columns": {GEOMETRY: column}}
-    text = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-    with pq.ParquetWriter(path, table.schema, store_schema=False, use_dictionary=text, write_statistics=False) as file:
-        file.write_table(table)
-        file.add_key_value_metadata({"geo": json.dumps(about)})
+    write_geoparquet_batches([(frame, wkb)], path)

@@ -55,7 +55,9 @@ class Partition:
             self._folder = Path(tempfile.mkdtemp(prefix=".albatross-buckets-", dir=self._parent))
         tables, buckets = zip(*self._waiting, strict=True)
         bucket = np.concatenate(buckets)
-        table = _joined(list(tables)).take(np.argsort(bucket, kind="stable"))
+        table = _joined(list(tables))
+        if (bucket[1:] < bucket[:-1]).any():
+            table = table.take(np.argsort(bucket, kind="stable"))
         self._waiting, self._waiting_bytes = [], 0
         sizes = np.bincount(bucket)
         starts = np.cumsum(sizes) - sizes

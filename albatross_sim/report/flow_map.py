@@ -26,7 +26,7 @@ ORIGIN, DESTINATION, VALUE, BASE = range(4)
 
 def _batches(path: Path, zone_ids: pa.Array, scenario: str | None) -> Iterator[tuple[np.ndarray, pa.RecordBatch]]:
     """The rows wanted, and the positions of their origins and destinations among the zones."""
-    with pq.ParquetFile(path, read_dictionary=["origin", "destination"]) as file:
+    with pq.ParquetFile(path, read_dictionary=["origin", "destination"], pre_buffer=False) as file:
         columns = [name for name in file.schema_arrow.names if name != "geometry"]
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
             rows = batch if scenario is None else batch.filter(pc.equal(batch["scenario"], scenario))

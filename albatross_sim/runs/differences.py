@@ -1,6 +1,6 @@
 """The maps of a comparison: how each scenario's zones and desire lines differ from the base's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -8,22 +8,51 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
-from albatross_sim.geoparquet import GEOMETRY, write_geoparquet
+from albatross_sim.geoparquet import GEOMETRY, write_geoparquet_batches
 from albatross_sim.runs.overview import FLOWS_FILE, ZONES_FILE
 
 KEYS = {ZONES_FILE: ["zone_id"], FLOWS_FILE: ["origin", "destination"]}
+BATCH_ROWS = 131_072
 DESCRIPTIVE = ("district", "lon", "lat", GEOMETRY)
 RATIO_ENDINGS = ("_share", "_per_resident")
 
 
-def _read_map(path: Path) -> pd.DataFrame:
+def _as_frame(rows: pa.Table | pa.RecordBatch) -> pd.DataFrame:
+    # Geometry stays in Arrow, where a million lines are not a million objects.
+    return rows.to_pandas(types_mapper={pa.binary(): pd.ArrowDtype(pa.binary())}.get)
+
+
+def _read_map(path: Path) -> Iterator[pd.DataFrame]:
+    """No rows, for the columns, and then batches of one or more."""
     if not path.is_file():
         raise InputError(f"{path.parent} has no {path.name}: an earlier release may have stored it. Simulate again.")
     try:
-        # Geometry stays in Arrow, where a million lines are not a million objects.
-        return pq.read_table(path).to_pandas(types_mapper={pa.binary(): pd.ArrowDtype(pa.binary())}.get)
+        with pq.ParquetFile(path, pre_buffer=False) as file:
+            yield _as_frame(file.schema_arrow.empty_table())
+            yield from (_as_frame(batch) for batch in file.iter_batches(BATCH_ROWS) if len(batch))
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path} is damaged ({error}). Simulate again.") from error
+
+
+def _side_by_side(paths: list[Path], key: str) -> Iterator[list[pd.DataFrame]]:
+    """Stretches of maps that are sorted by `key`, each with all the rows of the same values of it."""
+    unread = {side: _read_map(path) for side, path in enumerate(paths)}
+    held = [next(batches) for batches in unread.values()]
+
+    def reached(side: int) -> str:
+        return held[side][key].iloc[-1] if len(held[side]) else ""
+
+    while unread:
+        behind = min(unread, key=reached)
+        done = [rows[key] < reached(behind) for rows in held]
+        if any(own.any() for own in done):
+            yield [rows[own] for rows, own in zip(held, done, strict=True)]
+            held = [rows[~own] for rows, own in zip(held, done, strict=True)]
+        if (batch := next(unread[behind], None)) is None:
+            del unread[behind]
+        else:
+            held[behind] = pd.concat([held[behind], batch], ignore_index=True)
+    yield held
 
 
 def _difference(base: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -43,6 +72,14 @@ def _difference(base: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.
     return pd.DataFrame(columns)
 
 
+def _changes(base_folder: Path, others: Mapping[str, Path], file: str) -> Iterator[pd.DataFrame]:
+    for scenario, other in others.items():
+        for before, after in _side_by_side([Path(base_folder) / file, Path(other) / file], KEYS[file][0]):
+            change = _difference(before, after, KEYS[file])
+            change.insert(0, "scenario", pd.Series(scenario, change.index, "str"))
+            yield change.astype(dict.fromkeys(KEYS[file], "str"))
+
+
 def write_differences(base_folder: Path, others: Mapping[str, Path], folder: Path) -> None:
     """Write `zones.parquet` and `flows.parquet` into `folder`, with a set of rows for each run of `others`.
 
@@ -51,10 +88,8 @@ def write_differences(base_folder: Path, others: Mapping[str, Path], folder: Pat
     """
     if not others:
         raise InputError("There is nothing to compare the base with. Name another run.")
-    for file, keys in KEYS.items():
-        base = _read_map(Path(base_folder) / file)
-        changes = [_difference(base, _read_map(Path(other) / file), keys) for other in others.values()]
-        for scenario, change in zip(others, changes, strict=True):
-            change.insert(0, "scenario", pd.Series(scenario, change.index, "str"))
-        rows = pd.concat(changes, ignore_index=True)
-        write_geoparquet(rows.drop(columns=GEOMETRY), pa.array(rows[GEOMETRY]), Path(folder) / file)
+    # Zones are few, and their columns may differ between runs.
+    zones = pd.concat(_changes(base_folder, others, ZONES_FILE), ignore_index=True)
+    for file, changes in ((ZONES_FILE, [zones]), (FLOWS_FILE, _changes(base_folder, others, FLOWS_FILE))):
+        batches = ((rows.drop(columns=GEOMETRY), pa.array(rows[GEOMETRY])) for rows in changes)
+        write_geoparquet_batches(batches, Path(folder) / file)

@@ -1,16 +1,19 @@
 """Trips by origin, destination, mode, activity and period, summed over chunks."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from albatross_sim.runs.tables import labelled, write_table
+from albatross_sim.runs.sums import SortedSums
+from albatross_sim.runs.tables import labelled
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, MODES, PERIODS, period_of
 
-FEWEST_ROWS_TO_MERGE = 2_000_000
+GROUP_ROWS = 262_144
 WEIGHT_BITS = 32
 
 
@@ -32,34 +35,50 @@ def od_cells(days: Diaries, weight: np.ndarray, zones: int, largest_weight: floa
     return np.stack([cell, units, np.ones_like(cell)])
 
 
+def _in_groups(pieces: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """The same rows in groups of one size, so that the file's bytes do not depend on the pieces."""
+    rows = np.empty((3, 0), np.int64)
+    for piece in pieces:
+        rows = np.concatenate([rows, piece], axis=1)
+        while rows.shape[1] > GROUP_ROWS:
+            yield rows[:, :GROUP_ROWS]
+            rows = rows[:, GROUP_ROWS:]
+    yield rows
+
+
 class OdTotals:
     """Sums weights as integers, because a sum of floats would depend on the size of the chunks."""
 
     def __init__(self, zone_ids: pa.Array, largest_weight: float, folder: Path) -> None:
-        self._folder = folder
-        self._labels = {
-            "origin": zone_ids, "destination": zone_ids, "mode": MODES, "activity": ACTIVITIES, "period": PERIODS,
-        }  # fmt: skip
-        self._shape, self._unit = _shape(len(zone_ids)), _unit(largest_weight)
-        # Rows of cell, weight and number of trips. The first part is merged already.
-        self._parts = [np.empty((3, 0), np.int64)]
+        self._folder, self._zone_ids, self._unit = folder, zone_ids, _unit(largest_weight)
+        zones, _, *kinds = _shape(len(zone_ids))
+        # The mode, activity and period of each cell of a pair.
+        self._kinds = np.indices(kinds, np.int32).reshape(len(kinds), -1)
+        self._sums = SortedSums(np.arange(zones + 1) * zones * math.prod(kinds), folder)
 
     def add(self, cells: np.ndarray) -> None:
-        self._parts.append(cells)
-        if sum(part.shape[1] for part in self._parts[1:]) > max(FEWEST_ROWS_TO_MERGE, self._parts[0].shape[1]):
-            self._merge()
+        self._sums.add(cells)
 
-    def _merge(self) -> None:
-        rows = np.concatenate(self._parts, axis=1)
-        rows = rows.take(np.argsort(rows[0]), axis=1)
-        first = np.flatnonzero(np.diff(rows[0], prepend=-1))
-        self._parts = [np.vstack([rows[0, first], np.add.reduceat(rows[1:], first, axis=1)])]
+    def _table(self, rows: np.ndarray) -> pa.Table:
+        cell, units, count = rows
+        zones, kinds = len(self._zone_ids), self._kinds.shape[1]
+        pair = cell // kinds
+        origin = pair // zones
+        mode, activity, period = self._kinds.take(cell - pair * kinds, axis=1)
+        columns = {
+            "origin": labelled(origin, self._zone_ids),
+            "destination": labelled(pair - origin * zones, self._zone_ids),
+            "mode": labelled(mode, MODES),
+            "activity": labelled(activity, ACTIVITIES),
+            "period": labelled(period, PERIODS),
+        }
+        return pa.table(columns | {"trips": units * self._unit, "simulated_trips": count})
 
     def write(self) -> None:
-        self._merge()
-        cell, units, count = self._parts[0]
-        positions = np.unravel_index(cell, self._shape)
-        keys = {name: labelled(at, labels) for (name, labels), at in zip(self._labels.items(), positions, strict=True)}
-        write_table(
-            pa.table(keys | {"trips": units * self._unit, "simulated_trips": count}), self._folder / "od.parquet"
-        )
+        schema = self._table(np.empty((3, 0), np.int64)).schema
+        text = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+        with pq.ParquetWriter(
+            self._folder / "od.parquet", schema, store_schema=False, use_dictionary=text, write_statistics=False
+        ) as file:
+            for rows in _in_groups(self._sums.drain()):
+                file.write_table(self._table(rows))

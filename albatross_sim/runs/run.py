@@ -19,6 +19,7 @@ from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.survey.folders import read_region
+from albatross_sim.survey.ids import positions
 from albatross_sim.survey.roster import Roster
 from albatross_sim.survey.skim_files import find_skims, read_skims
 
@@ -55,6 +56,10 @@ def _read(path: Path, **options: Any) -> pd.DataFrame:
         return pd.read_parquet(path, **options)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path} is missing or damaged ({error}). Simulate again.") from error
+
+
+def _people(zones: pd.DataFrame, part: RunPart) -> Region:
+    return Region(zones, part.table("households"), part.table("persons"))
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,18 @@ class Run:
         """The zones, households and persons that were simulated."""
         return read_region(self.folder / INPUTS)
 
-    def _people(self, part: RunPart) -> Region:
-        return Region(self.zones, part.table("households"), part.table("persons"))
+    def households_of(self, person_ids: pd.Series) -> Region:
+        """`region` with only the households of these persons, found a part at a time."""
+        households, persons = list[pd.DataFrame](), list[pd.DataFrame]()
+        for part in self.parts():
+            ids = part.table("persons", ["person_id", "household_id"])
+            wanted = ids["household_id"][positions(ids["person_id"], person_ids) >= 0]
+            # The first part gives the columns, even if nobody is found.
+            if len(wanted) or not persons:
+                for name, found in (("households", households), ("persons", persons)):
+                    rows = part.table(name)
+                    found.append(rows[positions(rows["household_id"], wanted) >= 0])
+        return Region(self.zones, pd.concat(households), pd.concat(persons)).sorted()
 
     def _skims(self, name: str) -> Skims | None:
         path = find_skims(self.folder / name) if (self.folder / name).is_dir() else None
@@ -117,7 +132,7 @@ class Run:
             self.zones,
             self._skims(INPUTS),
             residents,
-            parts=[partial(self._people, part) for part in parts],
+            parts=[partial(_people, self.zones, part) for part in parts],
             usual_skims=self._skims(USUAL_SKIMS),
             places_move=self.about["settings"].get("usual_places") == "free",
             households=self.about["counts"]["households"],

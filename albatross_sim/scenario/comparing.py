@@ -13,7 +13,7 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
 from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
-from albatross_sim.scenario.inputs import carry_out_and_execute, load_inputs
+from albatross_sim.scenario.inputs import carry_out_and_execute, open_inputs
 from albatross_sim.scenario.job import job_of
 from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
 from albatross_sim.scenario.simulation import carry_out
@@ -96,8 +96,8 @@ def compare(
         for position, (name, side) in enumerate(sides):
             name = f"{name} ({position})" if name in runs else name
             if isinstance(side, Scenario):
-                inputs = load_inputs(side, progress, to_score=False)
-                side = inputs.simulate(side.policy, draft / "runs" / name, workers, progress)
+                with open_inputs(side, progress, to_score=False) as inputs:
+                    side = inputs.simulate(side.policy, draft / "runs" / name, workers, progress)
             runs[name] = side
         base_run = runs.pop(sides[0][0])
         return compare_into(draft, base_run, runs, replications or 1, emissions, workers, progress)

@@ -1,5 +1,7 @@
 """Loading what a scenario names, and getting its model."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,9 +26,11 @@ from albatross_sim.scenario.town import synthetic_town
 from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
-from albatross_sim.survey import Region, Survey, import_edgt, read_region, read_survey, split_survey
+from albatross_sim.survey import Region, Survey, import_edgt, read_survey, split_survey
 from albatross_sim.survey.mapping import import_table
 from albatross_sim.survey.roster import roster_of
+from albatross_sim.survey.stored import StoredRegion
+from albatross_sim.survey.streaming import open_region
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Inputs:
     scenario: Scenario
     survey: Survey | None
     # The people to simulate: the region's, the survey's, or for scoring the held-out ones.
-    region: Region
+    region: Region | StoredRegion
     model: Model
     model_was_reused: bool
     # With the region's zones attached.
@@ -95,13 +99,13 @@ def load_survey(scenario: Scenario) -> Survey | None:
     return import_edgt(folder, folder / settings.zones) if settings.format == "edgt" else read_survey(folder)
 
 
-def _load_region(scenario: Scenario) -> Region | None:
+def _open_region(scenario: Scenario) -> AbstractContextManager[Region | StoredRegion | None]:
     if (settings := scenario.region) is None:
-        return None
-    return read_region(_data_folder(scenario, settings.folder)) if settings.folder else synthetic_town()
+        return nullcontext()
+    return open_region(_data_folder(scenario, settings.folder)) if settings.folder else nullcontext(synthetic_town())
 
 
-def _load_network(scenario: Scenario, region: Region) -> Network | None:
+def _load_network(scenario: Scenario, region: Region | StoredRegion) -> Network | None:
     if (settings := scenario.network) is None:
         return None
     if settings.path is None:
@@ -109,7 +113,7 @@ def _load_network(scenario: Scenario, region: Region) -> Network | None:
     return attach_zones(read_network(scenario.data / settings.path, length_unit=settings.length_unit), region.zones)
 
 
-def _check_levers(scenario: Scenario, region: Region) -> None:
+def _check_levers(scenario: Scenario, region: Region | StoredRegion) -> None:
     """All that can be checked without a model, so that a misspelt zone does not wait for training."""
     policy = scenario.policy
     for number in range(len(policy.levers)):
@@ -120,9 +124,18 @@ def _check_levers(scenario: Scenario, region: Region) -> None:
         take_census(policy, roster_of(region), youngest_age=0)
 
 
-def load_inputs(scenario: Scenario, progress: Progress, *, to_score: bool) -> Inputs:
+@contextmanager
+def open_inputs(scenario: Scenario, progress: Progress, *, to_score: bool) -> Iterator[Inputs]:
+    """They last as long as the `with` block, because a large region stays on disk."""
     progress("Reading the data")
-    survey, region = load_survey(scenario), _load_region(scenario)
+    survey = load_survey(scenario)
+    with _open_region(scenario) as region:
+        yield _inputs(scenario, survey, region, progress, to_score)
+
+
+def _inputs(
+    scenario: Scenario, survey: Survey | None, region: Region | StoredRegion | None, progress: Progress, to_score: bool
+) -> Inputs:
     training = survey
     if survey and scenario.split.test_share:
         training, test = split_survey(survey, scenario.split.test_share, scenario.split.seed)

@@ -19,7 +19,8 @@ from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.state import NONE
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.drawing import HouseholdCount
-from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of
+from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
+from albatross_sim.survey.stored import StoredRegion
 
 Skeleton = Literal["generated", "observed"]
 SKELETONS = ("generated", "observed")
@@ -84,7 +85,7 @@ class Job:
 
 def plan_job(
     model: Model,
-    region: Region,
+    region: Region | StoredRegion,
     *,
     seed: int = 0,
     policy: Policy | None = None,
@@ -105,7 +106,7 @@ def plan_job(
     policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
     require_model_feels(policy, model, skeleton == "observed")
     if usual_places == "free":
-        region = replace(region, persons=region.persons.drop(columns="work_zone", errors="ignore"))
+        region = without_work_zones(region)
     roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
     markets = take_census(policy, roster, model.typical.youngest_age)
     roster = replace(

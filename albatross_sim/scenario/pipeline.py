@@ -9,7 +9,7 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_evaluation_report
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
 from albatross_sim.scenario.comparing import compare_into
-from albatross_sim.scenario.inputs import Inputs, load_inputs
+from albatross_sim.scenario.inputs import Inputs, open_inputs
 from albatross_sim.scenario.settings import Scenario
 from albatross_sim.schedule.model_file import save_model
 from albatross_sim.scoring import Evaluation, evaluate
@@ -59,8 +59,10 @@ def run_scenario(
 ) -> Outcome:
     """Carry out a scenario, and write the model, the runs and the report to `folder`."""
     folder, evaluation, comparison = Path(folder), None, None
-    with new_folder(folder, "scenario output") as draft:
-        inputs = load_inputs(scenario, progress, to_score=not scenario.is_forecast)
+    with (
+        new_folder(folder, "scenario output") as draft,
+        open_inputs(scenario, progress, to_score=not scenario.is_forecast) as inputs,
+    ):
         save_model(inputs.model, draft / "model.albatross")
         if scenario.is_forecast:
             comparison = forecast_into(draft, inputs, workers, progress)

@@ -15,7 +15,7 @@ from albatross_sim.schedule.replay import Replay
 from albatross_sim.scoring.facet_scores import facet_scores
 from albatross_sim.scoring.measures import Scorer
 from albatross_sim.scoring.yardsticks import Yardsticks
-from albatross_sim.survey.data import Survey, codes
+from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import DAYS
 
@@ -72,18 +72,19 @@ def segments_of(persons: pd.DataFrame, households: pd.DataFrame) -> pd.DataFrame
 
 def _require_same_zones(run: Run, survey: Survey) -> np.ndarray:
     """The position in the survey's zones of each of the run's."""
-    position = codes(run.region.zones["zone_id"], survey.zones["zone_id"])
+    position = codes(run.zones["zone_id"], survey.zones["zone_id"])
     if (position < 0).any():
-        zone = run.region.zones["zone_id"][position < 0].iloc[0]
+        zone = run.zones["zone_id"][position < 0].iloc[0]
         raise InputError(
             f"The run has zone '{zone}', which the survey lacks. Score it against its own region's survey."
         )
     return position
 
 
-def _simulated_again(run: Run, survey: Survey, persons: pd.DataFrame, zone_position: np.ndarray) -> Diaries:
+def _simulated_again(
+    run: Run, region: Region, survey: Survey, persons: pd.DataFrame, zone_position: np.ndarray
+) -> Diaries:
     """The same people's days under another seed, which the energy score needs."""
-    region = run.region
     part = region.subset(region.persons["household_id"][region.persons["person_id"].isin(persons["person_id"])])
     observed = run.about["settings"]["skeleton"] == "observed"
     if observed:
@@ -112,7 +113,8 @@ def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]
 
 def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progress = silent) -> Evaluation:
     """Score the run's days against the diaries of the same persons in the survey."""
-    model, in_run = run.model, run.region.persons
+    region = run.households_of(survey.diarists["person_id"])
+    model, in_run = run.model, region.persons
     modelled = in_run["person_id"][in_run["age"] >= model.typical.youngest_age]
     is_scored = survey.diarists["person_id"].isin(modelled).to_numpy()
     if not is_scored.any():
@@ -131,7 +133,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"])
     scores = {
         "observed": scorer.means(scorer.rates(scorer.observed)),
-        "model": scorer.scores(days, _simulated_again(run, survey, persons, zone_position)),
+        "model": scorer.scores(days, _simulated_again(run, region, survey, persons, zone_position)),
     } | {name: scorer.mean_of_draws(draws, scorer.weight[None]).iloc[0].to_dict() for name, draws in yardsticks.draws()}
 
     households = survey.households[survey.households["household_id"].isin(persons["household_id"])]

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.ids import positions, sorted_by_ids
 from albatross_sim.survey.party import infer_party
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.references import check_located, check_references
@@ -28,13 +29,16 @@ def checked_tables(raw: dict[str, Table], problems: Problems, *, has_skims: bool
     return tables
 
 
-def _sorted(tables: dict[str, Table], name: str) -> pd.DataFrame:
-    return tables[name].frame.sort_values(SORT_KEYS[name], ignore_index=True)
-
-
-def _region(tables: dict[str, Table]) -> Region:
-    zones, households, persons = (_sorted(tables, name) for name in REGION_TABLES)
+def finished_zones(zones: pd.DataFrame) -> pd.DataFrame:
+    zones = sorted_by_ids(zones, SORT_KEYS["zones"])
     zones["district"] = zones.get("district", zones["zone_id"]).fillna(zones["zone_id"])
+    return zones
+
+
+def finished_people(households: pd.DataFrame, persons: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Some whole households and their members, sorted and with their defaults."""
+    households = sorted_by_ids(households, SORT_KEYS["households"])
+    persons = sorted_by_ids(persons, SORT_KEYS["persons"])
     households["cars"] = households["cars"].astype(int)
     persons["has_diary"] = persons["has_diary"].fillna(True).astype(bool) if "has_diary" in persons else True
     if "weight" not in households and "weight" in persons:
@@ -42,14 +46,22 @@ def _region(tables: dict[str, Table]) -> Region:
         households["weight"] = households["household_id"].map(mean_weight).fillna(0.0)
     households["weight"] = households.get("weight", 1.0)
     if "weight" not in persons:
-        persons["weight"] = persons["household_id"].map(households.set_index("household_id")["weight"])
+        persons["weight"] = households["weight"].to_numpy()[
+            positions(persons["household_id"], households["household_id"])
+        ]
     persons["weight"] = persons["weight"].fillna(0.0)
+    return households, persons
+
+
+def _region(tables: dict[str, Table]) -> Region:
+    zones = finished_zones(tables["zones"].frame)
+    households, persons = finished_people(tables["households"].frame, tables["persons"].frame)
     notes = {note: count for table in tables.values() for note, count in table.notes.items()}
     return Region(zones, households, persons, notes=notes)
 
 
 def survey_from_checked(tables: dict[str, Table]) -> Survey:
-    region, trips = _region(tables), _sorted(tables, "trips")
+    region, trips = _region(tables), tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
     party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
     # Before screening, so that a member whose day is set aside still counts as company.
     trips["party"] = party.fillna(infer_party(trips, region.persons)) if party.isna().any() else party

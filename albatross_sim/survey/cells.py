@@ -7,11 +7,13 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+import pyarrow as pa
+from pandas.api.types import is_bool_dtype, is_float_dtype, is_integer_dtype, is_numeric_dtype
 
 from albatross_sim.errors import suggestion
 from albatross_sim.survey.digits import read_numbers
 from albatross_sim.survey.grid import plain_name
+from albatross_sim.survey.ids import are_plain
 from albatross_sim.survey.problems import Complain as Complain
 from albatross_sim.vocabulary import DAY_START
 
@@ -54,7 +56,12 @@ class Id:
             complain(cells.abs() > LARGEST_EXACT, "is an id too long to be stored as a number", cure)
             if ((cells.dropna() % 1 == 0) & (cells.dropna().abs() <= LARGEST_EXACT)).all():
                 cells = cells.astype("Int64")  # Whole-number ids turn to floats once one is missing.
-        text = cells.astype("str").str.strip()
+        if is_integer_dtype(cells):
+            return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, "str", cells.name)
+        text = cells.astype("str")
+        if are_plain(text):
+            return text
+        text = text.str.strip()
         if text.str.contains(LOOSE_ACCENT, na=False).any():
             text = text.str.normalize("NFC")
         rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
@@ -72,7 +79,7 @@ class Number:
         numbers = read_numbers(cells, decimal_mark, complain, small=max(-self.low, self.high) < 1000)
         valid = np.isfinite(numbers) & numbers.between(self.low, self.high)
         if self.whole:
-            valid &= numbers % 1 == 0
+            valid &= numbers == np.floor(numbers)
         what = "a whole number" if self.whole else "a number"
         if np.isfinite(self.high):
             what += f" from {self.low:g} to {self.high:g}"

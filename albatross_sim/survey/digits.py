@@ -24,6 +24,30 @@ def _is_grouped(text: pd.Series, group: str, decimal: str) -> pd.Series:
     return text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+([{decimal}]\d*)?", na=False)
 
 
+def _is_two_ways(text: pd.Series) -> pd.Series:
+    return text.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", na=False)
+
+
+def _has_decimals(text: pd.Series, mark: str) -> pd.Series:
+    return text.str.fullmatch(rf"[+-]?\d*[{mark}]\d+", na=False)
+
+
+def _without_spacers(text: pd.Series) -> pd.Series:
+    text = text.str.replace("\u2212", "-")
+    return text.mask(_is_grouped(text, SPACERS, ".,"), text.str.replace(SPACERS, "", regex=True))
+
+
+def telling_cells(cells: pd.Series) -> dict[str, str]:
+    """A cell for each way in which these show what a mark means. Beside them, a batch reads as in the whole column."""
+    text = cells.astype("str").str.strip()
+    text = _without_spacers(text[text.str.contains("[.,]", na=False)].drop_duplicates())
+    text, found = text[~_is_two_ways(text)], {}
+    for mark, other in OTHER_MARK.items():
+        found[f"groups {mark}"] = text[_is_grouped(text, f"[{mark}]", other)]
+        found[f"decimals {mark}"] = text[_has_decimals(text, mark)]
+    return {way: telling.iloc[0] for way, telling in found.items() if len(telling)}
+
+
 def read_numbers(cells: pd.Series, decimal_mark: str | None, complain: Complain, *, small: bool = False) -> pd.Series:
     """The cells as floats, and NaN for what is no number. `small` says that none can reach a thousand."""
     if is_numeric_dtype(cells):
@@ -33,16 +57,15 @@ def read_numbers(cells: pd.Series, decimal_mark: str | None, complain: Complain,
         f"[,\u2212]|{SPACERS}" + ("" if decimal_mark in (".", "point") else r"|\."), na=False
     ).any():
         return _floats(text)
-    text = text.str.replace("\u2212", "-")
-    text = text.mask(_is_grouped(text, SPACERS, ".,"), text.str.replace(SPACERS, "", regex=True))
+    text = _without_spacers(text)
 
     # 1,234 is a thousand or about one, unless a setting, the range or another cell settles it.
-    two_ways = text.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", na=False)
+    two_ways = _is_two_ways(text)
     grouped = {mark: _is_grouped(text, f"[{mark}]", other) & ~two_ways for mark, other in OTHER_MARK.items()}
     shown = {
         mark
         for mark, other in OTHER_MARK.items()
-        if grouped[other].any() or (text.str.fullmatch(rf"[+-]?\d*[{mark}]\d+", na=False) & ~two_ways).any()
+        if grouped[other].any() or (_has_decimals(text, mark) & ~two_ways).any()
     }
     unsure = pd.Series(False, text.index)
     for mark in OTHER_MARK:

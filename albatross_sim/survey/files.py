@@ -22,6 +22,7 @@ SUFFIXES = (*TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in TEXT_SUFFIXES), ".par
 # Found only to be refused by name: a survey whose trips went unseen would pass as a region.
 UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".zip", ".csv.zip")
 BATCH_ROWS = 200_000
+BYTES_IN_A_ROW = {".gz": 8} | dict.fromkeys(TEXT_SUFFIXES, 40)
 DAMAGE = (pa.ArrowException, OSError, EOFError, zlib.error, zipfile.BadZipFile)
 
 
@@ -105,11 +106,33 @@ def read_table(path: Path, columns: Collection[str], *, encoding: str = "utf-8",
         return Delimited(path, columns, encoding).whole()
 
 
+def _counted_index(schema: pa.Schema) -> dict[str, range]:
+    """Pandas stores a named index that merely counts, such as ids from 1, as a note and not as a column."""
+    notes = (schema.pandas_metadata or {}).get("index_columns", [])
+    counted = (note for note in notes if isinstance(note, dict) and note["name"] not in (None, *schema.names))
+    return {note["name"]: range(note["start"], note["stop"], note["step"]) for note in counted}
+
+
 def _parquet_batches(path: Path, rows: int) -> Iterator[Table]:
-    first_row = 1
-    for batch in _parquet(path).to_batches(batch_size=rows, batch_readahead=1, fragment_readahead=1):
-        yield frame_table(batch.to_pandas(), str(path), first_row)
-        first_row += len(batch)
+    parts, done = _parquet(path), 0
+    counted = {name: ids for name, ids in _counted_index(parts.schema).items() if len(ids) == parts.count_rows()}
+    # Arrow's scanner would read ahead of a slow caller, as far as the whole file.
+    for part in parts.get_fragments():
+        for group in part.split_by_row_group():
+            for batch in group.to_batches(parts.schema, batch_size=rows, batch_readahead=0, use_threads=False):
+                frame = batch.to_pandas(use_threads=False)
+                for name, ids in counted.items():
+                    frame.index = pd.Index(ids[done : done + len(batch)], name=name)
+                yield frame_table(frame, str(path), done + 1)
+                done += len(batch)
+
+
+def likely_rows(path: Path) -> int:
+    """About how many rows a table has, without reading it. 0 for a workbook, which can only be read whole."""
+    with _reading(path, "utf-8"):
+        if is_parquet(path):
+            return _parquet(path).count_rows()
+        return path.stat().st_size // size if (size := BYTES_IN_A_ROW.get(path.suffix.lower())) else 0
 
 
 def read_batches(

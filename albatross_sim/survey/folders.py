@@ -1,6 +1,6 @@
 """Making, reading and writing regions and surveys."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
@@ -105,8 +105,10 @@ class Reading:
 
     tables: dict[str, Table]
     problems: Problems
-    # None if there are problems.
+    # None if there are problems, or if only the zones were asked for.
     region: Region | None = None
+    skims: Skims | None = None
+    notes: dict[str, int] = field(default_factory=dict)
 
 
 def table_names(folder: Path) -> tuple[str, ...]:
@@ -135,6 +137,8 @@ def examine(folder: Path, names: tuple[str, ...]) -> Reading:
             skims, skim_notes = read_skims(skims_file, zone_ids.sort_values(ignore_index=True))
     if problems.messages:
         return Reading(tables, problems)
+    if "persons" not in names:
+        return Reading(tables, problems, None, skims, about.get("notes", {}) | tables["zones"].notes | skim_notes)
     region = from_checked(tables)
     region = replace(region, skims=skims, notes=about.get("notes", {}) | region.notes | skim_notes)
     if isinstance(region, Survey):

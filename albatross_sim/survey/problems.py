@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -30,6 +30,42 @@ class Table:
     crs: Any = None
     # What was left out or adjusted while reading, with counts.
     notes: dict[str, int] = field(default_factory=dict)
+    # Of a batch: for a column of numbers, cells from the whole file that show what its marks mean.
+    telling: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What is wrong with some cells of one column."""
+
+    source: str
+    column: str
+    fault: str
+    # Tells apart faults that are worded alike and cured differently.
+    variant: str
+    cure: str
+    # The first few of the `count` cells, indexed by row number.
+    shown: pd.Series
+    count: int
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        return self.source, self.column, self.fault, self.variant
+
+    def joined(self, other: "Fault") -> "Fault":
+        """With more cells that have the same kind of fault. The cure is that of the first row."""
+        first = min(self, other, key=lambda fault: fault.shown.index[0])
+        shown = pd.concat([self.shown.astype(object), other.shown.astype(object)]).sort_index().iloc[:ROWS_SHOWN]
+        return replace(first, shown=shown, count=self.count + other.count)
+
+    def message(self) -> str:
+        first, rows = self.shown.iloc[0], self.shown.index.tolist()
+        value = "an empty cell" if pd.isna(first) else repr(str(first)[:60])
+        message = f"{self.source}, row {rows[0]}, column {self.column}: {value} {self.fault}. {self.cure}"
+        if self.count > 1:
+            more = ", ..." if self.count > ROWS_SHOWN else ""
+            message += f" ({self.count:,} rows have this fault: {', '.join(map(str, rows))}{more})"
+        return message
 
 
 @dataclass
@@ -37,26 +73,39 @@ class Problems:
     messages: list[str] = field(default_factory=list)
     _details: dict[str, dict[str, Any]] = field(default_factory=dict)
     _rows: list[tuple[str, str, pd.Index]] = field(default_factory=list)
+    _faults: dict[str, Fault] = field(default_factory=dict)
 
-    def add(self, source: str, column: str, bad_values: pd.Series, fault: str, cure: str) -> None:
+    def add(self, source: str, column: str, bad_values: pd.Series, fault: str, cure: str, variant: str = "") -> None:
         """Record one fault for all of `bad_values`, which are indexed by row number."""
         if bad_values.empty:
             return
-        first, rows = bad_values.iloc[0], bad_values.index[:ROWS_SHOWN].tolist()
-        value = "an empty cell" if pd.isna(first) else repr(str(first)[:60])
-        message = f"{source}, row {rows[0]}, column {column}: {value} {fault}. {cure}"
-        if len(bad_values) > 1:
-            more = ", ..." if len(bad_values) > ROWS_SHOWN else ""
-            message += f" ({len(bad_values):,} rows have this fault: {', '.join(map(str, rows))}{more})"
-        self.messages.append(message)
-        self._details[message] = {
-            "file": source,
-            "column": column,
-            "count": len(bad_values),
-            "rows": rows,
-            "cure": cure,
-        }
+        shown = bad_values.take(range(min(len(bad_values), ROWS_SHOWN)))
+        self.messages.append(self._described(Fault(source, column, fault, variant, cure, shown, len(bad_values))))
         self._rows.append((source, column, bad_values.index))
+
+    def _described(self, fault: Fault) -> str:
+        message = fault.message()
+        self._faults[message] = fault
+        self._details[message] = {
+            "file": fault.source,
+            "column": fault.column,
+            "count": fault.count,
+            "rows": fault.shown.index.tolist(),
+            "cure": fault.cure,
+        }
+        return message
+
+    def absorb(self, batch: "Problems") -> None:
+        """Take in the problems of other rows of the same tables, as if all had been checked together."""
+        for message in batch.messages:
+            fault = batch._faults.get(message)
+            alike = next((own for own, known in self._faults.items() if fault and known.kind == fault.kind), None)
+            if fault and alike:
+                del self._details[alike]
+                self.messages[self.messages.index(alike)] = self._described(self._faults.pop(alike).joined(fault))
+            elif message not in self.messages:
+                self.messages.append(self._described(fault) if fault else message)
+                self._details[message] = batch._details.get(message, {})
 
     def add_whole(self, source: str, fault: str, cure: str, column: str | None = None) -> None:
         """Record a fault that lies in no one row."""

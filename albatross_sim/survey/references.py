@@ -8,6 +8,7 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.geoparquet import GEOMETRY
 from albatross_sim.survey.cells import MISSING_MARKS
+from albatross_sim.survey.ids import are_unique, most_repeats, positions
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.vocabulary import OUTSIDE
 
@@ -38,7 +39,7 @@ def loosely(ids: pd.Series) -> pd.Series:
 
 def check_unique(table: Table, column: str, problems: Problems) -> None:
     ids = table.frame[column].dropna()
-    if not pd.Index(ids).is_unique:
+    if not are_unique(ids):
         cure = "Give every row its own id, unique in the whole table."
         problems.add(table.source, column, ids[ids.duplicated()], "is used by an earlier row", cure)
 
@@ -51,8 +52,10 @@ def _plain_places(places: pd.Series, unknown: pd.Series) -> pd.Series:
 
 
 def check_known(table: Table, column: str, parent: Table, key: str, problems: Problems) -> None:
-    values, known = table.frame[column].dropna(), parent.frame[key].dropna().drop_duplicates()
-    unknown = values[pd.Index(known).get_indexer(values) < 0]
+    values, known = table.frame[column].dropna(), parent.frame[key].dropna()
+    unknown = values[positions(values, known) < 0]
+    if unknown.empty:
+        return
     if column in MAY_BE_OUTSIDE:
         table.frame[column] = _plain_places(table.frame[column], unknown)
         unknown = unknown[~unknown.str.lower().isin([OUTSIDE, *MISSING_MARKS])]
@@ -66,24 +69,31 @@ def check_known(table: Table, column: str, parent: Table, key: str, problems: Pr
             f"It has '{twins.iloc[0]}': ids are text, so write letters and leading zeros alike in both. "
             "A spreadsheet drops the zeros unless the column is imported as text."
         )
-        problems.add(table.source, column, unknown[twins.index], fault, cure)
+        problems.add(table.source, column, unknown[twins.index], fault, cure, variant="twin")
     cure = "Add it there, or correct it here."
     cure += f" Write '{OUTSIDE}' for a place beyond the study area." if column in MAY_BE_OUTSIDE else ""
     problems.add(table.source, column, unknown.drop(twins.index), fault, cure)
 
 
-def _empty_cells(table: Table, column: str, problems: Problems) -> pd.Series:
-    return table.frame[column].isna() & ~table.frame.index.isin(problems.rows_at_fault(table.source, column))
+def empty_cells(table: Table, column: str, needed: pd.Series | bool, problems: Problems) -> pd.Series:
+    """Those that are needed, and not empty merely because they could not be read."""
+    empty = table.frame[column][table.frame[column].isna() & needed]
+    return empty.drop(problems.rows_at_fault(table.source, column), errors="ignore")
+
+
+def refuse_empty(source: str, column: str, cells: pd.Series, problems: Problems) -> None:
+    problems.add(source, column, cells, "is not allowed here", "Fill it in (0 is allowed), or remove the column.")
+
+
+def refuse_only_zeros(source: str, column: str, problems: Problems) -> None:
+    problems.add_whole(source, f"has only zeros in column {column}", "Remove the column.", column)
 
 
 def _check_complete(table: Table, column: str, needed: pd.Series | bool, problems: Problems) -> None:
     if column in table.frame:
-        values = table.frame[column]
-        cure = "Fill it in (0 is allowed), or remove the column."
-        empty = _empty_cells(table, column, problems) & needed
-        problems.add(table.source, column, values[empty], "is not allowed here", cure)
-        if column in ("weight", "population", "households") and (values.fillna(0) == 0).all():
-            problems.add_whole(table.source, f"has only zeros in column {column}", "Remove the column.", column)
+        refuse_empty(table.source, column, empty_cells(table, column, needed, problems), problems)
+        if column in ("weight", "population", "households") and (table.frame[column].fillna(0) == 0).all():
+            refuse_only_zeros(table.source, column, problems)
 
 
 def check_located(zones: Table, problems: Problems) -> None:
@@ -114,13 +124,21 @@ def _check_zones(zones: Table, problems: Problems) -> None:
         problems.add(zones.source, "zone_id", ids[ids == OUTSIDE], fault, cure)
 
 
-def _check_persons(persons: Table, trips: Table | None, problems: Problems) -> None:
-    has_diary = persons.frame.get("has_diary", pd.Series(True, persons.frame.index)).fillna(True).astype(bool)
-    _check_complete(persons, "weight", has_diary, problems)
-    if (members := persons.frame.get("household_id")) is not None:
+def diary_keepers(persons: pd.DataFrame) -> pd.Series:
+    return persons.get("has_diary", pd.Series(True, persons.index)).fillna(True).astype(bool)
+
+
+def check_household_sizes(persons: Table, problems: Problems) -> None:
+    if (members := persons.frame.get("household_id")) is not None and most_repeats(members) > MOST_MEMBERS:
         crowded = members[members.groupby(members, sort=False).cumcount() == MOST_MEMBERS]
         fault = f"has more than {MOST_MEMBERS} members, which is the limit"
         problems.add(persons.source, "household_id", crowded, fault, "Split it into smaller households.")
+
+
+def _check_persons(persons: Table, trips: Table | None, problems: Problems) -> None:
+    has_diary = diary_keepers(persons.frame)
+    _check_complete(persons, "weight", has_diary, problems)
+    check_household_sizes(persons, problems)
     if trips and "person_id" in trips.frame and "person_id" in persons.frame:
         travellers = trips.frame["person_id"].dropna()
         problems.add(

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.region.skims import Skims
-from albatross_sim.survey.data import Region
-from albatross_sim.survey.diaries import residents_by_zone
+from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.drawing import Draw, HouseholdCount, draw_population
+from albatross_sim.survey.ids import positions
+from albatross_sim.survey.stored import Headcount, StoredRegion
 
 CHUNK_HOUSEHOLDS = 8192
 
+# Gives some households and their zones, but no skims.
 Part = Callable[[], Region]
 
 
@@ -58,27 +60,62 @@ def joined(parts: Sequence[Region]) -> Region:
     return Region(parts[0].zones, households, persons, skims=parts[0].skims).sorted()
 
 
-def _rows(region: Region, households: slice, persons: slice) -> Region:
-    return replace(
-        region,
-        households=region.households.iloc[households].reset_index(drop=True),
-        persons=region.persons.iloc[persons].reset_index(drop=True),
-    )
+@dataclass(frozen=True)
+class _Rows:
+    region: Region
+    households: slice
+    persons: slice
+
+    def __call__(self) -> Region:
+        return replace(
+            self.region,
+            households=self.region.households.iloc[self.households].reset_index(drop=True),
+            persons=self.region.persons.iloc[self.persons].reset_index(drop=True),
+            skims=None,
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[Region, slice, slice]]:
+        """Only its own people travel to another process."""
+        own = self()
+        if isinstance(own, Survey):
+            own = replace(own, trips=own.trips[positions(own.trips["person_id"], own.persons["person_id"]) >= 0])
+        return _Rows, (own, slice(None), slice(None))
+
+
+def without_work_zones(region: Region | StoredRegion) -> Region | StoredRegion:
+    if isinstance(region, StoredRegion):
+        return replace(region, left_out=("work_zone",))
+    return replace(region, persons=region.persons.drop(columns="work_zone", errors="ignore"))
+
+
+def _own_people(region: Region | StoredRegion) -> tuple[Headcount, Callable[[int, int], Part]]:
+    """Their count, and the part for any stretch of households."""
+    if isinstance(region, StoredRegion):
+        return region.headcount, region.part
+    household = positions(region.persons["household_id"], region.households["household_id"])
+    first = np.append(0, np.cumsum(np.bincount(household, minlength=len(region.households))))
+    headcount = Headcount(np.zeros(len(region.zones))).including(region, household)
+    return headcount, lambda start, stop: _Rows(region, slice(start, stop), slice(first[start], first[stop]))
 
 
 def roster_of(
-    region: Region, households: HouseholdCount | None = None, seed: int = 0, chunk_size: int = CHUNK_HOUSEHOLDS
+    region: Region | StoredRegion,
+    households: HouseholdCount | None = None,
+    seed: int = 0,
+    chunk_size: int = CHUNK_HOUSEHOLDS,
 ) -> Roster:
-    """The region's own households, or so many drawn from them."""
-    empty = Roster(region.zones, region.skims, residents_by_zone(region), chunk_size=chunk_size)
+    """The region's own households, or so many drawn from them. A draw loads a stored region, for its templates."""
+    headcount, part = _own_people(region)
+    empty, count = Roster(region.zones, region.skims, headcount.residents, chunk_size=chunk_size), headcount.households
     if households is not None:
-        return empty.extended(draw_population(region, households, seed))
-    count, first = len(region.households), region.first_members()
-    spans = ((start, min(start + chunk_size, count)) for start in range(0, count, chunk_size))
+        people = region.load() if isinstance(region, StoredRegion) else region
+        return empty.extended(
+            draw_population(Region(region.zones, people.households, people.persons), households, seed)
+        )
     return replace(
         empty,
-        parts=[partial(_rows, region, slice(start, stop), slice(first[start], first[stop])) for start, stop in spans],
+        parts=[part(start, min(start + chunk_size, count)) for start in range(0, count, chunk_size)],
         households=count,
-        total_weight=float(region.households["weight"].sum()),
-        largest_weight=float(region.persons["weight"].max()),
+        total_weight=headcount.total_weight,
+        largest_weight=headcount.largest_weight,
     )

@@ -102,7 +102,23 @@ def _with_standard_headers(name: str, table: Table, problems: Problems) -> pd.Da
     return table.frame.set_axis(headers, axis=1).loc[:, ~headers.duplicated()]
 
 
+def _parse_labels(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
+    """A long column has few different labels. Only a fault makes it worth going through every cell."""
+    distinct, faults = pd.Series(cells.unique(), name=cells.name), Problems()
+    parsed = _parse_cells(table, distinct, column, faults)
+    if faults.messages:
+        return _parse_cells(table, cells, column, problems)
+    if parsed.equals(distinct):
+        return cells
+    return parsed.take(cells.factorize(use_na_sentinel=False)[0]).set_axis(cells.index)
+
+
 def parse_column(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
+    has_labels = isinstance(column.kind, Label | Flag) and isinstance(cells.dtype, pd.StringDtype | pd.CategoricalDtype)
+    return (_parse_labels if has_labels else _parse_cells)(table, cells, column, problems)
+
+
+def _parse_cells(table: Table, cells: pd.Series, column: Column, problems: Problems) -> pd.Series:
     def complain(bad: pd.Series, fault: str, cure: str) -> None:
         if bad.any():
             unreported = cells[bad].drop(problems.rows_at_fault(table.source, str(cells.name)), errors="ignore")
@@ -111,7 +127,11 @@ def parse_column(table: Table, cells: pd.Series, column: Column, problems: Probl
     kind = time_kind(table) if isinstance(column.kind, Time) else column.kind
     is_id = isinstance(kind, Id)
     given = cells if is_id else without_missing_marks(cells)
-    parsed = kind.parse(given, table.decimal_mark, complain)
+    if telling := table.telling.get(str(cells.name)):
+        own, both = slice(len(cells)), pd.concat([given, pd.Series(telling, range(-len(telling), 0), name=cells.name)])
+        parsed = kind.parse(both, table.decimal_mark, lambda bad, *words: complain(bad.iloc[own], *words)).iloc[own]
+    else:
+        parsed = kind.parse(given, table.decimal_mark, complain)
     if column.required and not column.may_be_empty:
         complain((parsed if is_id else given).isna(), "is not allowed here", "Fill it in, or remove the row.")
     return parsed
