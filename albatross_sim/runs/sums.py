@@ -82,6 +82,6 @@ class SortedSums:
             self._spill(last)
             # Small pieces sort within the processor's cache.
             piece = np.sum([places for _, places in self._spills], axis=0)[:-1] // max(ROWS_IN_MEMORY // 4, 1)
-            firsts = np.flatnonzero(np.diff(piece, prepend=-1))
+            firsts = np.flatnonzero(np.diff(piece, prepend=-1)).tolist()
             for first, stop in zip(firsts, [*firsts[1:], len(piece)], strict=True):
                 yield _merged([self._read(*spill, first, stop) for spill in self._spills])
