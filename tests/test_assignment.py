@@ -71,7 +71,7 @@ def test_no_demand_bad_demand_and_no_aequilibrae(monkeypatch):
     with pytest.raises(albatross.InputError, match="from b to a is nan"):
         albatross.assign(network, np.array([[0, 1], [np.nan, 0]]))
     monkeypatch.setattr(equilibrium, "find_spec", lambda _: None)
-    with pytest.raises(albatross.InputError, match=r"albatross-sim\[assign\]"):
+    with pytest.raises(albatross.InputError, match="the `assign` extra"):
         albatross.assign(network, np.zeros((2, 2)))
 
 

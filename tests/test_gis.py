@@ -184,6 +184,6 @@ def test_export_says_what_is_missing_and_leaves_nothing(shaped_run, tmp_path, mo
     with pytest.raises(albatross.InputError, match=r"has no run.json"):
         albatross.export_gpkg(tmp_path, path)
     monkeypatch.setitem(sys.modules, "pyogrio", None)
-    with pytest.raises(albatross.InputError, match=r"albatross-sim\[gis\]"):
+    with pytest.raises(albatross.InputError, match="the `gis` extra"):
         albatross.export_gpkg(shaped_run, path)
     assert list(tmp_path.iterdir()) == [folder]

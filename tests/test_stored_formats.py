@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.scenario.job import job_of
+from albatross_sim.scenario.simulation import carry_out
 
 
 @pytest.mark.parametrize(
@@ -21,5 +23,4 @@ def test_a_stored_survey_model_and_run_open_whole(archive, tmp_path):
     assert albatross.evaluate(run, survey).about["persons"] == 12
     again = albatross.simulate(run.model, survey, tmp_path / "again")
     assert again.trips[run.trips.columns].equals(run.trips)
-    comparison = albatross.compare(run, [again], tmp_path / "comparison", replications=2)
-    assert not comparison.differences["change"].fillna(0).any()
+    assert carry_out(job_of(run), tmp_path / "repeated").trips.equals(again.trips)

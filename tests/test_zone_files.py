@@ -105,7 +105,7 @@ def test_x_and_y_need_their_crs(projected, folder):
 def test_without_pyogrio_the_extra_is_named(folder, monkeypatch):
     (folder / "zones.gpkg").touch()
     monkeypatch.setitem(sys.modules, "pyogrio", None)
-    with pytest.raises(albatross.InputError, match=r"albatross-sim\[gis\]"):
+    with pytest.raises(albatross.InputError, match="the `gis` extra"):
         albatross.read_region(folder)
 
 

@@ -24,7 +24,7 @@ def _pyogrio() -> ModuleType:
     try:
         import pyogrio
     except ImportError as error:
-        raise InputError("Writing a GeoPackage needs pyogrio. Run: pip install 'albatross-sim[gis]'") from error
+        raise InputError("Writing a GeoPackage needs the `gis` extra. Run: pip install pyogrio") from error
     return pyogrio
 
 

@@ -25,7 +25,7 @@ logging.getLogger("aequilibrae").addHandler(logging.NullHandler())
 
 def require_aequilibrae() -> None:
     if find_spec("aequilibrae") is None:
-        raise InputError("Traffic assignment needs AequilibraE. Install it: pip install 'albatross-sim[assign]'")
+        raise InputError("Traffic assignment needs AequilibraE, the `assign` extra. Run: pip install 'aequilibrae>=2'")
 
 
 @contextmanager

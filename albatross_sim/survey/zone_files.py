@@ -29,7 +29,7 @@ def _pyogrio(path: Path) -> ModuleType:
     try:
         import pyogrio
     except ImportError as error:
-        raise InputError(f"Reading {path} needs pyogrio. Run: pip install 'albatross-sim[gis]'") from error
+        raise InputError(f"Reading {path} needs the `gis` extra. Run: pip install pyogrio") from error
     return pyogrio
 
 
