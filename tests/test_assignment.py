@@ -126,6 +126,7 @@ def test_lima_is_assigned_and_its_feet_are_caught(cli, tmp_path):
     assert "lengths are in feet" in about["warnings"][0]
     assert about["warnings"][0] in err
     assert 5 < about["vehicle_km"] / about["trips"] < 10
+    assert "lengths are in feet" in cli("check", real("Lima"))[2]
     as_declared = albatross.check_network(albatross.read_network(real("Lima"), length_unit="mile"))
     assert "length_unit" in [one.kind for one in as_declared.findings]
 
