@@ -2,15 +2,15 @@
 
 import json
 import shutil
-import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from albatross_sim import drafts
+from albatross_sim.drafts import MANIFEST
 from albatross_sim.errors import InputError
-
-MANIFEST = ".albatross-output.json"
+from albatross_sim.locks import locked
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -60,41 +60,70 @@ def _require_replaceable(folder: Path, kind: str) -> None:
         )
 
 
-def _hidden_sibling(path: Path, suffix: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{suffix}")
+def write_manifest(folder: Path, kind: str, names: Iterable[str] | None = None) -> None:
+    if names is None:
+        names = (path.relative_to(folder).as_posix() for path in _files_in(folder))
+    files = sorted(name for name in names if drafts.JOURNAL not in name.split("/"))
+    write_json(folder / MANIFEST, {"kind": kind, "files": files})
+
+
+def _publish(draft: Path, target: Path, kind: str, is_outermost: bool) -> None:
+    _require_replaceable(target, kind)
+    # A run within a larger output keeps its journal until all of that is finished.
+    if is_outermost:
+        drafts.remove_journals(draft, target)
+    write_manifest(draft, kind)
+    earlier = drafts.hidden_sibling(target, "earlier")
+    try:
+        if target.exists():
+            target.rename(earlier)
+        draft.rename(target)
+    except BaseException:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+        raise
+    drafts.discard_earlier(earlier)
+
+
+def _is_worth_keeping(draft: Path, error: BaseException) -> bool:
+    """Bad input would only fail again, but a slip in the command must not cost an earlier attempt's work."""
+    return drafts.finished_chunks(draft / drafts.SPARES if isinstance(error, InputError) else draft) > 0
 
 
 @contextmanager
-def new_folder(target: Path | str, kind: str) -> Iterator[Path]:
-    """A hidden folder to write in, which becomes `target` if the block ends without an error."""
+def new_folder(target: Path | str, kind: str, *, resumable: bool = False) -> Iterator[Path]:
+    """A hidden folder to write in, which becomes `target` if the block ends without an error.
+
+    A `resumable` one outlasts an interruption if it has finished chunks, and inherits those of earlier attempts.
+    """
     target = Path(target).resolve()
     _require_replaceable(target, kind)
-    draft = _hidden_sibling(target, "partial")
-    draft.mkdir()
-    try:
-        yield draft
-        files = sorted(path.relative_to(draft).as_posix() for path in _files_in(draft))
-        write_json(draft / MANIFEST, {"kind": kind, "files": files})
-        _require_replaceable(target, kind)
-        earlier = _hidden_sibling(target, "earlier")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    is_outermost = drafts.outermost_draft(target) is None
+    with locked(target) as is_alone:
+        draft = drafts.hidden_sibling(target, "partial")
         try:
-            if target.exists():
-                target.rename(earlier)
-            draft.rename(target)
-        except BaseException:
-            if earlier.exists() and not target.exists():
-                earlier.rename(target)
+            draft.mkdir()
+            if is_alone:
+                drafts.recover_earlier(target)
+                drafts.clear_attempts(target, draft, keep_runs=resumable)
+                drafts.sweep(target.parent)
+            yield draft
+            _publish(draft, target, kind, is_outermost)
+        except BaseException as error:
+            if not (resumable and is_alone and _is_worth_keeping(draft, error)):
+                shutil.rmtree(draft, ignore_errors=True)
+            elif is_outermost:
+                error.add_note(f"Give the same command again to resume. The finished chunks are kept in {draft}")
             raise
-        shutil.rmtree(earlier, ignore_errors=True)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager
 def new_file(target: Path | str) -> Iterator[Path]:
     """A hidden file to write, which becomes `target` if the block ends without an error."""
-    draft = _hidden_sibling(Path(target), "partial")
+    draft = drafts.hidden_sibling(Path(target), "partial")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    drafts.sweep(draft.parent)
     try:
         yield draft
         draft.replace(target)

@@ -1,30 +1,48 @@
 """Using all the cores."""
 
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from albatross_sim.progress import Progress
 
 T = TypeVar("T")
 
+THREAD_NAME = "albatross-chunks"
+# After Ctrl-C: long enough for a chunk, though not for compiling.
+SECONDS_TO_FINISH = 2
+
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[Any], T], chunks: Iterable[Any], workers: int) -> Iterator[T]:
+def in_threads(work: Callable[[Any], T], chunks: Iterable[Any], workers: int) -> Generator[T, None, None]:
     """Results in order, with only a few chunks under way, so that an error or Ctrl-C stops it soon."""
-    with ThreadPoolExecutor(workers) as pool:
-        under_way: deque[Future[T]] = deque()
+    pool, under_way = ThreadPoolExecutor(workers, THREAD_NAME), deque[Future[T]]()
+    patience = None
+    try:
         for chunk in chunks:
             under_way.append(pool.submit(work, chunk))
             if len(under_way) > workers:
-                yield under_way.popleft().result()
+                yield under_way[0].result()
+                under_way.popleft()
         for future in under_way:
             yield future.result()
+    except KeyboardInterrupt:
+        patience = SECONDS_TO_FINISH
+        raise
+    finally:
+        started = [future for future in under_way if not future.cancel()]
+        pool.shutdown(wait=not wait(started, patience).not_done)
+
+
+def has_busy_threads() -> bool:
+    """Whether Ctrl-C left a thread at work. Python would wait for it before exiting."""
+    return any(thread.name.startswith(THREAD_NAME) for thread in threading.enumerate())
 
 
 def in_processes(

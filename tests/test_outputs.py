@@ -17,10 +17,11 @@ def test_a_run_appears_only_when_complete_and_a_failed_one_leaves_the_earlier_wh
             raise KeyboardInterrupt
 
     albatross.simulate(starter, town, tmp_path / "run", chunk_size=100, progress=watch)
-    before = contents(tmp_path)
+    before = contents(tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
         albatross.simulate(starter, town, tmp_path / "run", seed=1, chunk_size=100, progress=interrupt)
-    assert contents(tmp_path) == before
+    assert contents(tmp_path / "run") == before
+    assert [path.name for path in tmp_path.glob("[!.]*")] == ["run"] and not list(tmp_path.glob(".*/run.json"))
 
 
 def test_a_new_run_leaves_no_part_of_the_earlier_one(starter, town, town_run, tmp_path):

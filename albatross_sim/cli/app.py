@@ -1,6 +1,6 @@
 """The `albatross` command. Each subcommand imports what it needs, which keeps `--help` quick."""
 
-import sys
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +22,7 @@ from albatross_sim.cli import (
 from albatross_sim.cli.arguments import AsJson, OutputFolder, Seed, SurveyFolder, TestShare
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
+from albatross_sim.cli.faults import faults_explained
 from albatross_sim.errors import InputError
 from albatross_sim.outputs import new_folder
 
@@ -133,8 +134,7 @@ app.command()(understanding.study)
 
 
 def main() -> None:
-    try:
+    # Idle BLAS threads otherwise spin, for a tenth of a second after every call. Read when NumPy is imported.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    with faults_explained():
         app(prog_name="albatross")
-    except (InputError, OSError) as error:
-        err.print(f"Error: {error}", style="red", soft_wrap=True)
-        sys.exit(2)

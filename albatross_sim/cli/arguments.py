@@ -17,3 +17,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 ModelFile = Annotated[str, typer.Argument(help="A model file, or 'starter' for the one in the package.")]
 TestShare = Annotated[float, typer.Option(min=0, max=1, help="Share of households to hold out.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Cores to use. All by default.")]
+# Text, as Path() would change a URI.
+OutputPlace = Annotated[str, typer.Option("--output", "-o", metavar="PATH|URI", help="Folder to write.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS|local", help="A Dask scheduler to run on, or processes on this machine.")
+]

@@ -60,3 +60,7 @@ def showing_progress() -> Iterator[Progress]:
             display.update(bar, completed=done)
 
         yield show
+
+
+def say_written(output: str, report: object = None) -> None:
+    say(f"Wrote {output}. The report is {report or output.rstrip('/') + '/report.html'}")

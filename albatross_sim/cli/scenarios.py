@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli.arguments import AsJson, OutputFolder, Workers
-from albatross_sim.cli.console import print_json, say, showing_progress
+from albatross_sim.cli.arguments import AsJson, Cluster, OutputFolder, OutputPlace, Workers
+from albatross_sim.cli.console import print_json, say, say_written, showing_progress
 
 if TYPE_CHECKING:
     from albatross_sim.scenario.pipeline import Outcome
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 DataFolder = Annotated[Path | None, typer.Option(envvar="ALBATROSS_DATA", help="Replaces a scenario's data folder.")]
 
 
-def _show(outcome: "Outcome", output: Path) -> None:
+def _show(outcome: "Outcome", output: str) -> None:
     from albatross_sim.cli.comparison_display import show_comparison
     from albatross_sim.cli.display import show_evaluation, show_run
 
@@ -26,7 +26,7 @@ def _show(outcome: "Outcome", output: Path) -> None:
     if outcome.comparison:
         say("")
         show_comparison(outcome.comparison)
-    say(f"Wrote {output}. The report is {outcome.report}")
+    say_written(output, outcome.report)
 
 
 def demo(output: OutputFolder = Path("outputs/demo")) -> None:
@@ -35,23 +35,25 @@ def demo(output: OutputFolder = Path("outputs/demo")) -> None:
         outcome = api.demo(output, progress=progress)
     say("The starter model simulated a synthetic town. A new model learned from those synthetic diaries,")
     say("was scored on the households held out, and tried a charge in the centre.\n")
-    _show(outcome, output)
+    _show(outcome, str(output))
 
 
 def run(
     scenario: Annotated[Path, typer.Argument(metavar="SCENARIO.toml")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Folder to write. outputs/SCENARIO by default.")
+        str | None,
+        typer.Option("--output", "-o", metavar="PATH|URI", help="Folder to write. outputs/SCENARIO by default."),
     ] = None,
     data: DataFolder = None,
     workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Train or reuse a model, and score it, or forecast with it and compare a policy with its base."""
     from albatross_sim.cli.summary_display import show_summary
 
-    settings, output = api.read_scenario(scenario, data), output or Path("outputs") / scenario.stem
+    settings, output = api.read_scenario(scenario, data), output or str(Path("outputs", scenario.stem))
     with showing_progress() as progress:
-        outcome = api.run_scenario(settings, output, workers=workers, progress=progress)
+        outcome = api.run_scenario(settings, output, workers=workers, cluster=cluster, progress=progress)
     if outcome.model_was_reused:
         say("Reused the model that was trained earlier on the same survey and settings.")
     if outcome.evaluation:
@@ -63,12 +65,13 @@ def run(
 def compare(
     base: Annotated[Path, typer.Argument(help="A run or a scenario file.")],
     others: Annotated[list[Path], typer.Argument(metavar="OTHER...", help="Runs or scenario files.")],
-    output: OutputFolder,
+    output: OutputPlace,
     replications: Annotated[
         int | None, typer.Option(min=1, help="Simulate each side under this many seeds. Runs have 1, scenarios 5.")
     ] = None,
     data: DataFolder = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what changes from a base, where, for whom, and how sure that is."""
@@ -76,10 +79,17 @@ def compare(
 
     with showing_progress() as progress:
         comparison = api.compare(
-            base, others, output, replications=replications, data=data, workers=workers, progress=progress
+            base,
+            others,
+            output,
+            replications=replications,
+            data=data,
+            workers=workers,
+            cluster=cluster,
+            progress=progress,
         )
     if as_json:
         print_json(comparison.to_dict())
     else:
         show_comparison(comparison)
-        say(f"Wrote {output}. The report is {output / 'report.html'}")
+        say_written(output)

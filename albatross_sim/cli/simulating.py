@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli.arguments import ModelFile, OutputFolder, Seed, Workers
-from albatross_sim.cli.console import say, showing_progress
+from albatross_sim.cli.arguments import Cluster, ModelFile, OutputPlace, Seed, Workers
+from albatross_sim.cli.console import say_written, showing_progress
 from albatross_sim.errors import InputError
 
 
@@ -28,7 +28,7 @@ def _count(households: str | None) -> int | str | None:
 def simulate(
     model: ModelFile,
     region: Annotated[Path, typer.Argument(help="Folder with zones, households and persons.")],
-    output: OutputFolder,
+    output: OutputPlace,
     seed: Seed = 0,
     policy: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of levers.")] = None,
     households: Annotated[
@@ -36,6 +36,7 @@ def simulate(
         typer.Option(metavar="N|all", help="First draw this many households by weight, or the region's all."),
     ] = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
     skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
     trace: Annotated[str | None, typer.Option(metavar="HOUSEHOLD", help="Print this household's decisions.")] = None,
@@ -51,9 +52,16 @@ def simulate(
         people = api.read_survey(region) if skeleton == Skeleton.observed else api.read_region(region)
         traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
         run = api.simulate(
-            fitted, people, output, workers=workers, chunk_size=chunk_size, progress=progress, **settings
+            fitted,
+            people,
+            output,
+            workers=workers,
+            cluster=cluster,
+            chunk_size=chunk_size,
+            progress=progress,
+            **settings,
         )
     if traced:
         show_trace(traced)
     show_run(run.about)
-    say(f"Wrote {output}. The report is {output / 'report.html'}")
+    say_written(output)

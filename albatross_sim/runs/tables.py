@@ -43,7 +43,7 @@ def labelled(codes: np.ndarray, labels: pa.Array | Sequence[str]) -> pa.Dictiona
     return pa.DictionaryArray.from_arrays(codes.astype(np.int32), labels, safe=False)
 
 
-def write_table(table: pa.Table, path: Path) -> None:
+def write_table(table: pa.Table, path: Path | pa.NativeFile) -> None:
     """Write dictionary columns so that readers get plain text."""
     text = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
     pq.write_table(table, path, store_schema=False, use_dictionary=text, write_statistics=False)

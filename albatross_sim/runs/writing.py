@@ -3,18 +3,20 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.od import OdTotals, od_cells
 from albatross_sim.runs.overview import write_overview
+from albatross_sim.runs.rereading import TRIP_AMOUNTS, reread
 from albatross_sim.runs.tables import CHUNKED_TABLES, People, Tabulator, text_array, write_table
 from albatross_sim.runs.totals import Totals
 from albatross_sim.schedule.model import Model
@@ -25,6 +27,12 @@ from albatross_sim.survey.roster import Roster
 from albatross_sim.survey.skim_files import write_skims
 
 PEOPLE_TABLES = ("households", "persons")
+PART_FOLDERS = {name: f"{layout.INPUTS}/{name}.parquet" for name in PEOPLE_TABLES} | {
+    name: f"{name}.parquet" for name in CHUNKED_TABLES
+}
+
+# Contents, by name within the run.
+Files = dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -59,10 +67,60 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
         write_skims(roster.usual_skims, roster.zones["zone_id"], folder / layout.USUAL_SKIMS)
     hashes = {path.stem: _file_hash(path) for path in sorted(inputs.iterdir()) if path.is_file()}
     pd.DataFrame({"residents": roster.residents}).to_parquet(folder / layout.RESIDENTS_FILE)
-    for parent, names in ((folder, CHUNKED_TABLES), (inputs, PEOPLE_TABLES)):
-        for name in names:
-            (parent / f"{name}.parquet").mkdir()
+    for name in PART_FOLDERS.values():
+        (folder / name).mkdir()
     return hashes
+
+
+def part_files(number: int) -> dict[str, str]:
+    """By table."""
+    return {table: f"{folder}/part-{number:09d}.parquet" for table, folder in PART_FOLDERS.items()}
+
+
+def frame_bytes(frame: pd.DataFrame) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), sink, write_statistics=False)
+    return sink.getvalue().to_pybytes()
+
+
+def _table_bytes(table: pa.Table) -> bytes:
+    write_table(table, sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
+
+
+def people_files(number: int, region: Region) -> tuple[Files, dict[str, str]]:
+    """A part's households and persons, and their hashes by table."""
+    contents, names = {name: frame_bytes(region.tables()[name]) for name in PEOPLE_TABLES}, part_files(number)
+    hashes = {table: _hash(content) for table, content in contents.items()}
+    return {names[table]: content for table, content in contents.items()}, hashes
+
+
+@dataclass(frozen=True)
+class PartEncoder:
+    zone_ids: pa.Array
+    tariff: Tariff
+    largest_weight: float
+
+    def encode(self, number: int, households: int, people: People, days: Diaries) -> tuple[Files, Tally]:
+        """The trips, activities and tours of a part, and their tally, which has no hashes yet."""
+        tables, names = Tabulator(self.zone_ids, self.tariff).tables(days, people), part_files(number)
+        modelled = int(people.modelled.sum())
+        counts = Counter(
+            persons=len(days), modelled=modelled, not_modelled=len(days) - modelled, households=households,
+            stayed_home=int(people.modelled[days.lengths == 1].sum()),
+        )  # fmt: skip
+        counts.update({name: len(table) for name, table in tables.items()})
+        files = {names[name]: _table_bytes(table) for name, table in tables.items()}
+        return files, Tally(counts, Counter(), {}, *self._sums(days, people.weight, tables["trips"]))
+
+    def sums_again(self, number: int, files: Files) -> tuple[Totals, np.ndarray]:
+        """The sums of the tally that came with these files."""
+        names = part_files(number)
+        return self._sums(*reread(files[names["activities"]], files[names["trips"]], self.zone_ids))
+
+    def _sums(self, days: Diaries, weight: np.ndarray, trips: pa.Table) -> tuple[Totals, np.ndarray]:
+        totals = Totals.of(days, len(self.zone_ids), weight, *(trips[name].to_numpy() for name in TRIP_AMOUNTS))
+        return totals, od_cells(days, weight, len(self.zone_ids), self.largest_weight)
 
 
 @dataclass(frozen=True)
@@ -79,24 +137,12 @@ class PartWriter:
         return cls(folder, text_array(roster.zones["zone_id"]), tariff, roster.largest_weight)
 
     def write(self, number: int, region: Region, people: People, days: Diaries) -> Tally:
-        file, hashes = f"part-{number:09d}.parquet", {}
-        for name in PEOPLE_TABLES:
-            content = region.tables()[name].to_parquet(index=False)
-            (self.folder / layout.INPUTS / f"{name}.parquet" / file).write_bytes(content)
-            hashes[name] = _hash(content)
-        tables = Tabulator(self.zone_ids, self.tariff).tables(days, people)
-        for name, table in tables.items():
-            write_table(table, self.folder / f"{name}.parquet" / file)
-        modelled = int(people.modelled.sum())
-        counts = Counter(
-            persons=len(days), modelled=modelled, not_modelled=len(days) - modelled, households=len(region.households),
-            stayed_home=int(people.modelled[days.lengths == 1].sum()),
-        )  # fmt: skip
-        counts.update({name: len(table) for name, table in tables.items()})
-        by_trip = (tables["trips"][name].to_numpy() for name in ("distance_km", "cost", "charge"))
-        totals = Totals.of(days, len(self.zone_ids), people.weight, *by_trip)
-        cells = od_cells(days, people.weight, len(self.zone_ids), self.largest_weight)
-        return Tally(counts, Counter(), hashes, totals, cells)
+        files, hashes = people_files(number, region)
+        encoder = PartEncoder(self.zone_ids, self.tariff, self.largest_weight)
+        day_files, tally = encoder.encode(number, len(region.households), people, days)
+        for name, content in (files | day_files).items():
+            (self.folder / name).write_bytes(content)
+        return replace(tally, hashes=hashes)
 
     def sum_up(self, zones: pd.DataFrame, tallies: Iterable[Tally]) -> dict[str, dict[str, Any]]:
         """Write the tables that cover all the parts. Returns their counts, assumptions and hashes."""

@@ -1,27 +1,29 @@
 """Comparing runs and scenarios, in paired replications."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from albatross_sim.comparison import Comparison, Emissions, compare_runs, write_comparison
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
-from albatross_sim.outputs import new_folder
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
 from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
+from albatross_sim.scenario.cluster import Workers
+from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import carry_out_and_execute, open_inputs
 from albatross_sim.scenario.job import job_of
 from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
 from albatross_sim.scenario.simulation import carry_out
+from albatross_sim.stores import Store, Target, locate, new_output
 
 Side = Run | Scenario | Path | str
 
 
-def _replicated(run: Run, count: int, folder: Path, workers: int | None, progress: Progress) -> list[Run]:
+def _replicated(run: Run, count: int, folder: Path, workers: Workers, progress: Progress) -> list[Run]:
     """The run, and the same people under the seeds that follow its own."""
     if count == 1:
         return [run]
@@ -43,16 +45,19 @@ def compare_into(
     others: Mapping[str, Run],
     replications: int,
     emissions: Emissions | None,
-    workers: int | None,
+    workers: Workers,
     progress: Progress,
 ) -> Comparison:
     write_differences(base.folder, {name: run.folder for name, run in others.items()}, folder)
-    with TemporaryDirectory(dir=folder) as scratch:
-        first, *rest = (
-            _replicated(run, replications, Path(scratch, str(side)), workers, progress)
-            for side, run in enumerate((base, *others.values()))
-        )
-        comparison = compare_runs(first, dict(zip(others, rest, strict=True)), emissions=emissions, progress=progress)
+    # Left in the draft by an interruption, for the next attempt to resume.
+    scratch = folder / "replications"
+    first, *rest = (
+        _replicated(run, replications, scratch / str(side), workers, progress)
+        for side, run in enumerate((base, *others.values()))
+    )
+    comparison = compare_runs(first, dict(zip(others, rest, strict=True)), emissions=emissions, progress=progress)
+    if replications > 1:
+        shutil.rmtree(scratch)
     write_comparison(comparison, folder)
     write_comparison_report(comparison, folder, base, others, folder / REPORT_FILE)
     return comparison
@@ -73,31 +78,36 @@ def _opened(side: Side, data: Path | str | None) -> tuple[str, Run | Scenario]:
 def compare(
     base: Side,
     others: Sequence[Side],
-    folder: Path | str,
+    folder: Target,
     *,
     replications: int | None = None,
     emissions: Emissions | None = None,
     data: Path | str | None = None,
     workers: int | None = None,
+    cluster: ClusterChoice = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Compare runs or scenarios with a base, and write the tables, maps and report to `folder`.
 
     Runs are compared as they are, unless `replications` asks for more. A base scenario's settings give
-    the defaults of `replications` and `emissions`.
+    the defaults of `replications` and `emissions`. `folder` and `cluster` are as for `simulate`.
     """
     if not others or not 1 <= (1 if replications is None else replications) <= MOST_REPLICATIONS:
         raise InputError(f"Name something to compare the base with, and 1 to {MOST_REPLICATIONS} replications.")
     sides = [_opened(side, data) for side in (base, *others)]
     if isinstance(first := sides[0][1], Scenario):
         replications, emissions = replications or first.simulation.replications, emissions or first.emissions
-    with new_folder(folder, "comparison") as draft:
+    place = locate(folder)
+    with (
+        workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
+        new_output(place, "comparison") as draft,
+    ):
         runs: dict[str, Run] = {}
         for position, (name, side) in enumerate(sides):
             name = f"{name} ({position})" if name in runs else name
             if isinstance(side, Scenario):
                 with open_inputs(side, progress, to_score=False) as inputs:
-                    side = inputs.simulate(side.policy, draft / "runs" / name, workers, progress)
+                    side = inputs.simulate(side.policy, draft / "runs" / name, team, progress)
             runs[name] = side
         base_run = runs.pop(sides[0][0])
-        return compare_into(draft, base_run, runs, replications or 1, emissions, workers, progress)
+        return compare_into(draft, base_run, runs, replications or 1, emissions, team, progress)

@@ -16,6 +16,7 @@ from albatross_sim.policy.places import parking_spaces, travel_changes
 from albatross_sim.policy.selection import area_of
 from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
+from albatross_sim.scenario.cluster import Workers
 from albatross_sim.scenario.executing import execute
 from albatross_sim.scenario.feedback import settle
 from albatross_sim.scenario.job import Job, plan_job
@@ -51,7 +52,7 @@ class Inputs:
             skeleton=settings.skeleton, usual_places=settings.usual_places,
         )  # fmt: skip
 
-    def simulate(self, policy: Policy, folder: Path, workers: int | None, progress: Progress) -> Run:
+    def simulate(self, policy: Policy, folder: Path, workers: Workers, progress: Progress) -> Run:
         """One run, with the scenario's congestion and execution if it has them."""
         job, extras = self.job(policy), None
         if self.network and self.scenario.network:
@@ -66,7 +67,7 @@ def carry_out_and_execute(
     job: Job,
     folder: Path,
     settings: ExecutionSettings,
-    workers: int | None,
+    workers: Workers,
     progress: Progress,
     extras: Extras | None = None,
     report: bool = True,

@@ -13,10 +13,7 @@ from albatross_sim.policy.stage import Stage, set_stage
 from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.run import Run
-from albatross_sim.runs.tables import People
-from albatross_sim.runs.writing import PartWriter, Tally
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.state import NONE
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.drawing import HouseholdCount
 from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
@@ -48,19 +45,6 @@ class Job:
     @property
     def is_observed(self) -> bool:
         return self.settings["skeleton"] == "observed"
-
-    def write_part(self, writer: PartWriter, number: int) -> Tally:
-        region = self.roster.parts[number]()
-        simulator = self.stage.simulator(region, self.seed, self.is_observed)
-        days, population = simulator.days(range(len(region.households))), simulator.population
-        tally = writer.write(number, region, People.of(region, population), days)
-        tally.assumed.update(population.assumed)
-        if self.is_observed:
-            persons = population.persons
-            has_diary = (persons["diary_end"] > persons["diary_first"]) & (persons["plans_a_day"] == 1)
-            tally.counts["skeletons_observed"] = int(has_diary.sum())
-            tally.counts["skeletons_incomplete"] = int((persons["lost"] != NONE).sum())
-        return tally
 
     def about(self) -> dict[str, Any]:
         model, policy, attraction = self.stage.model, self.stage.policy, self.stage.attraction

@@ -43,8 +43,8 @@ def trained_once(survey: Survey, settings: ModelSettings, prices: Prices, progre
     model = train(
         survey, settings.learner, facet_learners=settings.facets, seed=settings.seed, prices=prices, progress=progress
     )
-    # A cache that cannot be written only costs time.
-    with suppress(OSError):
+    # A cache that cannot be written only costs time, and another run may be writing the same file.
+    with suppress(OSError, InputError):
         path.unlink(missing_ok=True)
         save_model(model, path)
     return model, False

@@ -1,18 +1,22 @@
 """Carrying out a scenario: scoring a model, or forecasting with it and comparing a policy with its base."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from albatross_sim.comparison import Comparison
-from albatross_sim.outputs import new_folder, write_json
+from albatross_sim.outputs import write_json
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_evaluation_report
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
+from albatross_sim.runs.stored import StoredRun
+from albatross_sim.scenario.cluster import Workers
 from albatross_sim.scenario.comparing import compare_into
+from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import Inputs, open_inputs
 from albatross_sim.scenario.settings import Scenario
 from albatross_sim.schedule.model_file import save_model
 from albatross_sim.scoring import Evaluation, evaluate
+from albatross_sim.stores import Store, Target, locate, new_output
 from albatross_sim.survey import summarise, write_folder
 
 RUN, BASE = "run", "base"
@@ -21,7 +25,8 @@ RUN, BASE = "run", "base"
 @dataclass(frozen=True)
 class Outcome:
     run: Run
-    report: Path
+    # Text where the output is on another file system.
+    report: Path | str
     evaluation: Evaluation | None = None
     comparison: Comparison | None = None
     model_was_reused: bool = False
@@ -33,7 +38,7 @@ def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> No
     write_evaluation_report(evaluation, run, Path(folder) / REPORT_FILE)
 
 
-def score_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Evaluation:
+def score_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progress) -> Evaluation:
     assert inputs.survey is not None
     write_folder(inputs.survey, folder / "survey")
     run = inputs.simulate(inputs.scenario.policy, folder / RUN, workers, progress)
@@ -43,7 +48,7 @@ def score_into(folder: Path, inputs: Inputs, workers: int | None, progress: Prog
     return evaluation
 
 
-def forecast_into(folder: Path, inputs: Inputs, workers: int | None, progress: Progress) -> Comparison | None:
+def forecast_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progress) -> Comparison | None:
     """A scenario with levers of its own is compared with the same settings without them."""
     scenario = inputs.scenario
     run = inputs.simulate(scenario.policy, folder / RUN, workers, progress)
@@ -55,18 +60,31 @@ def forecast_into(folder: Path, inputs: Inputs, workers: int | None, progress: P
 
 
 def run_scenario(
-    scenario: Scenario, folder: Path | str, *, workers: int | None = None, progress: Progress = silent
+    scenario: Scenario,
+    folder: Target,
+    *,
+    workers: int | None = None,
+    cluster: ClusterChoice = None,
+    progress: Progress = silent,
 ) -> Outcome:
-    """Carry out a scenario, and write the model, the runs and the report to `folder`."""
-    folder, evaluation, comparison = Path(folder), None, None
+    """Carry out a scenario, and write the model, the runs and the report to `folder`.
+
+    `folder` and `cluster` are as for `simulate`.
+    """
+    place, evaluation, comparison = locate(folder), None, None
     with (
-        new_folder(folder, "scenario output") as draft,
+        workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
+        new_output(place, "scenario output") as draft,
         open_inputs(scenario, progress, to_score=not scenario.is_forecast) as inputs,
     ):
         save_model(inputs.model, draft / "model.albatross")
         if scenario.is_forecast:
-            comparison = forecast_into(draft, inputs, workers, progress)
+            comparison = forecast_into(draft, inputs, team, progress)
         else:
-            evaluation = score_into(draft, inputs, workers, progress)
-    report = (folder if evaluation or comparison else folder / RUN) / REPORT_FILE
-    return Outcome(read_run(folder / RUN), report, evaluation, comparison, inputs.model_was_reused)
+            evaluation = score_into(draft, inputs, team, progress)
+        run = read_run(draft / RUN)
+    page = REPORT_FILE if evaluation or comparison else f"{RUN}/{REPORT_FILE}"
+    results = evaluation, comparison, inputs.model_was_reused
+    if isinstance(place, Store):
+        return Outcome(StoredRun(place.within(RUN), run.about, run.model), place.within(page).label, *results)
+    return Outcome(replace(run, folder=place / RUN), place / page, *results)

@@ -1,0 +1,37 @@
+"""A run on another file system than this machine's."""
+
+import shutil
+import weakref
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.runs.run import Run
+from albatross_sim.schedule.model import Model
+from albatross_sim.stores import Store
+
+
+class StoredRun(Run):
+    """Its tables are read in place. Whatever needs its `folder` gets a temporary copy."""
+
+    store: Store
+
+    def __init__(self, store: Store, about: dict[str, Any], model: Model) -> None:
+        vars(self).update(store=store, about=about, model=model)
+
+    def __repr__(self) -> str:
+        return f"StoredRun({self.store.label!r})"
+
+    @cached_property
+    def folder(self) -> Path:
+        copy = Path(mkdtemp(prefix="albatross-"))
+        weakref.finalize(self, shutil.rmtree, copy, ignore_errors=True)
+        self.store.download(self.store.files(), copy)
+        return copy
+
+    def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
+        only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
+        return pd.read_parquet(self.store.path(f"{name}.parquet"), filesystem=self.store.system, filters=only)
