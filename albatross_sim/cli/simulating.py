@@ -1,5 +1,6 @@
 """The `simulate` command."""
 
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -47,20 +48,14 @@ def simulate(
 
     levers, fitted = policy and api.read_policy(policy), api.load_model(model)
     settings = {"seed": seed, "policy": levers, "households": _count(households), "skeleton": skeleton.value}
-    with showing_progress() as progress:
+    with showing_progress() as progress, ExitStack() as stack:
         progress("Reading the region")
-        people = api.read_survey(region) if skeleton == Skeleton.observed else api.read_region(region)
-        traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
-        run = api.simulate(
-            fitted,
-            people,
-            output,
-            workers=workers,
-            cluster=cluster,
-            chunk_size=chunk_size,
-            progress=progress,
-            **settings,
+        people = (
+            api.read_survey(region) if skeleton == Skeleton.observed else stack.enter_context(api.open_region(region))
         )
+        traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
+        means = {"workers": workers, "cluster": cluster, "chunk_size": chunk_size}
+        run = api.simulate(fitted, people, output, progress=progress, **means, **settings)
     if traced:
         show_trace(traced)
     show_run(run.about)

@@ -32,6 +32,7 @@ from albatross_sim.schedule.trace import Trace, trace_household
 from albatross_sim.stores import Target, locate
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.drawing import HouseholdCount
+from albatross_sim.survey.stored import StoredRegion
 
 # Writes more files into a run, and returns what to add to its run.json.
 Extras = Callable[[Path], dict[str, Any]]
@@ -105,7 +106,7 @@ def carry_out(
 
 def simulate(
     model: Model,
-    region: Region,
+    region: Region | StoredRegion,
     folder: Target,
     *,
     seed: int = 0,
@@ -135,7 +136,9 @@ def simulate(
         return carry_out(job, place, workers=team, progress=progress)
 
 
-def trace(model: Model, region: Region, household_id: str, *, progress: Progress = silent, **settings: Any) -> Trace:
+def trace(
+    model: Model, region: Region | StoredRegion, household_id: str, *, progress: Progress = silent, **settings: Any
+) -> Trace:
     """Every decision that `simulate` makes for one household, given the same seed, policy, households and skeleton."""
     job = plan_job(model, region, **settings)
     for people in job.roster.load_all():
