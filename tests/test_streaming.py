@@ -11,7 +11,7 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.runs import differences, od, sums
-from albatross_sim.survey import files, ranges, streaming
+from albatross_sim.survey import files, folders, ranges, streaming
 from albatross_sim.survey.roster import roster_of
 from albatross_sim.survey.stored import StoredRegion
 
@@ -81,6 +81,18 @@ def test_ids_that_pandas_kept_as_a_counting_index_are_read(town, people, tmp_pat
     assert "7" in set(assert_stored_as_read(written(tmp_path, town, households, persons, ".parquet")).persons.person_id)
 
 
+def test_parquet_parts_may_differ_in_columns_and_name_a_column_by_folder(town, people, tmp_path):
+    households, persons = people
+    folder = written(tmp_path, town, households, persons, ".parquet")
+    (folder / "persons.parquet").unlink()
+    for sex, part in persons.groupby("sex"):
+        (own := folder / "persons.parquet" / f"sex={sex}").mkdir(parents=True)
+        part = part.assign(age=part["age"].astype(int), own="x") if sex == "male" else part
+        part.drop(columns="sex").to_parquet(own / "0.parquet", index=False)
+    read = assert_stored_as_read(folder).persons
+    assert read["own"].notna().equals(read["sex"] == "male")
+
+
 def test_a_late_cell_settles_what_an_early_comma_means(town, people, tmp_path):
     households, persons = people
     households["income"] = ["1,500"] * (len(households) - 1) + ["1,234,567"]
@@ -126,6 +138,14 @@ def test_a_stored_region_and_spilled_totals_give_the_same_run(starter, town, tow
     for file in ("od.parquet", "flows.parquet", "zones.parquet"):
         assert (run.folder / file).read_bytes() == (town_run.folder / file).read_bytes()
     assert {path.name for path in run.folder.iterdir()} == {path.name for path in town_run.folder.iterdir()}
+
+
+def test_the_command_streams_a_large_region(cli, town, people, tmp_path, monkeypatch):
+    monkeypatch.delattr(folders, "from_checked")  # Which only reading it whole needs.
+    folder, household = written(tmp_path, town, *people), town.households["household_id"].iloc[-1]
+    code, out, _ = cli("simulate", "starter", folder, "-o", tmp_path / "run", "--trace", household)
+    assert code == 0 and household in out
+    assert albatross.read_run(tmp_path / "run").about["counts"]["persons"] == len(town.persons)
 
 
 def test_a_pickled_part_holds_only_its_own_people(town):

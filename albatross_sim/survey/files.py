@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.delimited import Delimited
@@ -21,7 +22,7 @@ TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (*TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in TEXT_SUFFIXES), ".parquet", ".xlsx")
 # Found only to be refused by name: a survey whose trips went unseen would pass as a region.
 UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".zip", ".csv.zip")
-BATCH_ROWS = 200_000
+BATCH_ROWS = 131_072
 BYTES_IN_A_ROW = {".gz": 8} | dict.fromkeys(TEXT_SUFFIXES, 40)
 DAMAGE = (pa.ArrowException, OSError, EOFError, zlib.error, zipfile.BadZipFile)
 
@@ -113,18 +114,31 @@ def _counted_index(schema: pa.Schema) -> dict[str, range]:
     return {note["name"]: range(note["start"], note["stop"], note["step"]) for note in counted}
 
 
+def _arrow_batches(parts: ds.Dataset, rows: int) -> Iterator[pa.RecordBatch]:
+    """Arrow's own scanner would read ahead of a slow caller, and hold whole row groups."""
+    for part in parts.get_fragments():
+        in_name = ds.get_partition_keys(part.partition_expression)
+        with pq.ParquetFile(part.path, pre_buffer=False, buffer_size=2**20) as file:
+            for batch in file.iter_batches(rows, use_threads=False):
+                if batch.schema != parts.schema:
+                    own = dict(zip(batch.schema.names, batch.columns, strict=True))
+                    columns = [
+                        own[name] if name in own else pa.repeat(in_name.get(name), len(batch))
+                        for name in parts.schema.names
+                    ]
+                    batch = pa.record_batch(columns, parts.schema.names).cast(parts.schema)
+                yield batch
+
+
 def _parquet_batches(path: Path, rows: int) -> Iterator[Table]:
     parts, done = _parquet(path), 0
     counted = {name: ids for name, ids in _counted_index(parts.schema).items() if len(ids) == parts.count_rows()}
-    # Arrow's scanner would read ahead of a slow caller, as far as the whole file.
-    for part in parts.get_fragments():
-        for group in part.split_by_row_group():
-            for batch in group.to_batches(parts.schema, batch_size=rows, batch_readahead=0, use_threads=False):
-                frame = batch.to_pandas(use_threads=False)
-                for name, ids in counted.items():
-                    frame.index = pd.Index(ids[done : done + len(batch)], name=name)
-                yield frame_table(frame, str(path), done + 1)
-                done += len(batch)
+    for batch in _arrow_batches(parts, rows):
+        frame = batch.to_pandas(use_threads=False)
+        for name, ids in counted.items():
+            frame.index = pd.Index(ids[done : done + len(batch)], name=name)
+        yield frame_table(frame, str(path), done + 1)
+        done += len(batch)
 
 
 def likely_rows(path: Path) -> int:
