@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import albatross_sim as albatross
 from albatross_sim.cli import console
@@ -15,6 +16,12 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("ALBATROSS_DATA", ROOT.parent / "shared" / "data"))
+
+
+def pytest_configure():
+    """Each core has a test process already, and threads of BLAS would only wait for each other."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    threadpool_limits(1)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -35,7 +35,9 @@ def travel_times():
     """Everything takes twice as long from `SLOW_FROM` until 24:00."""
     matrices = np.array([APART * pace * slowness for slowness in (1, 2) for pace in PACES])
     regimes = (np.arange(1681) >= SLOW_FROM) & (np.arange(1681) < 1440)
-    world = SimpleNamespace(matrices=matrices, layers=np.arange(10).reshape(2, 5, 1), regimes=regimes[None] * 1)
+    world = SimpleNamespace(
+        slot_of=np.arange(10), matrices=matrices, layers=np.arange(10).reshape(2, 5, 1), regimes=regimes[None] * 1
+    )
     return TravelTimes(world, 0, 30)
 
 

@@ -146,7 +146,7 @@ def _may_win(world: World, scratch: np.ndarray, block: int, band: int, key: int,
         bad_luck = np.float32(np.int32(~scramble(key ^ keys[first + np.uint64(place)]) >> np.uint64(33)))
         inside = (detours[place] >= low) & (detours[place] < high)
         hopefuls = np.int32(hopefuls + (inside & (bad_luck <= limit * pulls[place])))
-    return hopefuls > 0
+    return bool(hopefuls > 0)
 
 
 @helper
