@@ -1,5 +1,7 @@
 """A real scheduler and two workers, each a process on loopback."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import albatross_sim as albatross
 from albatross_sim.scenario import cluster, connecting, origins
 
 distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")
 
 SCHEDULER = """
 import asyncio, distributed
@@ -38,18 +41,26 @@ def whole(starter, town, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def client(whole):
+def scheduler(whole):
     started = [subprocess.Popen([sys.executable, "-c", SCHEDULER], stdout=subprocess.PIPE, text=True)]
     try:
         address = started[0].stdout.readline().strip()
-        started += [subprocess.Popen([sys.executable, "-c", WORKER, address]) for _ in range(2)]
         with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-            yield client
+            yield client, started
     finally:
         for process in started:
             process.kill()
             process.communicate()
+
+
+@pytest.fixture
+def client(scheduler):
+    """With two workers, whatever an earlier test did to them."""
+    client, started = scheduler
+    command = [sys.executable, "-c", WORKER, client.scheduler.address]
+    started += [subprocess.Popen(command) for _ in range(2 - len(client.nthreads()))]
+    client.wait_for_workers(2, timeout=120)
+    return client
 
 
 def test_the_command_gives_the_same_run_on_all_the_workers(cli, client, town, whole, tmp_path):
@@ -100,11 +111,6 @@ def test_workers_that_cannot_see_the_folder_are_refused(client, starter, town, t
 def test_a_worker_killed_half_way_changes_nothing_and_none_at_all_is_an_error(
     client, starter, town, whole, tmp_path, monkeypatch, caplog
 ):
-    """Last of those that use the cluster, as it leaves no workers."""
-    import os
-
-    import psutil
-
     pids = list(client.run(os.getpid).values())
 
     def kill_one(task, done=0, total=0):
@@ -127,9 +133,7 @@ def test_a_worker_killed_half_way_changes_nothing_and_none_at_all_is_an_error(
     assert_same_run(tmp_path / "lost", whole.folder)
 
 
-def test_a_local_cluster_listens_on_loopback_only_and_is_closed(starter, town, whole, tmp_path):
-    import psutil
-
+def test_a_local_cluster_listens_on_loopback_only_and_is_closed(starter, town, whole, tmp_path, capfd):
     def listening():
         processes = [psutil.Process(), *(child for child in psutil.Process().children(True) if child not in others)]
         return {each.laddr for process in processes for each in process.net_connections() if each.status == "LISTEN"}
@@ -140,9 +144,13 @@ def test_a_local_cluster_listens_on_loopback_only_and_is_closed(starter, town, w
     def look(task, done=0, total=0):
         if done == CHUNK:
             opened.update(listening() - before)
+            # As Ctrl-C would. A worker that heard it would end with a traceback.
+            for child in set(psutil.Process().children()) - set(others) if os.name == "posix" else ():
+                child.send_signal(signal.SIGINT)
 
     albatross.simulate(starter, town, tmp_path / "run", chunk_size=CHUNK, cluster="local", workers=1, progress=look)
     assert {address.ip for address in opened} == {"127.0.0.1"} and not opened & listening()
+    assert "Traceback" not in capfd.readouterr().err
     assert_same_run(tmp_path / "run", whole.folder)
 
 

@@ -1,6 +1,8 @@
 """Starting or joining a Dask cluster, and checking that it can do the work."""
 
 import logging
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -23,6 +25,24 @@ SECONDS_TO_CONNECT = 5
 SECONDS_FOR_A_WORKER = 10
 
 
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal signals every process, and each would print a traceback. They inherit this mask, and we stop them."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # Starting it later would lift the mask.
+    resource_tracker.ensure_running()
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+@_children_deaf_to_ctrl_c()
 def _local_cluster(processes: int) -> Any:
     from distributed import LocalCluster
 
