@@ -14,10 +14,18 @@ T = TypeVar("T")
 THREAD_NAME = "albatross-chunks"
 # After Ctrl-C: long enough for a chunk, though not for compiling.
 SECONDS_TO_FINISH = 2
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _result(future: Future[T]) -> T:
+    # A signal that comes just as an endless wait begins would go unheard until its end.
+    while wait([future], SECONDS_BETWEEN_LOOKS).not_done:
+        pass
+    return future.result()
 
 
 def in_threads(work: Callable[[Any], T], chunks: Iterable[Any], workers: int) -> Generator[T, None, None]:
@@ -28,12 +36,14 @@ def in_threads(work: Callable[[Any], T], chunks: Iterable[Any], workers: int) ->
         for chunk in chunks:
             under_way.append(pool.submit(work, chunk))
             if len(under_way) > workers:
-                yield under_way[0].result()
+                yield _result(under_way[0])
                 under_way.popleft()
         for future in under_way:
-            yield future.result()
-    except KeyboardInterrupt:
-        patience = SECONDS_TO_FINISH
+            yield _result(future)
+    except (KeyboardInterrupt, GeneratorExit) as stop:
+        # Ctrl-C may as well reach the caller, who then closes this generator.
+        if isinstance(stop, KeyboardInterrupt) or isinstance(stop.__context__, KeyboardInterrupt):
+            patience = SECONDS_TO_FINISH
         raise
     finally:
         started = [future for future in under_way if not future.cancel()]

@@ -163,5 +163,5 @@ def test_an_unreachable_scheduler_is_refused(starter, town, tmp_path, monkeypatc
 
 def test_without_dask_the_extra_is_named(starter, town, tmp_path, monkeypatch):
     monkeypatch.setattr(connecting, "find_spec", lambda _: None)
-    with pytest.raises(albatross.InputError, match=r"albatross-sim\[cluster\]"):
+    with pytest.raises(albatross.InputError, match="the `cluster` extra"):
         albatross.simulate(starter, town, tmp_path / "run", cluster="local")

@@ -61,7 +61,7 @@ def test_levers_that_change_nothing_give_exactly_the_base(run_with, town_run):
     assert run.trips.equals(town_run.trips)
 
 
-@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
 @pytest.mark.parametrize("factor", [1.5, 50])
 def test_a_more_attractive_zone_draws_from_its_band_and_moves_nobody_between_others(starter, town, factor):
     def draws(*levers):

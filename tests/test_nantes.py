@@ -17,7 +17,7 @@ from albatross_sim.schedule.training import gather_lessons
 def scenario_folder(nantes_folder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("nantes") / "out"
     scenario = albatross.read_scenario(ROOT / "scenarios/nantes.toml", nantes_folder.parent)
-    return folder, albatross.run_scenario(scenario, folder)
+    return folder, albatross.run_scenario(scenario, folder).evaluation
 
 
 def test_every_record_is_accounted_for(nantes):

@@ -2,6 +2,8 @@ import errno
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from faults import CHUNK, CHUNKS, assert_same_run, interrupt, names_in, receipts
 from sklearn.tree import ExtraTreeClassifier
 
 import albatross_sim as albatross
+from albatross_sim import parallel
 from albatross_sim.runs.run import MODEL_FILE
 from albatross_sim.scenario import origins
 from albatross_sim.scenario.chunks import Chunk
@@ -76,6 +79,23 @@ def test_a_killed_command_resumes(cli, command, whole, tmp_path, caplog, simulat
     assert f"Reused 3 of {CHUNKS} chunks" in caplog.text and simulated == list(range(3, CHUNKS))
     assert_same_run(tmp_path / "run", whole.folder)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_ctrl_c_between_results_does_not_wait_for_a_stuck_chunk(monkeypatch):
+    monkeypatch.setattr(parallel, "SECONDS_TO_FINISH", 0)
+    started, released, finished = threading.Event(), threading.Event(), []
+
+    def work(number):
+        if number:
+            started.set()
+            finished.append(released.wait(60))
+
+    with pytest.raises(KeyboardInterrupt), closing(parallel.in_threads(work, range(2), workers=1)) as results:
+        next(results)
+        started.wait()
+        raise KeyboardInterrupt
+    assert not finished
+    released.set()
 
 
 def test_a_full_disk_is_explained_spares_the_earlier_run_and_resumes(cli, command, whole, tmp_path, caplog):

@@ -101,7 +101,7 @@ def workers_for(
         yield count
         return
     if find_spec("distributed") is None:
-        raise InputError("A cluster needs Dask. Install it with: pip install 'albatross-sim[cluster]'")
+        raise InputError("A cluster needs Dask, the `cluster` extra. Run: pip install distributed")
     if count is not None and cluster != "local":
         raise InputError("A cluster has its own workers. Leave out --workers, or use --cluster local.")
     progress("Starting the cluster" if cluster == "local" else "Joining the cluster")
