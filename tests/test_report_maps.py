@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 import shapely
 
+import albatross_sim as albatross
 from albatross_sim.report import flow_map, views
 from albatross_sim.report.maps import Indicator, Shading
-from albatross_sim.report.outlines import cells_around
+from albatross_sim.report.outlines import Plane, cells_around
 
 
 def test_the_flows_shown_do_not_depend_on_the_batches(town_run, monkeypatch):
@@ -25,6 +26,15 @@ def test_crowded_and_coincident_centroids_each_get_their_own_cell():
     assert (shapely.area(cells) > 0).all()
     assert shapely.area(shapely.union_all(cells)) == pytest.approx(shapely.area(cells).sum())
     assert shapely.dwithin(cells[:200], shapely.points(xy), 0.02).all()
+
+
+def test_centroids_in_a_grid_or_a_row_each_get_their_own_cell():
+    town = albatross.synthetic_town(households=1, zones=5000).zones[["lon", "lat"]].to_numpy()
+    grid = np.indices((30, 30)).reshape(2, -1).T * 0.01
+    for lon_lat in (town, grid, grid[:30]):
+        points = shapely.points(lon_lat)
+        cells = cells_around(Plane.around(points).project(points))
+        assert (shapely.is_valid(cells) & (shapely.area(cells) > 0)).all()
 
 
 def test_detailed_polygons_are_simplified_and_none_is_lost(monkeypatch):

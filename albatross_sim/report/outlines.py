@@ -52,6 +52,8 @@ def cells_around(points: np.ndarray) -> np.ndarray:
     discs = shapely.buffer(points, CELL_REACH * np.clip(gap, usual, wide), quad_segs=5)
     frame = shapely.box(*shapely.total_bounds(discs))
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(points), extend_to=frame))
+    # Where four points lie on a circle, rounding can twist a cell's corner. A true cell is convex.
+    cells = shapely.convex_hull(cells)
     cell, point = tree.query(cells, predicate="contains")
     discs[point] = shapely.intersection(cells[cell], discs[point])
     return discs
