@@ -7,8 +7,6 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import softmax
 
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import seeded_uniforms
@@ -92,6 +90,8 @@ def _require_count(count: float) -> None:
 
 def _with_mean_size(weights: np.ndarray, sizes: np.ndarray, wanted: float) -> np.ndarray:
     """The weights, leaning towards large or small households as far as a mean size needs and the pool allows."""
+    from scipy.optimize import brentq
+    from scipy.special import softmax
 
     def tilted(tilt: float) -> np.ndarray:
         return softmax(np.log(weights) + tilt * sizes)
