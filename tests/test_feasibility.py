@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import albatross_sim as albatross
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.travel import build_skims
+from albatross_sim.scenario.job import plan_job
+from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.schedule.classifier import by_offers_alone
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.survey.data import codes
@@ -117,7 +119,8 @@ def test_no_constraint_breaks_under_random_levers_and_hourly_travel_times(starte
     region = random_region(rng)
     region = replace(region, skims=ragged_skims(starter, region, rng, periods=True))
     model = reckless(starter, rng) if rng.random() < 0.75 else starter
-    run = albatross.simulate(model, region, tmp_path_factory.mktemp("run"), policy=random_levers(region, rng))
+    job = plan_job(model, region, policy=random_levers(region, rng))
+    run = carry_out(job, tmp_path_factory.mktemp("run"), report=False)
 
     faults = albatross.audit(run)
     assert not faults.any(), faults[faults > 0]
