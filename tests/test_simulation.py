@@ -39,7 +39,6 @@ def test_another_seed_gives_other_days(starter, town, town_run, tmp_path):
     assert first_departures[0].eq(first_departures[1]).mean() < 0.05
 
 
-@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_choices_are_drawn_in_proportion_to_their_probabilities():
     probabilities = np.array([0.55, 0.3, 0, 0.1, 0.05])
     with np.errstate(over="ignore"):

@@ -7,7 +7,7 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.hashing import uniform
-from albatross_sim.schedule.draws import draw_alternative, stream
+from albatross_sim.schedule.draws import draw_alternative, draw_alternatives, stream
 from albatross_sim.schedule.simulator import make_simulator
 from albatross_sim.schedule.state import NONE
 
@@ -36,10 +36,12 @@ def test_the_days_are_those_of_a_scan_of_every_zone(starter, one_way):
 
 
 @pytest.mark.filterwarnings("ignore:overflow", "ignore:divide by zero")
-def test_the_winner_of_a_draw_is_that_of_the_plain_race():
+@pytest.mark.parametrize("alternatives", [2, 5, 16])
+def test_the_winner_of_a_draw_is_that_of_the_plain_race(alternatives):
     rng = np.random.default_rng(0)
-    for key in rng.integers(0, 2**63, 1000).astype(np.uint64):
-        weights = rng.lognormal(0, 2, rng.integers(2, 17))
-        weights[1:] *= rng.random(len(weights) - 1) < 0.7
-        times = -np.log(uniform(stream(key, np.arange(len(weights))))) / weights
-        assert draw_alternative(key, weights) == times.argmin()
+    keys, weights = rng.integers(0, 2**63, 500).astype(np.uint64), rng.lognormal(0, 1, (500, alternatives))
+    weights[:, 1:] *= rng.random((500, alternatives - 1)) < 0.7
+    winners = (-np.log(uniform(stream(keys[:, None], np.arange(alternatives)))) / weights).argmin(axis=1)
+    together = np.zeros(len(keys), int)
+    draw_alternatives(keys, weights, together, np.zeros((6, len(keys))))
+    assert together.tolist() == list(map(draw_alternative, keys, weights)) == winners.tolist()

@@ -129,10 +129,20 @@ def _add(pair: np.ndarray, term: tuple[int, int]) -> None:
 
 @helper
 def _add_during(by_time: np.ndarray, step: int, start: int, end: int, term: tuple[int, int]) -> None:
-    """Add at every `step` minutes of the day from `start` up to, but not at, `end`."""
+    """Note a rise at the first `step` of the day from `start`, and a fall at the first from `end`."""
     first, stop = (start - DAY_START + step - 1) // step, (end - DAY_START + step - 1) // step
-    for moment in range(max(first, 0), min(stop, len(by_time))):
-        _add(by_time[moment], term)
+    if first < len(by_time):
+        _add(by_time[max(first, 0)], term)
+    if stop < len(by_time):
+        _add(by_time[max(stop, 0)], (-term[0] - 1, ONE - term[1]))
+
+
+@helper
+def _accumulate(rises: np.ndarray) -> None:
+    """Turn each row's rises and falls into levels."""
+    for row in range(rises.shape[0]):
+        for moment in range(1, rises.shape[1]):
+            _add(rises[row, moment], (rises[row, moment - 1, 0], rises[row, moment - 1, 1]))
 
 
 @helper
@@ -182,3 +192,6 @@ def _add_days(
         _add(sums.overall[MINUTES_OUT], _split(weight * minutes_out))
         if first[person + 1] == first[person] + 1:
             _add(sums.overall[STAYED_HOME], one)
+    _accumulate(sums.time_use)
+    _accumulate(sums.at_home)
+    _accumulate(sums.away)

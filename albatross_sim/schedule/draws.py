@@ -12,6 +12,8 @@ from albatross_sim.vocabulary import DAY_END
 # Streams of a decision beyond its alternatives, which take the numbers from 0.
 MINUTE_STREAM, SLOT_STREAM, ZONE_STREAM = 100, 101, 102
 GOLDEN_BITS = np.uint64(0x9E3779B97F4A7C15)
+# Room for rounding.
+MARGIN = 1 + 1e-9
 # What `stream` mixes into a key for each alternative.
 STREAM_BITS = scramble(np.arange(MOST_ALTERNATIVES, dtype=np.uint64) + GOLDEN_BITS)
 
@@ -40,34 +42,44 @@ def race_time(key: int, weight: float) -> float:
 
 
 @pasted
-def only_alternative(offers: np.ndarray) -> int:
-    """The one that is on offer, or NONE if there are more."""
-    count = position = 0
-    for alternative in range(len(offers)):
-        count += offers[alternative] > 0
-        position += alternative * (offers[alternative] > 0)
-    return position if count == 1 else NONE
+def _luck(key: int, alternative: int) -> float:
+    return uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
 
 
 @helper
 def draw_alternative(key: int, weights: np.ndarray) -> int:
-    # -log(u) lies between 1 - u and (1 - u) / u, which settles most races without a logarithm.
-    leader, leaders_luck, least, second = NONE, 1.0, np.inf, np.inf
+    winner, best = NONE, np.inf
     for alternative in range(len(weights)):
-        luck = uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
-        bound = (1 - luck) / weights[alternative]
-        leads = bound < least
-        leader, leaders_luck = alternative if leads else leader, luck if leads else leaders_luck
-        least, second = min(least, bound), min(second, max(least, bound))
-    if least < second * leaders_luck:
-        return leader
-    winner, best = leader, -math.log(leaders_luck) / weights[leader]
-    for alternative in range(len(weights)):
-        luck = uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
-        if (1 - luck < best * weights[alternative]) & (alternative != leader):
-            time = -math.log(luck) / weights[alternative]
+        if weights[alternative] > 0:
+            time = -math.log(_luck(key, alternative)) / weights[alternative]
             winner, best = alternative if time < best else winner, min(time, best)
     return winner
+
+
+@helper
+def draw_alternatives(keys: np.ndarray, weights: np.ndarray, choices: np.ndarray, workspace: np.ndarray) -> None:
+    """As `draw_alternative` for each row of weights, in loops that the compiler can vectorise.
+
+    -log(u) lies between 2(1 - u) / (1 + u) and (1 - u) / sqrt(u), which settles most races with no logarithm.
+    """
+    count = len(keys)
+    column, luck, least, second = workspace[0], workspace[1], workspace[2], workspace[3]
+    leader, leaders_luck = workspace[4], workspace[5]
+    for row in range(count):
+        least[row] = second[row] = np.inf
+    for alternative in range(weights.shape[1]):
+        for row in range(count):
+            column[row], luck[row] = weights[row, alternative], _luck(keys[row], alternative)
+        for row in range(count):
+            u, so_far, runner_up, who, whose = luck[row], least[row], second[row], leader[row], leaders_luck[row]
+            low = 2 * (1 - u) / ((1 + u) * column[row])
+            leads = low < so_far
+            beaten = so_far if leads else low
+            least[row], second[row] = low if leads else so_far, beaten if beaten < runner_up else runner_up
+            leader[row], leaders_luck[row] = float(alternative) if leads else who, u if leads else whose
+    for row in range(count):
+        is_sure = least[row] * (1 + leaders_luck[row]) * MARGIN < second[row] * 2 * math.sqrt(leaders_luck[row])
+        choices[row] = int(leader[row]) if is_sure else draw_alternative(keys[row], weights[row])
 
 
 @helper

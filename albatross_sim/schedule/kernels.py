@@ -2,14 +2,26 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel, pasted
+from albatross_sim.jit import helper, kernel
 from albatross_sim.references import by_reference
 from albatross_sim.schedule import steps
-from albatross_sim.schedule.draws import draw_alternative, only_alternative
+from albatross_sim.schedule.draws import draw_alternative, draw_alternatives
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import hybrid_answer
 from albatross_sim.schedule.quick_trees import quick_walk
-from albatross_sim.schedule.state import A_TREE, LEAST_RATE, MOST_SEGMENTS, NONE, Chunk, FacetTrees, World
+from albatross_sim.schedule.state import (
+    A_TREE,
+    LEAST_RATE,
+    MOST_ALTERNATIVES,
+    MOST_SEGMENTS,
+    NONE,
+    Chunk,
+    FacetTrees,
+    World,
+)
+
+# Rows of `Chunk.batch`.
+HOUSEHOLDS, CHOICES, ENDS, WALKING = range(4)
 
 
 @kernel
@@ -42,54 +54,98 @@ def draw(plans: np.ndarray, households: np.ndarray, weights: np.ndarray, choices
             choices[row] = draw_alternative(plans[households[row]].key, weights[row])
 
 
-@pasted
-def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, household: int, offer: np.ndarray) -> None:
-    """Turn offers into weights, as `FacetClassifier.weights` does."""
-    conditions, number = chunk.condition_table[household], trees.answerers[facet]
-    if number == A_TREE:
-        rates = trees.rates[quick_walk(trees.nodes, trees.roots[facet], conditions)]
-        for alternative in range(len(offer)):
-            offer[alternative] *= rates[alternative]
-    else:
-        hybrid = trees.hybrids[number]
-        hybrid_answer(hybrid, conditions, trees.hybrid_columns[number], chunk.workspace)
-        for mode in range(len(offer)):
-            rate = LEAST_RATE
-            for k in range(len(hybrid.modes)):
-                rate += chunk.workspace[k] if hybrid.modes[k] == mode else 0.0
-            offer[mode] *= rate
-    for each in range(trees.first_sets[facet], trees.first_sets[facet + 1]):
-        constants = trees.constants[each, min(int(conditions[trees.segment_columns[each]]), MOST_SEGMENTS - 1)]
-        for alternative in range(len(offer)):
-            offer[alternative] *= constants[alternative]
+@helper
+def _weigh_by_tree(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+    ends, rates, offers = chunk.batch[ENDS], trees.rates, chunk.offers
+    quick_walk(trees.nodes, trees.roots[facet], chunk.condition_table, households, ends, chunk.batch[WALKING])
+    for alternative in range(trees.alternatives[facet]):
+        for row in range(len(households)):
+            offers[row, alternative] *= rates[np.uint64(ends[row]), alternative]
 
 
 @helper
-def _advance_one(world: World, chunk: Chunk, trees: FacetTrees, household: int, choice: int, detail: int) -> None:
-    while True:
-        facet = chunk.next_facet[household]
-        if facet == ids.DONE:
-            steps.next_member(world, chunk, household)
-            continue
-        if choice == NONE:
-            if facet == ids.FINISHED or trees.answerers[facet] == NONE:
-                return
-            offer = chunk.offers[: trees.alternatives[facet]]
-            offer[:] = 0
-            steps.describe(world, chunk, facet, household, offer)
-            choice = only_alternative(offer)
-            if choice == NONE:
-                _weigh(trees, chunk, facet, household, offer)
-                choice = draw_alternative(chunk.plans[household].key, offer)
-        steps.apply(world, chunk, facet, household, choice, detail)
-        choice = detail = NONE
+def _weigh_by_hybrid(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+    hybrid, columns = trees.hybrids[trees.answerers[facet]], trees.hybrid_columns[trees.answerers[facet]]
+    for row in range(len(households)):
+        hybrid_answer(hybrid, chunk.condition_table[households[row]], columns, chunk.workspace)
+        for mode in range(trees.alternatives[facet]):
+            rate = LEAST_RATE
+            for k in range(len(hybrid.modes)):
+                rate += chunk.workspace[k] if hybrid.modes[k] == mode else 0.0
+            chunk.offers[row, mode] *= rate
+
+
+@helper
+def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+    """Turn the batch's offers into weights, as `FacetClassifier.weights` does."""
+    if trees.answerers[facet] == A_TREE:
+        _weigh_by_tree(trees, chunk, facet, households)
+    else:
+        _weigh_by_hybrid(trees, chunk, facet, households)
+    segments, table, offers = chunk.batch[ENDS], chunk.condition_table, chunk.offers
+    for each in range(trees.first_sets[facet], trees.first_sets[facet + 1]):
+        column, constants = trees.segment_columns[each], trees.constants[each]
+        for row in range(len(households)):
+            segment = min(int(table[np.uint64(households[row]), column]), MOST_SEGMENTS - 1)
+            segments[row] = segment + MOST_SEGMENTS * (segment < 0)
+        for alternative in range(trees.alternatives[facet]):
+            for row in range(len(households)):
+                offers[row, alternative] *= constants[np.uint64(segments[row]), alternative]
+
+
+@helper
+def _choose(world: World, chunk: Chunk, trees: FacetTrees, facet: int, count: int) -> None:
+    """For the first `count` households of the batch."""
+    households, choices, alternatives = chunk.batch[HOUSEHOLDS], chunk.batch[CHOICES], trees.alternatives[facet]
+    offers = chunk.offers
+    for row in range(count):
+        for alternative in range(MOST_ALTERNATIVES):
+            offers[row, alternative] = 0
+    for row in range(count):
+        steps.describe(world, chunk, facet, households[row], offers[row, :alternatives])
+    _weigh(trees, chunk, facet, households[:count])
+    for row in range(count):
+        chunk.keys[row] = chunk.plans[households[row]].key
+    draw_alternatives(chunk.keys[:count], offers[:, :alternatives], choices, chunk.races)
+
+
+@helper
+def _go_on(world: World, chunk: Chunk, trees: FacetTrees, household: int, choice: int, detail: int) -> bool:
+    """Apply a choice, if there is one. Returns whether the household then queues at a facet that is answered here."""
+    if choice != NONE:
+        steps.apply(world, chunk, chunk.next_facet[household], household, choice, detail)
+    if chunk.next_facet[household] == ids.DONE:
+        steps.next_member(world, chunk, household)
+    facet = chunk.next_facet[household]
+    if facet == ids.FINISHED or trees.answerers[facet] == NONE:
+        return False
+    chunk.queues[facet, chunk.queue_lengths[facet]] = household
+    chunk.queue_lengths[facet] += 1
+    return True
 
 
 @kernel
 def advance(
     world: World, chunk: Chunk, trees: FacetTrees, households: np.ndarray, choices: np.ndarray, details: np.ndarray
 ) -> None:
-    """Apply each household's choice, if it has one, and go on until a facet comes that is not answered here."""
+    """Apply each household's choice, if it has one, and go on until a facet comes that is not answered here.
+
+    A few households are under way at once, and each facet serves its whole queue. The processor then has that
+    facet's code and tree at hand, and guesses its branches better.
+    """
     world_at, chunk_at, trees_at = by_reference(world), by_reference(chunk), by_reference(trees)
-    for row in range(len(households)):
-        _advance_one(world_at, chunk_at, trees_at, households[row], choices[row], details[row])
+    entered = under_way = 0
+    while under_way or entered < len(households):
+        while under_way < chunk.queues.shape[1] and entered < len(households):
+            under_way += _go_on(world_at, chunk_at, trees_at, households[entered], choices[entered], details[entered])
+            entered += 1
+        for facet in range(len(chunk.queues)):
+            count, chunk.queue_lengths[facet] = chunk.queue_lengths[facet], 0
+            if count == 0:
+                continue
+            for row in range(count):
+                chunk.batch[HOUSEHOLDS, row] = chunk.queues[facet, row]
+            _choose(world_at, chunk_at, trees_at, facet, count)
+            for row in range(count):
+                household, choice = chunk.batch[HOUSEHOLDS, row], chunk.batch[CHOICES, row]
+                under_way -= not _go_on(world_at, chunk_at, trees_at, household, choice, np.int64(NONE))

@@ -1,12 +1,12 @@
 """Mode choice that answers to time and cost: generalised time is linear, and a network takes the rest."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from albatross_sim.hashing import library_seed
-from albatross_sim.jit import helper, kernel
+from albatross_sim.jit import helper, kernel, pasted
 from albatross_sim.schedule.conditions import CONDITIONS
 from albatross_sim.vocabulary import BIKE, MODES, WALK
 
@@ -50,9 +50,27 @@ class ModeHybrid(NamedTuple):
             and all(array.dtype == np.int64 for array in (self.first_inputs, self.categories, self.modes))
             and (self.first_inputs == np.cumsum(widths) - widths).all()
             and units <= MOST_UNITS
+            and (self.categories >= 0).all()
             and len(set(self.modes)) == classes
             and set(self.modes) <= set(range(len(MODES)))
         )
+
+
+@pasted
+def _input(hybrid: ModeHybrid, conditions: np.ndarray, columns: np.ndarray, feature: int) -> tuple[Any, Any]:
+    """A feature's value and its row of weights. One past the last, or an unknown category, is 0."""
+    if feature >= len(hybrid.categories):
+        return 0.0, np.uint64(0)
+    at = np.uint64(feature)
+    value, row, categories = (
+        np.float64(conditions[np.uint64(columns[at])]),
+        hybrid.first_inputs[at],
+        hybrid.categories[at],
+    )
+    if categories == 0:
+        return min(max(value, hybrid.lowest[at]), hybrid.highest[at]), np.uint64(row)
+    is_known = (value >= 0) & (value < categories)
+    return 1.0 * is_known, np.uint64(row + int(value) * is_known)
 
 
 @helper
@@ -62,22 +80,26 @@ def hybrid_answer(hybrid: ModeHybrid, conditions: np.ndarray, columns: np.ndarra
     odds, hidden = workspace[: len(hybrid.modes)], workspace[len(hybrid.modes) :]
     for unit in range(units):
         hidden[unit] = hybrid.hidden_biases[unit]
-    for feature in range(features):
-        value, row = np.float64(conditions[columns[feature]]), hybrid.first_inputs[feature]
-        if hybrid.categories[feature] > 0:
-            if not 0 <= value < hybrid.categories[feature]:
-                continue
-            value, row = np.float64(1), row + int(value)
-        else:
-            value = min(max(value, hybrid.lowest[feature]), hybrid.highest[feature])
-        of_input = weights[row]
+    # Four inputs at a time, which saves three trips in four through the hidden units.
+    for feature in range(0, features, 4):
+        (a, a_row), (b, b_row) = (
+            _input(hybrid, conditions, columns, feature),
+            _input(hybrid, conditions, columns, feature + 1),
+        )
+        (c, c_row), (d, d_row) = (
+            _input(hybrid, conditions, columns, feature + 2),
+            _input(hybrid, conditions, columns, feature + 3),
+        )
         for unit in range(units):
-            hidden[unit] += value * of_input[unit]
+            so_far = hidden[unit] + a * weights[a_row, unit] + b * weights[b_row, unit]
+            hidden[unit] = so_far + c * weights[c_row, unit] + d * weights[d_row, unit]
     highest, total = -np.inf, 0.0
+    for unit in range(units):
+        hidden[unit] = max(hidden[unit], 0.0)
     for k in range(len(odds)):
         utility = conditions[columns[features + hybrid.modes[k]]] * hybrid.coefficients[k] + hybrid.output_biases[k]
         for unit in range(units):
-            utility += max(hidden[unit], 0.0) * hybrid.output_weights[unit, k]
+            utility += hidden[unit] * hybrid.output_weights[unit, k]
         odds[k], highest = utility, max(highest, utility)
     for k in range(len(odds)):
         odds[k] = math.exp(odds[k] - highest)

@@ -40,6 +40,8 @@ from albatross_sim.vocabulary import (
     WORKPLACES,
 )
 
+# Households that the kernel works on at once. Their arrays stay in the processor's cache.
+UNDER_WAY = 520
 ADULT_AGE = 18
 # A survey whose youngest diarist is older than this is small, not one that leaves out children.
 OLDEST_AGE_LIMIT = ADULT_AGE
@@ -104,23 +106,17 @@ class Population:
         table = np.zeros((len(plans), len(COLUMN)), np.float32)
         episodes = np.zeros((MOST_EPISODES, len(persons)), EPISODE)
         waiting = np.full(len(plans), ids.DONE)
-        scratch, offers = (
-            np.zeros((4, max(BLOCK, len(world.zone_at) // BLOCK)), np.float32),
-            np.zeros(MOST_ALTERNATIVES),
-        )
-        conditions = table.view(CONDITIONS_DTYPE)[:, 0]
         return Chunk(
-            persons,
-            profiles,
-            episodes,
-            plans,
-            conditions,
-            table,
-            waiting,
-            scratch,
-            offers,
-            np.zeros(MOST_UNITS + len(MODES)),
-        )
+            persons, profiles, episodes, plans, table.view(CONDITIONS_DTYPE)[:, 0], table, waiting,
+            scratch=np.zeros((4, max(BLOCK, len(world.zone_at) // BLOCK)), np.float32),
+            workspace=np.zeros(MOST_UNITS + len(MODES)),
+            queues=np.zeros((ids.DONE, UNDER_WAY), np.int64),
+            queue_lengths=np.zeros(ids.DONE, np.int64),
+            batch=np.zeros((4, UNDER_WAY), np.int64),
+            keys=np.zeros(UNDER_WAY, np.uint64),
+            races=np.zeros((6, UNDER_WAY)),
+            offers=np.zeros((UNDER_WAY, MOST_ALTERNATIVES)),
+        )  # fmt: skip
 
     def follow(self, diaries: Diaries, has_diary: np.ndarray) -> None:
         """Point the persons who have one at their diary, and take any unknown usual place from it."""

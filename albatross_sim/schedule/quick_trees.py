@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albatross_sim.jit import pasted
+from albatross_sim.jit import helper
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 
 THRESHOLDS, CHILDREN = 3, 16
@@ -51,12 +51,25 @@ def add_quick_nodes(quick: list[tuple], tree: FlatTree, first_answer: int) -> in
     return place[0]
 
 
-@pasted
-def quick_walk(nodes: np.ndarray, at: int, conditions: np.ndarray) -> int:
-    while at >= 0:
-        node = nodes[np.uint32(at)]
-        value, limits = conditions[np.uint32(node.feature)], node.thresholds
-        above = int(value > limits[0]) + int(value > limits[1]) + int(value > limits[2])
-        category = min(np.uint64(np.int64(value) + 1), np.uint64(CHILDREN - 1))
-        at = node.children[np.uint64(above) + np.uint64(node.nominal) * category]
-    return ~at
+@helper
+def quick_walk(
+    nodes: np.ndarray, root: int, table: np.ndarray, rows: np.ndarray, ends: np.ndarray, walking: np.ndarray
+) -> None:
+    """Leave in `ends` the answer for each of these rows of a table. All go down together, so their waits overlap."""
+    count = len(rows) if root >= 0 else 0
+    for each in range(len(rows)):
+        ends[each], walking[each] = root, each
+    while count:
+        still = np.uint64(0)
+        for place in range(count):
+            each = np.uint64(walking[place])
+            node = nodes[np.uint64(ends[each])]
+            value, limits = table[np.uint64(rows[each]), np.uint32(node.feature)], node.thresholds
+            above = int(value > limits[0]) + int(value > limits[1]) + int(value > limits[2])
+            category = min(np.uint64(np.int64(value) + 1), np.uint64(CHILDREN - 1))
+            child = node.children[np.uint64(above) + np.uint64(node.nominal) * category]
+            ends[each], walking[still] = child, each
+            still += np.uint64(child >= 0)
+        count = np.int64(still)
+    for each in range(len(rows)):
+        ends[each] = ~ends[each]

@@ -162,10 +162,16 @@ class Chunk(NamedTuple):
     # The same memory as `conditions`, as a matrix.
     condition_table: np.ndarray
     next_facet: np.ndarray
-    # Room for a scan of the zones, and for one decision's offers and hybrid.
+    # Room for a scan of the zones, and for a hybrid's units.
     scratch: np.ndarray
-    offers: np.ndarray
     workspace: np.ndarray
+    # The households under way, by the facet that they wait at; and those being served, with their draws and offers.
+    queues: np.ndarray
+    queue_lengths: np.ndarray
+    batch: np.ndarray
+    keys: np.ndarray
+    races: np.ndarray
+    offers: np.ndarray
 
 
 A_TREE = -2

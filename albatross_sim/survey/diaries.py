@@ -1,6 +1,7 @@
 """Trips as diaries: each person's day as a run of episodes, from home to home."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,12 @@ class Diaries:
     def lengths(self) -> np.ndarray:
         return np.diff(self.first)
 
-    @property
+    @cached_property
     def owner(self) -> np.ndarray:
         """The person of each episode."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
-    @property
+    @cached_property
     def arrivals(self) -> np.ndarray:
         """The positions of the episodes that a trip leads to. The trip leaves from the one before."""
         return np.flatnonzero(self.episodes["mode"] != NO_MODE)
