@@ -1,5 +1,7 @@
 """The scheduler's compiled entry points."""
 
+from typing import Any
+
 import numpy as np
 
 from albatross_sim.jit import helper, kernel
@@ -135,6 +137,8 @@ def advance(
     """
     world_at, chunk_at, trees_at = by_reference(world), by_reference(chunk), by_reference(trees)
     entered = under_way = 0
+    # As a literal, it would have `_go_on` compiled a second time.
+    drawn: Any = np.int64(NONE)
     while under_way or entered < len(households):
         while under_way < chunk.queues.shape[1] and entered < len(households):
             under_way += _go_on(world_at, chunk_at, trees_at, households[entered], choices[entered], details[entered])
@@ -148,4 +152,4 @@ def advance(
             _choose(world_at, chunk_at, trees_at, facet, count)
             for row in range(count):
                 household, choice = chunk.batch[HOUSEHOLDS, row], chunk.batch[CHOICES, row]
-                under_way -= not _go_on(world_at, chunk_at, trees_at, household, choice, np.int64(NONE))
+                under_way -= not _go_on(world_at, chunk_at, trees_at, household, choice, drawn)

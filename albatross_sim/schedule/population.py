@@ -40,7 +40,7 @@ from albatross_sim.vocabulary import (
     WORKPLACES,
 )
 
-# Households that the kernel works on at once. Their arrays stay in the processor's cache.
+# Households that the kernel works on at once. Their arrays stay in the cache, in which a power of 2 would collide.
 UNDER_WAY = 520
 ADULT_AGE = 18
 # A survey whose youngest diarist is older than this is small, not one that leaves out children.

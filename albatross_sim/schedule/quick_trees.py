@@ -62,7 +62,7 @@ def quick_walk(
     while count:
         still = np.uint64(0)
         for place in range(count):
-            each = np.uint64(walking[place])
+            each = np.uint64(walking[place])  # type: ignore[assignment]
             node = nodes[np.uint64(ends[each])]
             value, limits = table[np.uint64(rows[each]), np.uint32(node.feature)], node.thresholds
             above = int(value > limits[0]) + int(value > limits[1]) + int(value > limits[2])
@@ -70,6 +70,6 @@ def quick_walk(
             child = node.children[np.uint64(above) + np.uint64(node.nominal) * category]
             ends[each], walking[still] = child, each
             still += np.uint64(child >= 0)
-        count = np.int64(still)
+        count = np.int64(still)  # type: ignore[assignment]
     for each in range(len(rows)):
         ends[each] = ~ends[each]
