@@ -123,6 +123,7 @@ class Run:
         path = find_skims(self.folder / name) if (self.folder / name).is_dir() else None
         return read_skims(path, self.zones["zone_id"])[0] if path else None
 
+    @cached_property
     def roster(self) -> Roster:
         """The same people, as the policy left them."""
         parts, stored = list(self.parts()), self.folder / RESIDENTS_FILE
@@ -141,7 +142,7 @@ class Run:
 
     def stage(self) -> Stage:
         policy = make_policy(self.about.get("policy", []), str(self.folder / ABOUT_FILE))
-        return set_stage(self.model, self.roster(), policy, self.about.get("markets", [0]))
+        return set_stage(self.model, self.roster, policy, self.about.get("markets", [0]))
 
 
 def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:

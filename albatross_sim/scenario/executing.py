@@ -91,7 +91,7 @@ def execute(
     _require_executable(run, Path(folder), settings, policy)
     with new_folder(folder, "run") as draft:
         progress("Reading the plans")
-        roster, stage = run.roster(), run.stage()
+        roster, stage = run.roster, run.stage()
         both_policies, zone_ids = stage.policy + policy, text_array(roster.zones["zone_id"])
         spaces = parking_spaces(both_policies, roster.zones) if settings.parking else np.full(len(zone_ids), np.nan)
         parts = [

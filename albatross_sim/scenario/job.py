@@ -108,4 +108,4 @@ def job_of(run: Run) -> Job:
     """The job that gave a run, for the same people to be simulated again."""
     if run.about["settings"]["skeleton"] == "observed":
         raise InputError(f"{run.folder} took its skeletons from diaries, which it does not keep. Use one replication.")
-    return Job(run.stage(), run.roster(), run.about["seed"], run.about["settings"])
+    return Job(run.stage(), run.roster, run.about["seed"], run.about["settings"])

@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress
 from albatross_sim.region.travel import Prices
+from albatross_sim.scenario.origins import code_versions
 from albatross_sim.scenario.settings import ModelSettings
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model, save_model
@@ -18,15 +19,10 @@ from albatross_sim.schedule.training import train
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.skim_files import named_matrices
 
-PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
-
 
 def _cache_file(survey: Survey, settings: ModelSettings, prices: Prices) -> Path:
-    facts = (settings, prices, survey.credit, survey.synthetic, *map(version, LIBRARIES))
+    facts = (settings, prices, survey.credit, survey.synthetic, code_versions(), version("scipy"))
     digest = hashlib.sha256(repr(facts).encode())
-    for source in sorted(PACKAGE.rglob("*.py")):
-        digest.update(source.read_bytes())
     for table in survey.tables().values():
         digest.update(table.to_parquet(index=False))
     for name, matrix in named_matrices(survey.skims) if survey.skims else ():

@@ -10,11 +10,12 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.omx import open_omx
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.survey.cells import Id, Kind, Number, without_missing_marks
+from albatross_sim.survey.cells import Id, Kind, Number
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.files import find_table, plain_name, read_table
 from albatross_sim.survey.folders import region_from_tables
 from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.schema import Column, parse_column
 from albatross_sim.survey.skim_files import SETTINGS_FILE, find_skims, read_skims
 from albatross_sim.survey.skim_settings import SkimSettings
 from albatross_sim.vocabulary import CAR, MODES
@@ -49,11 +50,7 @@ class _Source:
         table = self.table
         if (name := next((name for name in names if name in table.frame), None)) is None:
             return None
-        cells = table.frame[name]
-        given = cells if isinstance(kind, Id) else without_missing_marks(cells)
-        return kind.parse(
-            given, table.decimal_mark, lambda bad, *words: self.problems.add(table.source, name, cells[bad], *words)
-        )
+        return parse_column(table, table.frame[name], Column(kind), self.problems)
 
     def column(self, kind: Kind, *names: str) -> pd.Series:
         if (values := self.optional(kind, *names)) is None:
