@@ -179,7 +179,7 @@ def test_export_says_what_is_missing_and_leaves_nothing(shaped_run, tmp_path, mo
     with pytest.raises(albatross.InputError, match=r"flows.parquet is damaged"):
         albatross.export_gpkg(folder, path)
     (folder / "flows.parquet").unlink()
-    with pytest.raises(albatross.InputError, match=r"earlier release.*Simulate again"):
+    with pytest.raises(albatross.InputError, match=r"has no flows.parquet. Simulate again"):
         albatross.export_gpkg(folder, path)
     with pytest.raises(albatross.InputError, match=r"has no run.json"):
         albatross.export_gpkg(tmp_path, path)

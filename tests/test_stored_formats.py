@@ -1,26 +1,47 @@
-"""What earlier format versions stored still opens. Each archive holds a tiny synthetic survey and its run."""
+"""What a release stored still opens. Each archive holds a synthetic survey, its model, two runs and their comparison."""
 
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.scenario.job import job_of
-from albatross_sim.scenario.simulation import carry_out
 
 
-@pytest.mark.parametrize(
-    "archive", sorted((Path(__file__).parent / "stored").glob("*.zip")), ids=lambda path: path.stem
-)
-def test_a_stored_survey_model_and_run_open_whole(archive, tmp_path):
-    with zipfile.ZipFile(archive) as file:
-        file.extractall(tmp_path)
-    survey, run = albatross.read_survey(tmp_path / "survey"), albatross.read_run(tmp_path / "run")
-    assert (len(survey.persons), len(survey.trips)) == (12, 18)
-    assert len(run.trips) == run.about["counts"]["trips"] > 0
+@pytest.fixture(scope="module", params=sorted((Path(__file__).parent / "stored").glob("*.zip")), ids=lambda p: p.stem)
+def stored(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with zipfile.ZipFile(request.param) as file:
+        file.extractall(folder)
+    return folder
+
+
+def test_a_stored_survey_opens_whole(stored):
+    survey = albatross.read_survey(stored / "survey")
+    assert (len(survey.households), len(survey.persons), len(survey.trips)) == (200, 408, 1413)
+
+
+def test_a_stored_model_simulates_feasible_days(stored, tmp_path):
+    survey = albatross.read_survey(stored / "survey")
+    run = albatross.simulate(albatross.load_model(stored / "model.albatross"), survey, tmp_path / "run")
+    assert len(run.trips) == pytest.approx(len(survey.trips), rel=0.1)
     assert not albatross.audit(run).any()
-    assert albatross.evaluate(run, survey).about["persons"] == 12
-    again = albatross.simulate(run.model, survey, tmp_path / "again")
-    assert again.trips[run.trips.columns].equals(run.trips)
-    assert carry_out(job_of(run), tmp_path / "repeated").trips.equals(again.trips)
+
+
+def test_a_stored_run_opens_whole_and_is_scored_and_exported(stored, tmp_path):
+    run = albatross.read_run(stored / "run")
+    assert len(run.trips) == run.about["counts"]["trips"] == 194
+    assert not albatross.audit(run).any()
+    assert albatross.evaluate(run, albatross.read_survey(stored / "survey")).about["households"] == 30
+    albatross.export_matsim(run, tmp_path / "plans.xml")
+    assert (tmp_path / "plans.xml").read_text().count("<leg ") == 194
+
+
+def test_a_stored_comparison_opens_and_its_runs_still_give_it(stored, tmp_path):
+    kept = albatross.read_comparison(stored / "comparison")
+    base, charged = (albatross.read_run(stored / name) for name in ("run", "charged"))
+    again = albatross.compare(base, [charged], tmp_path / "again")
+    both = kept.differences.merge(again.differences, on=["scenario", "by", "group", "indicator"])
+    assert len(both) == len(kept.differences) > 0
+    pd.testing.assert_series_equal(both["change_x"], both["change_y"], check_names=False)

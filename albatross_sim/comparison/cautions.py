@@ -27,7 +27,7 @@ def require_replications(base: Sequence[Run], others: Mapping[str, Sequence[Run]
             raise InputError(
                 f"{name} has replications with the same seed, which would hide the noise. Give each its own seed."
             )
-        if len({(_model_hash(run), *run.about.get("levers", [])) for run in runs}) > 1:
+        if len({(_model_hash(run), *run.about["levers"]) for run in runs}) > 1:
             raise InputError(
                 f"{name} has replications with different models or levers. Let them differ only in their seeds."
             )

@@ -61,7 +61,7 @@ def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _origin(runs: Sequence[Run]) -> dict[str, Any]:
-    return {"seeds": seeds(runs), "levers": runs[0].about.get("levers", [])}
+    return {"seeds": seeds(runs), "levers": runs[0].about["levers"]}
 
 
 def compare_runs(

@@ -75,11 +75,7 @@ def _known(part: RunPart, values: pd.Series, labels: Sequence[str] | pd.Series) 
 
 def _trips(part: RunPart, person_ids: pd.Series) -> Columns:
     """As numbers, in the order of each person's day, so that equal days have exactly equal sums."""
-    try:
-        trips = part.table("trips", [*TRIP_COLUMNS, "charge"])
-    except InputError:
-        # A run may have no charges. One that is damaged fails again here.
-        trips = part.table("trips", list(TRIP_COLUMNS)).assign(charge=0.0)
+    trips = part.table("trips", [*TRIP_COLUMNS, "charge"])
     labels = {"person_id": person_ids, "activity": ACTIVITIES, "origin_activity": ACTIVITIES, "mode": MODES}
     coded = {
         name: _known(part, trips[name], labels[name]) if name in labels else trips[name].to_numpy() for name in trips

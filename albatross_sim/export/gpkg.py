@@ -42,7 +42,7 @@ def _sources(folder: Path) -> list[Path]:
         )
     for name in names:
         if not (folder / name).is_file():
-            raise InputError(f"{folder} has no {name}: an earlier release may have stored it. {cure}")
+            raise InputError(f"{folder} has no {name}. {cure}")
     return [folder / name for name in dict.fromkeys([*names, LINKS_FILE]) if (folder / name).is_file()]
 
 

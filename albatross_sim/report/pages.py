@@ -123,7 +123,7 @@ def write_comparison_report(
             maps = [zone_map(zones, note, changes=True), flow_map(Path(folder) / FLOWS_FILE, places, ground, name)]
             maps.append(road_change_map(base_roads, read_roads(other.folder), ground))
         scenarios[name] = {
-            "levers": other.about.get("levers", []),
+            "levers": other.about["levers"],
             "overall": overall,
             "headlines": changes.headlines(overall),
             "topics": changes.topics(overall),

@@ -25,7 +25,7 @@ def _as_frame(rows: pa.Table | pa.RecordBatch) -> pd.DataFrame:
 def _read_map(path: Path) -> Iterator[pd.DataFrame]:
     """No rows, for the columns, and then batches of one or more."""
     if not path.is_file():
-        raise InputError(f"{path.parent} has no {path.name}: an earlier release may have stored it. Simulate again.")
+        raise InputError(f"{path.parent} has no {path.name}. Simulate again.")
     try:
         with pq.ParquetFile(path, pre_buffer=False) as file:
             yield _as_frame(file.schema_arrow.empty_table())

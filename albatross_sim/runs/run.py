@@ -17,7 +17,6 @@ from albatross_sim.region.skims import Skims
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
 from albatross_sim.survey.data import Region
-from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.survey.folders import read_region
 from albatross_sim.survey.ids import positions
 from albatross_sim.survey.roster import Roster
@@ -41,14 +40,8 @@ class RunPart:
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """Their `trips`, `activities`, `tours`, `households` or `persons`."""
-        if name not in ("households", "persons"):
-            return _read(self.folder / f"{name}.parquet" / self.name, columns=columns)
-        path = self.folder / INPUTS / f"{name}.parquet"
-        if path.is_dir():
-            return _read(path / self.name, columns=columns)
-        # Format 1 keeps all the people in one file.
-        ids = self.table("activities", ["household_id"])["household_id"].unique().tolist()
-        return _read(path, columns=columns, filters=[("household_id", "in", ids)])
+        folder = self.folder / INPUTS if name in ("households", "persons") else self.folder
+        return _read(folder / f"{name}.parquet" / self.name, columns=columns)
 
 
 def _read(path: Path, **options: Any) -> pd.DataFrame:
@@ -126,23 +119,21 @@ class Run:
     @cached_property
     def roster(self) -> Roster:
         """The same people, as the policy left them."""
-        parts, stored = list(self.parts()), self.folder / RESIDENTS_FILE
-        # Format 1 does not keep the residents.
-        residents = _read(stored)["residents"].to_numpy() if stored.exists() else residents_by_zone(self.region)
+        parts = list(self.parts())
         return Roster(
             self.zones,
             self._skims(INPUTS),
-            residents,
+            _read(self.folder / RESIDENTS_FILE)["residents"].to_numpy(),
             parts=[partial(_people, self.zones, part) for part in parts],
             usual_skims=self._skims(USUAL_SKIMS),
-            places_move=self.about["settings"].get("usual_places") == "free",
+            places_move=self.about["settings"]["usual_places"] == "free",
             households=self.about["counts"]["households"],
             largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
         )
 
     def stage(self) -> Stage:
-        policy = make_policy(self.about.get("policy", []), str(self.folder / ABOUT_FILE))
-        return set_stage(self.model, self.roster, policy, self.about.get("markets", [0]))
+        policy = make_policy(self.about["policy"], str(self.folder / ABOUT_FILE))
+        return set_stage(self.model, self.roster, policy, self.about["markets"])
 
 
 def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:
