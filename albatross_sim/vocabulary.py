@@ -14,6 +14,8 @@ FIXED_ACTIVITIES = ACTIVITIES[WORK:GROCERY]
 
 MODES = ("car", "passenger", "transit", "bike", "walk")
 CAR, PASSENGER, TRANSIT, BIKE, WALK = range(5)
+# No trip is faster than this from door to door. Times are whole minutes, so a trip is allowed one more.
+TOP_KM_PER_HOUR = {"car": 150.0, "passenger": 150.0, "transit": 300.0, "bike": 35.0, "walk": 8.0}
 
 PARTIES = ("alone", "household", "others")
 ALONE, WITH_HOUSEHOLD, WITH_OTHERS = range(3)

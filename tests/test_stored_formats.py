@@ -1,4 +1,4 @@
-"""What a release stored still opens. Each archive holds a synthetic survey, its model, two runs and their comparison."""
+"""What a release stored still opens. Each archive has a synthetic survey, its model, two runs and a comparison."""
 
 import zipfile
 from pathlib import Path
