@@ -49,24 +49,31 @@ def without_missing_marks(cells: pd.Series) -> pd.Series:
     return text.mask(text.str.lower().isin(MISSING_MARKS))
 
 
+def without_point_zero(ids: pd.Series) -> pd.Series:
+    """Whole-number ids turn to floats once one is missing, and are then written as 1.0. Others stay as written."""
+    if not ids.str.endswith(".0", na=False).any():
+        return ids
+    return ids.str.replace(r"^(0|-?[1-9][0-9]*)\.0$", r"\1", regex=True)
+
+
 class Id:
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         cure = "Export the table again with this column formatted as text."
         if is_float_dtype(cells):
             complain(cells.abs() > LARGEST_EXACT, "is an id too long to be stored as a number", cure)
             if ((cells.dropna() % 1 == 0) & (cells.dropna().abs() <= LARGEST_EXACT)).all():
-                cells = cells.astype("Int64")  # Whole-number ids turn to floats once one is missing.
+                cells = cells.astype("Int64")
         if is_integer_dtype(cells):
             return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, "str", cells.name)
         text = cells.astype("str")
         if are_plain(text):
-            return text
+            return without_point_zero(text)
         text = text.str.strip()
         if text.str.contains(LOOSE_ACCENT, na=False).any():
             text = text.str.normalize("NFC")
         rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
         complain(rounded, "is an id that a spreadsheet has rounded", cure)
-        return text.mask(text == "")
+        return without_point_zero(text.mask(text == ""))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,49 @@
+"""Ids that have been through a column of floats."""
+
+import pandas as pd
+import pytest
+
+import albatross_sim as albatross
+from albatross_sim.survey.cells import Id
+
+
+def parsed(cells):
+    return Id().parse(pd.Series(cells), ".", lambda bad, fault, cure: None).fillna("").tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "ids"),
+    [
+        (["1.0", "-1.0", "0.0", "20", "100.0"], ["1", "-1", "0", "20", "100"]),
+        ([" 1.0", None, "7"], ["1", "", "7"]),
+        ([1.0, None, -1.0], ["1", "", "-1"]),
+        ([101.0, 101.5], ["101", "101.5"]),
+        (pd.Categorical([3.0, 4.0]), ["3", "4"]),
+    ],
+)
+def test_a_whole_number_written_as_a_float_is_that_id(cells, ids):
+    assert parsed(cells) == ids
+
+
+def test_ids_that_no_float_is_written_as_stay_as_they_are():
+    ids = ["101.10", "101.1", "101.00", "001.0", "v1.0", "1.2.0"]
+    assert parsed(ids) == ids
+
+
+def write_region(folder, zones, homes, suffix="csv"):
+    tables = {
+        "zones": {"zone_id": zones, "lon": [5.0, 5.01], "lat": 52.0},
+        "households": {"household_id": ["7.0", "8"], "home_zone": homes, "cars": 1},
+        "persons": {"person_id": ["1.0", "2.0"], "household_id": ["7", "8.0"], "age": 40, "sex": "f"},
+    }
+    tables["persons"]["occupation"] = "other"
+    for name, columns in tables.items():
+        getattr(pd.DataFrame(columns), f"to_{suffix}")(folder / f"{name}.{suffix}", index=False)
+    return folder
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_tables_join_whichever_of_them_has_the_floats(tmp_path, suffix):
+    region = albatross.read_region(write_region(tmp_path, ["1", "2.0"], ["1.0", "2"], suffix))
+    assert region.households["home_zone"].tolist() == region.zones["zone_id"].tolist() == ["1", "2"]
+    assert region.persons["household_id"].tolist() == ["7", "8"]
