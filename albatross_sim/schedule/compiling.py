@@ -1,9 +1,10 @@
 """Telling the user about the wait on a first run."""
 
-from albatross_sim.jit import cache_folder
+from albatross_sim.jit import is_cached
 from albatross_sim.progress import Progress
+from albatross_sim.schedule.kernels import advance
 
 
 def announce_compilation(progress: Progress) -> None:
-    if not any(cache_folder("schedule").rglob("kernels.advance*.nbi")):
+    if not is_cached(advance):
         progress("Compiling, the first time only (under a minute)")
