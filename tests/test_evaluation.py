@@ -1,3 +1,6 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from examples import survey_of
@@ -28,6 +31,31 @@ def test_scores_on_a_worked_case():
     assert (scores["gap_mode"], scores["gap_activity"], scores["gap_departure_hour"]) == (25, 12.5, 12.5)
     observed, simulated = [0, 4, 0, 4, 0, 0, 0, 0, 0], [0, 3, 1, 3, 0, 0, 1, 0, 0]
     assert scores["od_all"] == pytest.approx(np.corrcoef(observed, simulated)[0, 1])
+
+
+def test_distance_bands_by_mode_on_a_worked_case():
+    near, far = (f"09:00 09:50 walk social {zone}; 17:00 17:50 walk home 001" for zone in ("002", "003"))
+    survey = survey_of([near, near, "09:00 09:10 walk social 001; 17:00 17:10 walk home 001"], weights=[5, 3, 2])
+    # Along a meridian, 3.3 km and 5.6 km from the first zone.
+    survey = replace(survey, zones=survey.zones.assign(lon=0.0, lat=[47, 47.03, 47.05]))
+    scorer, _ = scoring_setup(survey, np.ones(3, bool), weighted=True)
+    table = scorer.distances_by_mode(survey_diaries(survey_of([near, far, DRIVE]))).set_index(["mode", "band"])
+    walks, drives = table.loc["walk"], table.loc["car"]
+    assert walks["observed"].tolist() == pytest.approx([20, 0, 0, 0, 80, 0, 0, 0])
+    assert walks["simulated"].tolist() == pytest.approx([0, 0, 0, 0, 62.5, 37.5, 0, 0])
+    assert walks.loc[["3-5 km", "5-10 km"], "observed_or_longer"].tolist() == pytest.approx([80, 0])
+    assert walks.loc[["3-5 km", "5-10 km"], "simulated_or_longer"].tolist() == pytest.approx([100, 37.5])
+    assert drives["observed"].isna().all() and drives.loc["3-5 km", "simulated"] == 100
+
+
+def test_distance_bands_by_mode_are_in_the_terminal_the_json_and_the_page(cli, town_run, town_survey, tmp_path):
+    albatross.write_folder(town_survey, tmp_path / "survey")
+    _, shown, _ = cli("evaluate", town_run.folder, tmp_path / "survey", "-o", tmp_path / "scores")
+    rows = json.loads((tmp_path / "scores" / "evaluation.json").read_text())["distances"]
+    bikes = next(row for row in rows if (row["mode"], row["band"]) == ("bike", "3-5 km"))["simulated_or_longer"]
+    assert 0 < bikes < 100
+    assert f"{bikes:.1f} {bikes:5.1f}" in next(line for line in shown.splitlines() if "all of 3 km or more" in line)
+    assert f"{bikes:.1f}<small>obs. {bikes:.1f}" in (tmp_path / "scores" / "report.html").read_text(encoding="utf-8")
 
 
 def test_od_correlation_counts_the_empty_cells():

@@ -10,6 +10,7 @@ from rich.table import Table
 
 from albatross_sim.cli.console import out, print_counts, say
 from albatross_sim.scoring import Evaluation
+from albatross_sim.vocabulary import MODES
 
 # Measure: its name in words, and its decimals.
 MEASURES = {
@@ -120,6 +121,15 @@ def show_run(about: dict[str, Any]) -> None:
     print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
 
 
+def _show_distances(evaluation: Evaluation) -> None:
+    rows = (
+        (band, *(f"{number(seen, 1) or '-'} {number(ours, 1) or '-':>5}" for seen, ours in by_mode.to_numpy()))
+        for band, by_mode in evaluation.distance_rows().items()
+    )
+    title = "Per cent of each mode's trips by crow-fly distance"
+    print_table(title, ("", *(f"{mode}\nobs. model" for mode in MODES)), rows)
+
+
 def show_evaluation(evaluation: Evaluation) -> None:
     about, scores = evaluation.about, evaluation.scores
     if evaluation.facets is None:
@@ -140,6 +150,7 @@ def show_evaluation(evaluation: Evaluation) -> None:
     groups = evaluation.segments.itertuples(index=False)
     rows = ((f"{by}: {group}", f"{n:,}", number(seen, 2), number(ours, 2)) for by, group, n, seen, ours in groups)
     print_table("Trips per person, by group", ("", "persons", "observed", "model"), rows)
+    _show_distances(evaluation)
     out.print(
         "The yardsticks give each person a day at home, anyone's day, a neighbour's, or a lookalike's moved to "
         "their own home and workplace. Mean SAM rewards doing nothing, so judge by the energy score."

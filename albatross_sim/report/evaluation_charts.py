@@ -5,7 +5,7 @@ import pandas as pd
 from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
 from albatross_sim.report.style import ACCENT, MUTED, number, percent, words
 from albatross_sim.scoring.evaluation import Evaluation
-from albatross_sim.vocabulary import clock
+from albatross_sim.vocabulary import MODES, clock
 
 SIDES = {"Observed": MUTED, "Simulated": ACCENT}
 # Measure: its words and decimals.
@@ -100,6 +100,15 @@ def _shares(evaluation: Evaluation, name: str) -> pd.DataFrame:
 def shares(evaluation: Evaluation) -> list[Rows]:
     titles = {"mode": "Mode", "distance_band": "Distance, as the crow flies", "activity": "Purpose"}
     return [_paired(title, "Per cent of trips.", _shares(evaluation, name), 1, "%") for name, title in titles.items()]
+
+
+def distances(evaluation: Evaluation) -> Table:
+    rows = [
+        (words(band), [Cell(number(ours, 1), f"obs. {number(seen, 1)}") for seen, ours in by_mode.to_numpy()])
+        for band, by_mode in evaluation.distance_rows().items()
+    ]
+    note = "Per cent of each mode's simulated trips, as the crow flies between zones, above the observed per cent."
+    return Table("Distance by mode", note, ["", *map(words, MODES)], rows)
 
 
 def segments(evaluation: Evaluation) -> Rows:

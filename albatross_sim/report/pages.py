@@ -89,6 +89,7 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         energy=charts.energy(evaluation),
         scores=charts.scores(evaluation),
         shares=[*charts.shares(evaluation), charts.segments(evaluation)],
+        distances=charts.distances(evaluation),
         departures=charts.departures(evaluation),
         facets=charts.facets(evaluation),
         time_use=run_charts.time_use(summary),

@@ -19,18 +19,32 @@ from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import DAYS
 
+# By the distance band that each begins with: the sums that show whether people walk or cycle too far.
+LONG_TRIPS = {"3-5 km": "3 km or more", "5-10 km": "5 km or more"}
+
 
 @dataclass(frozen=True)
 class Evaluation:
     # A column a measure. Rows: `observed` (its rates only), `model`, and the yardsticks.
     scores: pd.DataFrame
     shares: pd.DataFrame
+    # Per cent of each mode's trips by crow-fly distance.
+    distances: pd.DataFrame
     # Trips per person by occupation and by household cars.
     segments: pd.DataFrame
     # None where every household was in the training set.
     facets: pd.DataFrame | None
     about: dict[str, Any]
     warnings: list[str]
+
+    def distance_rows(self) -> dict[str, pd.DataFrame]:
+        """`observed` and `simulated` by mode, for each band and then for the long trips together."""
+        bands = {str(band): rows.set_index("mode") for band, rows in self.distances.groupby("band", sort=False)}
+        sides = ["observed", "simulated"]
+        return {band: rows[sides] for band, rows in bands.items()} | {
+            f"all of {words}": bands[band][[f"{side}_or_longer" for side in sides]].set_axis(sides, axis=1)
+            for band, words in LONG_TRIPS.items()
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain values, ready for JSON."""
@@ -41,6 +55,7 @@ class Evaluation:
             "model": scores.pop("model"),
             "yardsticks": scores,
             "shares": json.loads(self.shares.to_json(orient="records")),
+            "distances": json.loads(self.distances.to_json(orient="records")),
             "segments": json.loads(self.segments.to_json(orient="records")),
             "facets": None if self.facets is None else json.loads(self.facets.to_json(orient="index")),
         }
@@ -157,4 +172,4 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     table = pd.DataFrame(scores.values(), index=pd.Index(scores, name="days"))
     segments = scorer.trip_rates([days], segments_of(persons, households))
     warnings = _warnings(run, survey, int(seen.sum()), len(households))
-    return Evaluation(table, scorer.shares(days), segments, facets, about, warnings)
+    return Evaluation(table, scorer.shares(days), scorer.distances_by_mode(days), segments, facets, about, warnings)

@@ -1,6 +1,6 @@
 """Measures of one set of days against the observed days of the same people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,16 +16,19 @@ from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, DAYS, HOME, MODES
 
 DISTANCE_EDGES_KM = (0, 1, 2, 5, 10, 20)
-DISTANCE_BANDS = (
-    "within a zone",
-    *(f"{low}-{high} km" for low, high in pairwise(DISTANCE_EDGES_KM)),
-    f"{DISTANCE_EDGES_KM[-1]} km or more",
-)
+# Finer than those of the score, because few walks go beyond 3 km.
+MODE_DISTANCE_EDGES_KM = (0, 1, 2, 3, 5, 10, 20)
+
+
+def _band_names(edges: Sequence[int]) -> tuple[str, ...]:
+    return "within a zone", *(f"{low}-{high} km" for low, high in pairwise(edges)), f"{edges[-1]} km or more"
+
+
 SHARES = {
     "mode": MODES,
     "activity": ACTIVITIES,
     "departure_hour": tuple(f"{hour:02d}" for hour in range(4, 28)),
-    "distance_band": DISTANCE_BANDS,
+    "distance_band": _band_names(DISTANCE_EDGES_KM),
 }
 TABLES = SHARES | {"day": DAYS}
 WITHOUT_PARTY = np.array([weight * (name != "party") for name, weight in zip(DIMENSIONS, WEIGHTS, strict=True)])
@@ -85,7 +88,8 @@ class Scorer:
         """Each trip's person, and its class in each of the tables that are compared."""
         arrivals, district = days.arrivals, self.district
         here, there, person = days.episodes[arrivals - 1], days.episodes[arrivals], days.owner[arrivals]
-        km = np.where(here["zone"] == there["zone"], 0, self.crow_km[here["zone"], there["zone"]])
+        # Below the first edge, which makes a band of its own.
+        km = np.where(here["zone"] == there["zone"], -1, self.crow_km[here["zone"], there["zone"]])
         return {
             "person": person,
             "pair": district[here["zone"]] * (district.max() + 1) + district[there["zone"]],
@@ -94,7 +98,8 @@ class Scorer:
             "activity": there["activity"],
             "day": self.weekday[person],
             "departure_hour": np.minimum(here["end"] // 60, 27) - 4,
-            "distance_band": np.searchsorted(DISTANCE_EDGES_KM, km, side="right") * (here["zone"] != there["zone"]),
+            "distance_band": np.searchsorted(DISTANCE_EDGES_KM, km, side="right"),
+            "mode_distance_band": np.searchsorted(MODE_DISTANCE_EDGES_KM, km, side="right"),
         }
 
     def trip_totals(self, trips: Trips, by: str, weights: np.ndarray) -> np.ndarray:
@@ -167,6 +172,17 @@ class Scorer:
             {"observed": self.trip_counts(self.observed, SHARES), "simulated": self.trip_counts(days, SHARES)}
         )
         return (100 * counts / counts.groupby("table").transform("sum")).reset_index()
+
+    def distances_by_mode(self, days: Diaries) -> pd.DataFrame:
+        """Observed and simulated per cent of each mode's trips in each distance band, and in it or a longer one."""
+        bands = _band_names(MODE_DISTANCE_EDGES_KM)
+        table = pd.MultiIndex.from_product([MODES, bands], names=["mode", "band"]).to_frame(index=False)
+        for side, trips in (("observed", self.trips(self.observed)), ("simulated", self.trips(days))):
+            cell = trips["mode"].astype(int) * len(bands) + trips["mode_distance_band"]
+            totals = cell_totals(trips["person"], cell, len(table), self.weight[None])
+            shares = _percentages(totals.reshape(len(MODES), len(bands)))
+            table[side], table[f"{side}_or_longer"] = shares.ravel(), shares[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()
+        return table
 
     def trip_rates(self, draws: list[Diaries], groups: pd.DataFrame) -> pd.DataFrame:
         """Observed and simulated trips per person, for each value of each column of `groups`."""
