@@ -16,7 +16,7 @@ def _minutes(value: Any) -> int:
     minutes = clock_minutes(str(value))
     if math.isnan(minutes) or minutes > DAY_START + 1440:
         raise ValueError('write a clock time such as "08:30", up to "28:00"')
-    return int(minutes) + (1440 if minutes < DAY_START else 0)
+    return int(minutes)
 
 
 def _listed(value: Any) -> Any:
@@ -36,7 +36,9 @@ def _among(labels: tuple[str, ...]) -> AfterValidator:
     return AfterValidator(known)
 
 
-ClockTime = Annotated[int, BeforeValidator(_minutes), PlainSerializer(clock)]
+# Minutes after midnight as written, and on the model's day, in which 02:00 is 26:00.
+WrittenTime = Annotated[int, BeforeValidator(_minutes), PlainSerializer(clock)]
+ClockTime = Annotated[WrittenTime, AfterValidator(lambda minutes: minutes + 1440 * (minutes < DAY_START))]
 # One value may be written without its brackets.
 Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 Ids = Annotated[list[Id], BeforeValidator(_listed), Field(min_length=1)]

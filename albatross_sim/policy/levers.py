@@ -4,7 +4,8 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from albatross_sim.policy.fields import Activities, ClockTime, Condition, Hours, Ids, Modes, Periods, Share
+from albatross_sim.policy.fields import Activities, Condition, Hours, Ids, Modes, Periods, Share, WrittenTime
+from albatross_sim.region.hours import within_day
 from albatross_sim.settings import Section
 from albatross_sim.vocabulary import clock
 
@@ -70,7 +71,7 @@ class TravelLever(GroupLever):
     hours: Hours | None = None
 
     def limits(self) -> list[str]:
-        spans = " and ".join(f"{clock(begins)}-{clock(ends)}" for begins, ends in self.hours or [])
+        spans = " and ".join(f"{clock(begins % 1440)}-{clock(ends)}" for begins, ends in self.hours or [])
         return super().limits() + ([f"leaving {spans}"] if spans else [])
 
 
@@ -117,8 +118,8 @@ class ParkingCost(TravelLever, Scaling):
 class OpeningHours(GroupLever):
     kind: Literal["opening_hours"] = "opening_hours"
     activity: Activities
-    opens: ClockTime | None = None
-    closes: ClockTime | None = None
+    opens: WrittenTime | None = None
+    closes: WrittenTime | None = None
 
     @model_validator(mode="after")
     def _says_when(self) -> Self:
@@ -126,8 +127,12 @@ class OpeningHours(GroupLever):
             raise ValueError("give opens, closes or both")
         return self
 
+    @property
+    def span(self) -> tuple[int | None, int | None]:
+        return within_day(self.opens, self.closes)
+
     def change(self) -> str:
-        times = [f"{word} {clock(time)}" for word, time in (("from", self.opens), ("until", self.closes)) if time]
+        times = [f"{word} {clock(time)}" for word, time in zip(("from", "until"), self.span, strict=True) if time]
         return f"Open {' '.join(times)}: {_named(self.activity)}"
 
 
@@ -218,20 +223,19 @@ class Telework(ResidentLever):
 
 class WorkingWeek(ResidentLever):
     kind: Literal["working_week"] = "working_week"
-    days: float = Field(default=WORKING_DAYS, ge=0, le=WORKING_DAYS)
+    days: float | None = Field(default=None, ge=0, le=WORKING_DAYS)
     hours_factor: float = Field(default=1, ge=0.1, le=2)
 
     @model_validator(mode="after")
     def _says_how_much(self) -> Self:
-        if not self.model_fields_set & {"days", "hours_factor"}:
+        if self.days is None and "hours_factor" not in self.model_fields_set:
             raise ValueError("give days, hours_factor or both")
         return self
 
     def change(self) -> str:
-        return (
-            f"{self.share * 100:g}% of workers work {self.days:g} days in {WORKING_DAYS}, "
-            f"each {self.hours_factor:g} times as long"
-        )
+        days = "their days" if self.days is None else f"{self.days:g} days in {WORKING_DAYS}"
+        longer = f", each {self.hours_factor:g} times as long" if "hours_factor" in self.model_fields_set else ""
+        return f"{self.share * 100:g}% of workers work {days}{longer}"
 
 
 KINDS: dict[str, type[Lever]] = {

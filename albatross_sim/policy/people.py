@@ -1,8 +1,9 @@
-"""Levers on people: who they are for, who joins the region, and what they settle for each person."""
+"""Levers on people: who they are for, and what they settle for each person."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -13,23 +14,26 @@ from albatross_sim.policy.levers import (
     WORKING_DAYS,
     CarOwnership,
     GroupLever,
-    NewHouseholds,
     OpeningHours,
     ResidentLever,
     Telework,
     TravelLever,
     WorkingWeek,
 )
-from albatross_sim.policy.selection import area_of, group_of
+from albatross_sim.policy.selection import area_of, group_of, households_of
 from albatross_sim.schedule.population import Population
-from albatross_sim.survey.data import Region, codes
+from albatross_sim.survey.cells import Number
+from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import home_zones
-from albatross_sim.survey.drawing import draw_newcomers
-from albatross_sim.survey.roster import Roster, joined
+from albatross_sim.survey.roster import Roster
+from albatross_sim.survey.schema import SCHEMA
+
+R = TypeVar("R", bound=ResidentLever)
 
 GROUPS, TELEWORKS, WORK_PERCENT = MARKS = ("policy_groups", "policy_teleworks", "policy_work_percent")
-# New households are copies of at most this many.
-MOST_TEMPLATES = 5000
+# A percentage of 0 stands for a day off. The longest stretches a minute's work over the whole day.
+WORK_PERCENTS = (1, 144_000)
+MOST_CARS = cast(Number, SCHEMA["households"]["cars"].kind).high
 
 
 def group_bit(policy: Policy, number: int) -> int:
@@ -47,33 +51,47 @@ def _eligible(policy: Policy, number: int, people: Region) -> np.ndarray:
     return selected
 
 
-def _households_of(people: Region, persons: np.ndarray) -> np.ndarray:
-    household = codes(people.persons["household_id"], people.households["household_id"])
-    return np.bincount(household, persons, len(people.households)) > 0
+def _picks(policy: Policy, kind: type[R], people: Region, seed: int) -> Iterator[tuple[R, np.ndarray]]:
+    """Each lever of a kind, with the households or persons that it picks.
+
+    Everyone has one place on a circle for the kind. A lever takes its share of the circle from where the last one that
+    was open to them left off, so stacked levers pick different people until their shares add up to more than 1.
+    """
+    place = None
+    for number, lever in policy.of(kind):
+        eligible, ids, purpose = _eligible(policy, number, people), people.persons["person_id"], lever.kind
+        if isinstance(lever, CarOwnership):
+            eligible, ids, purpose = households_of(people, eligible), people.households["household_id"], "cars"
+        place = seeded_uniforms(ids, seed, purpose) if place is None else place
+        yield lever, eligible & (place % 1 < lever.share)
+        place -= eligible * lever.share
+
+
+def _work_percents(policy: Policy, people: Region, seed: int) -> np.ndarray:
+    days, factor = np.full(len(people.persons), float(WORKING_DAYS)), np.ones(len(people.persons))
+    for lever, picked in _picks(policy, WorkingWeek, people, seed):
+        factor[picked] *= lever.hours_factor
+        if lever.days is not None:
+            days[picked] = lever.days
+    works = seeded_uniforms(people.persons["person_id"], seed, "day off") * WORKING_DAYS < days
+    return works * np.clip(100 * factor, *WORK_PERCENTS).round().astype(np.int64)
 
 
 def marked(policy: Policy, people: Region, seed: int) -> Region:
     """The people with their cars changed and the policy's columns added. Groups go by who they were before."""
     persons, households = people.persons.drop(columns=list(MARKS), errors="ignore"), people.households
     marks: dict[str, np.ndarray] = {}
-    for number, lever in policy.of(GroupLever):
+    for number, _ in policy.of(GroupLever):
         if bit := group_bit(policy, number):
             marks[GROUPS] = marks.get(GROUPS, 0) | bit * _eligible(policy, number, people)
-        elif isinstance(lever, CarOwnership):
-            chosen = seeded_uniforms(households["household_id"], seed, "cars") < lever.share
-            chosen &= _households_of(people, _eligible(policy, number, people))
-            cars = households["cars"]
-            new_cars = lever.cars if lever.amount is None else (cars + lever.amount).clip(lower=0)
-            households = households.assign(cars=cars.mask(chosen, new_cars))
-        elif isinstance(lever, ResidentLever):
-            chosen = seeded_uniforms(persons["person_id"], seed, lever.kind) < lever.share
-            chosen &= _eligible(policy, number, people)
-            if isinstance(lever, WorkingWeek):
-                works = seeded_uniforms(persons["person_id"], seed, "day off") * WORKING_DAYS < lever.days
-                percent = works * round(100 * lever.hours_factor)
-                marks[WORK_PERCENT] = np.where(chosen, percent, marks.get(WORK_PERCENT, 100))
-            else:
-                marks[TELEWORKS] = marks.get(TELEWORKS, False) | chosen
+    for lever, picked in _picks(policy, CarOwnership, people, seed):
+        cars = households["cars"]
+        new_cars = lever.cars if lever.amount is None else (cars + lever.amount).clip(0, MOST_CARS)
+        households = households.assign(cars=cars.mask(picked, new_cars))
+    for _, picked in _picks(policy, Telework, people, seed):
+        marks[TELEWORKS] = marks.get(TELEWORKS, False) | picked
+    if any(policy.of(WorkingWeek)):
+        marks[WORK_PERCENT] = _work_percents(policy, people, seed)
     return replace(people, households=households, persons=persons.assign(**marks))
 
 
@@ -86,24 +104,6 @@ def follow_marks(population: Population, persons: pd.DataFrame, markets: Sequenc
     for column, field in ((TELEWORKS, "teleworks"), (WORK_PERCENT, "work_percent")):
         if column in persons:
             population.persons[field] = persons[column].to_numpy()[population.rows]
-
-
-def with_newcomers(policy: Policy, roster: Roster, seed: int) -> Roster:
-    """The roster and the new households, which are copies of those that have a member in the lever's group."""
-    enlarged = roster
-    for number, lever in policy.of(NewHouseholds):
-        area, pool = area_of(policy, number, roster.zones), list[Region]()
-        for people in roster.load_all():
-            has_member = _households_of(people, _eligible(policy, number, people))
-            ids = people.households["household_id"][has_member & (people.households["weight"] > 0)]
-            both = joined([*pool, people.subset(ids)])
-            ids = both.households["household_id"]
-            pool = [both.subset(ids.iloc[np.argsort(seeded_uniforms(ids, seed, "templates"))[:MOST_TEMPLATES]])]
-        if pool[0].households.empty:
-            raise policy.refusal(number, "no household has a member in its group. Widen the group.")
-        draw = draw_newcomers(pool[0], np.flatnonzero(area), lever.count, roster.mean_weight, seed, f"+{number + 1}.")
-        enlarged = enlarged.extended(draw)
-    return enlarged
 
 
 def take_census(policy: Policy, roster: Roster, youngest_age: float) -> list[int]:

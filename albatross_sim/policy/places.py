@@ -23,7 +23,7 @@ from albatross_sim.region import hours as opening
 from albatross_sim.region.attraction import Attraction
 from albatross_sim.region.tariff import TravelChange, parking_costs
 from albatross_sim.region.travel import Prices
-from albatross_sim.vocabulary import ACTIVITIES, CAR, DAY_END, DAY_START, MODES, PASSENGER, clock
+from albatross_sim.vocabulary import ACTIVITIES, CAR, DAY_END, DAY_START, MODES, PASSENGER
 
 
 def _spans(lever: TravelLever) -> tuple[tuple[int, int], ...]:
@@ -73,16 +73,18 @@ def travel_changes(policy: Policy, zones: pd.DataFrame, prices: Prices) -> list[
 
 
 def hours_changes(policy: Policy, zones: pd.DataFrame, usual: opening.OpeningHours) -> list[opening.HoursChange]:
-    changes, hours = [], {activity: np.tile(span, (len(zones), 1)) for activity, span in usual.items()}
+    changes: list[opening.HoursChange] = []
     for number, lever in policy.of(OpeningHours):
         area, group = area_of(policy, number, zones), group_bit(policy, number)
         for activity in lever.activity:
-            changes.append(opening.HoursChange(ACTIVITIES.index(activity), area, lever.opens, lever.closes, group))
-            changed = changes[-1].applied(hours[activity])
-            for opens, closes in changed[changed[:, 0] >= changed[:, 1]][:1]:
-                fault = f"{activity} would open at {clock(opens)} and close at {clock(closes)}"
-                raise policy.refusal(number, f"{fault}. Give an opening and a later closing time.")
-            hours[activity] = hours[activity] if group else changed
+            changes.append(opening.HoursChange(ACTIVITIES.index(activity), area, *lever.span, group))
+            so_far = [change for change in changes if ACTIVITIES[change.activity] == activity]
+            for whose in {change.group for change in so_far}:
+                hours = np.tile(usual[activity], (len(zones), 1))
+                for change in so_far:
+                    hours = change.applied(hours) if change.group in (0, whose) else hours
+                for opens, closes in hours[hours[:, 0] >= hours[:, 1]][:1]:
+                    raise policy.refusal(number, opening.span_fault(activity, opens, closes))
     return changes
 
 

@@ -31,6 +31,12 @@ def area_of(policy: Policy, number: int, zones: pd.DataFrame) -> np.ndarray:
     return area
 
 
+def households_of(people: Region, persons: np.ndarray) -> np.ndarray:
+    """By household: whether any of these persons is a member."""
+    household = codes(people.persons["household_id"], people.households["household_id"])
+    return np.bincount(household, persons, len(people.households)) > 0
+
+
 def _by_person(people: Region, column: str) -> pd.Series | None:
     if column in people.persons:
         return people.persons[column]

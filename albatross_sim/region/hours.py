@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, HOME, clock
 
 SHARE_OUTSIDE_HOURS = 0.01
+# Other ways to write 00:00 to 24:00.
+ROUND_THE_CLOCK = ((0, 0), (0, 1439))
 
 OpeningHours = dict[str, tuple[int, int]]
 
@@ -23,17 +26,35 @@ def learn_opening_hours(activity: np.ndarray, start: np.ndarray, end: np.ndarray
     return hours
 
 
+def within_day(opens: int | None, closes: int | None) -> tuple[int | None, int | None]:
+    """Times as written on a door, in minutes after midnight, as a span of the day that runs from 04:00 to 28:00."""
+    if opens is not None and closes is not None and (closes - opens >= 1440 or (opens, closes) in ROUND_THE_CLOCK):
+        return DAY_START, DAY_END
+    if closes is not None and closes <= DAY_START:
+        closes += 1440
+    if opens is not None and opens < DAY_START:
+        # What opens in the small hours is open when the day begins, unless it has closed again by then.
+        opens = opens + 1440 if closes is not None and opens + 1440 <= closes else DAY_START
+    return opens, closes
+
+
+def span_fault(activity: str, opens: int, closes: int) -> str:
+    return (
+        f"{activity} would open at {clock(opens)} and close at {clock(closes)}. Give an opening and a later closing "
+        "time. Hours are one span of a day that runs from 04:00 to 04:00, and round the clock is 00:00 to 24:00."
+    )
+
+
 def checked_opening_hours(hours: Mapping[str, tuple[int, int]]) -> OpeningHours:
-    """Opening hours that a user has set, in minutes after midnight."""
-    for activity, (opens, closes) in hours.items():
+    """Opening hours that a user has set, in minutes after midnight, as spans of the day."""
+    spans = {}
+    for activity, written in hours.items():
         if activity not in ACTIVITIES[1:]:
             raise InputError(f"'{activity}' cannot have opening hours. {suggestion(activity, ACTIVITIES[1:])}")
-        if not DAY_START <= opens < closes <= DAY_END:
-            raise InputError(
-                f"The opening hours of {activity} run from {clock(opens)} to {clock(closes)}. "
-                "Give an opening and a later closing time between 04:00 and 28:00."
-            )
-    return {activity: (int(opens), int(closes)) for activity, (opens, closes) in hours.items()}
+        opens, closes = spans[activity] = cast(tuple[int, int], within_day(*map(int, written)))
+        if min(written) < 0 or max(written) > DAY_END or opens >= closes:
+            raise InputError(f"By its opening hours, {span_fault(activity, *written)}")
+    return spans
 
 
 @dataclass(frozen=True)

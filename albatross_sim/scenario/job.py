@@ -6,7 +6,8 @@ from typing import Any, Literal
 from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.policy.files import Policy
-from albatross_sim.policy.people import marked, take_census, with_newcomers
+from albatross_sim.policy.newcomers import with_newcomers
+from albatross_sim.policy.people import marked, take_census
 from albatross_sim.policy.places import hours_changes, widest_hours
 from albatross_sim.policy.sensitivity import require_model_feels
 from albatross_sim.policy.stage import Stage, set_stage

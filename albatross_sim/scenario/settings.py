@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from albatross_sim.comparison import Emissions
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
-from albatross_sim.policy.fields import ClockTime
+from albatross_sim.policy.fields import WrittenTime
 from albatross_sim.policy.files import Policy, make_policy
 from albatross_sim.policy.sensitivity import require_learners_feel, require_stages
 from albatross_sim.region.hours import checked_opening_hours
@@ -104,7 +104,7 @@ class Scenario(Section):
     model: ModelSettings = ModelSettings()
     simulation: SimulationSettings = SimulationSettings()
     prices: Prices = Prices()
-    opening_hours: dict[str, tuple[ClockTime, ClockTime]] = Field(default_factory=dict)
+    opening_hours: dict[str, tuple[WrittenTime, WrittenTime]] = Field(default_factory=dict)
     emissions: Emissions = Emissions()
     lever: list[dict[str, Any]] = Field(default_factory=list)
 

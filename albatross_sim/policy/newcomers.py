@@ -1,0 +1,95 @@
+"""The households that levers add to a region."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.hashing import pick_by_weight, seeded_uniforms
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.levers import NewHouseholds
+from albatross_sim.policy.selection import area_of, group_of, households_of
+from albatross_sim.survey.data import Region, gather_groups
+from albatross_sim.survey.drawing import MOST_DRAWN_HOUSEHOLDS, Draw
+from albatross_sim.survey.roster import Roster, joined
+
+# New households are copies of at most this many.
+MOST_TEMPLATES = 5000
+# Steps of this size round a circle cover it evenly, however many are taken.
+GOLDEN_STEP = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True)
+class _Newcomers(Draw):
+    """Copies that are numbered within their zone, so that each keeps its id whatever is added elsewhere."""
+
+    # By zone: what stands between a template's id and the number of its copy.
+    tags: pd.Series = field(kw_only=True)
+
+    def take(self, start: int, stop: int) -> Region:
+        copies, position = super().take(start, stop), np.arange(start, min(stop, len(self)))
+        row = np.searchsorted(self._first_copy, position, side="right") - 1
+        number = pd.Series(position - self._first_copy[row] + 1).astype("str")
+        suffix = self.tags.array.take(self.home[row]) + number.array
+        first, members = gather_groups(self._first_member, self.template[row])
+        household = np.repeat(np.arange(len(row)), np.diff(first))
+        ids = self.region.households["household_id"].array.take(self.template[row]) + suffix
+        person_ids = self.region.persons["person_id"].array.take(members) + suffix.take(household)
+        return replace(
+            copies,
+            households=copies.households.assign(household_id=ids),
+            persons=copies.persons.assign(household_id=ids.take(household), person_id=person_ids),
+        )
+
+
+def _templates(policy: Policy, number: int, roster: Roster, seed: int) -> Region:
+    pool = list[Region]()
+    for people in roster.load_all():
+        has_member = households_of(people, group_of(policy, number, people))
+        ids = people.households["household_id"][has_member & (people.households["weight"] > 0)]
+        both = joined([*pool, people.subset(ids)])
+        ids = both.households["household_id"]
+        pool = [both.subset(ids.iloc[np.argsort(seeded_uniforms(ids, seed, "templates"))[:MOST_TEMPLATES]])]
+    if pool[0].households.empty:
+        raise policy.refusal(number, "no household has a member in its group. Widen the group.")
+    return pool[0]
+
+
+def _unused_mark(roster: Roster) -> str:
+    """The people may be those of an earlier run, with its new households among them."""
+    mark = "+"
+    for people in roster.load_all():
+        while people.households["household_id"].str.contains(mark, regex=False).any():
+            mark += "+"
+    return mark
+
+
+def _draw(pool: Region, zones: np.ndarray, tags: pd.Series, each: int, weight: float, seed: int) -> Draw:
+    """`each` copies in every one of these zones. A larger draw holds a smaller one."""
+    order = np.argsort(seeded_uniforms(pool.households["household_id"], seed, "draw order"))
+    weights, rows = pool.households["weight"].to_numpy()[order], []
+    for zone, start in zip(zones, seeded_uniforms(tags.iloc[zones], seed, "newcomers"), strict=True):
+        picked = order[pick_by_weight(weights, (start + GOLDEN_STEP * np.arange(each)) % 1)]
+        template, copies = np.unique(picked, return_counts=True)
+        rows.append((template, np.full(len(template), zone), copies))
+    template, home, copies = (np.concatenate(column) for column in zip(*rows, strict=True))
+    by_template = np.lexsort((home, template))
+    return _Newcomers(pool, template[by_template], home[by_template], copies[by_template], weight, tags=tags)
+
+
+def with_newcomers(policy: Policy, roster: Roster, seed: int) -> Roster:
+    """The roster and the new households, which are copies of those that have a member in the lever's group."""
+    levers = list(policy.of(NewHouseholds))
+    enlarged, mark = roster, _unused_mark(roster) if levers else ""
+    levers_in_zone = pd.Series(0, roster.zones.index)
+    for number, lever in levers:
+        area = area_of(policy, number, roster.zones)
+        zones = np.flatnonzero(area)
+        if (copies := lever.count / roster.mean_weight) > MOST_DRAWN_HOUSEHOLDS:
+            fault = f"a household stands for {roster.mean_weight:.3g} on average, so it needs {copies:,.0f} copies"
+            raise policy.refusal(number, f"{fault}. Give weights that add up to the region's households.")
+        levers_in_zone += area
+        tags = mark + roster.zones["zone_id"] + "." + levers_in_zone.astype("str") + "."
+        each, pool = max(round(copies / len(zones)), 1), _templates(policy, number, roster, seed)
+        enlarged = enlarged.extended(_draw(pool, zones, tags, each, lever.count / (each * len(zones)), seed))
+    return enlarged
