@@ -29,7 +29,7 @@ class Assignment:
     network: Network
     # The network's links, with flow, congested_minutes and saturation. A day has `day_columns` instead.
     links: pd.DataFrame
-    # Beckmann's, in vehicle-minutes, with tolls as minutes.
+    # Beckmann's, in vehicle-minutes, with tolls and distance as minutes.
     objective: float
     relative_gap: float
     converged: bool
@@ -44,6 +44,7 @@ class Assignment:
     delay_hours: float
     target_gap: float
     minutes_per_money: float
+    minutes_per_km: float
     warnings: tuple[str, ...] = ()
     periods: Mapping[str, "Assignment"] = field(default_factory=dict)
 
@@ -52,7 +53,7 @@ class Assignment:
 
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON."""
-        names = (*TOTALS, "relative_gap", "converged", "target_gap", "minutes_per_money")
+        names = (*TOTALS, "relative_gap", "converged", "target_gap", "minutes_per_money", "minutes_per_km")
         figures = {name: getattr(self, name) for name in names}
         periods = {"periods": {name: one.summary() for name, one in self.periods.items()}} if self.periods else {}
         return figures | {"iterations": len(self.history), "warnings": list(self.warnings)} | periods
@@ -70,7 +71,13 @@ def _hourly_matrix(network: Network, demand: np.ndarray) -> np.ndarray:
 
 
 def _assign_hour(
-    network: Network, demand: np.ndarray, minutes_per_money: float, gap: float, max_iterations: int, workers: int | None
+    network: Network,
+    demand: np.ndarray,
+    minutes_per_money: float,
+    minutes_per_km: float,
+    gap: float,
+    max_iterations: int,
+    workers: int | None,
 ) -> Assignment:
     links, arcs, matrix = network.links, Arcs.of(network, "car"), _hourly_matrix(network, demand)
     free, alpha, beta, toll = (links[name].to_numpy(float) for name in ("minutes", "alpha", "beta", "toll"))
@@ -83,12 +90,13 @@ def _assign_hour(
         warnings.append(f"{unroutable:,.1f} of {trips:,.1f} trips have no path by car, and are on no link ({pairs}).")
     matrix[no_path] = 0
 
-    toll_minutes, flow, gaps = toll * minutes_per_money, np.zeros(len(links)), list[float]()
+    fixed_cost = toll * minutes_per_money + links["km"].to_numpy(float) * minutes_per_km
+    flow, gaps = np.zeros(len(links)), list[float]()
     if matrix.any():
-        flow, gaps = equilibrium_flows(arcs, links, toll_minutes, matrix, GAP_MARGIN * gap, max_iterations, workers)
+        flow, gaps = equilibrium_flows(arcs, links, fixed_cost, matrix, GAP_MARGIN * gap, max_iterations, workers)
     saturation = np.divide(flow, links["capacity"].to_numpy(float), out=np.zeros(len(links)), where=flow > 0)
     delay = free * alpha * saturation**beta
-    cost, used = free + delay + toll_minutes, matrix > 0
+    cost, used = free + delay + fixed_cost, matrix > 0
     spent, least = (flow * cost).sum(), (matrix[used] * least_costs(arcs, cost)[used]).sum()
     # Flows that lost trips would cost less than the least, so the sign must not hide that.
     relative_gap = float(abs(spent - least) / max(spent, least)) if spent or least else 0.0
@@ -105,7 +113,7 @@ def _assign_hour(
     return Assignment(
         network,
         links.assign(flow=flow, congested_minutes=free + delay, saturation=saturation),
-        objective=float((flow * (free + delay / (beta + 1) + toll_minutes)).sum()),
+        objective=float((flow * (free + delay / (beta + 1) + fixed_cost)).sum()),
         relative_gap=relative_gap,
         converged=relative_gap <= gap,
         history=pd.DataFrame({"iteration": np.arange(1, len(gaps) + 1), "relative_gap": np.array(gaps, float)}),
@@ -117,6 +125,7 @@ def _assign_hour(
         delay_hours=float((flow * delay).sum() / 60),
         target_gap=gap,
         minutes_per_money=minutes_per_money,
+        minutes_per_km=minutes_per_km,
         warnings=tuple(warnings),
     )
 
@@ -145,25 +154,42 @@ def _whole_day(periods: Mapping[str, Assignment]) -> Assignment:
     )
 
 
+def _weights(network: Network, per_money: float | None, per_km: float | None) -> tuple[float, float]:
+    tolled = network.links["link_id"][network.links["car"] & (network.links["toll"] > 0)]
+    if per_money is None and not network.minutes_per_money and len(tolled):
+        raise InputError(
+            f"{network.source} has tolls on {len(tolled):,} links ({first_ids(tolled)}), and does not say what they "
+            "are worth. Give the minutes that a toll of 1 costs a driver with --minutes-per-money, or 0 to ignore them."
+        )
+    per_money = network.minutes_per_money if per_money is None else per_money
+    per_km = network.minutes_per_km if per_km is None else per_km
+    if not (0 <= per_money < np.inf and 0 <= per_km < np.inf):
+        raise InputError("Give minutes per money, and minutes per km, of 0 or more.")
+    return per_money, per_km
+
+
 def assign(
     network: Network,
     demand: np.ndarray | pd.DataFrame | Demand,
     *,
-    minutes_per_money: float = 0.0,
+    minutes_per_money: float | None = None,
+    minutes_per_km: float | None = None,
     gap: float = GAP,
     max_iterations: int = MAX_ITERATIONS,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Assignment:
-    """Find the flows at which no driver has a cheaper path, in minutes + toll * minutes_per_money.
+    """Find the flows at which no driver has a cheaper path, in minutes plus the weighted toll and km.
 
     `demand` is vehicles an hour: a matrix in the order of `zone_ids`, a table of origin, destination and trips, or
-    what `read_demand` gives. The result does not depend on `workers`.
+    what `read_demand` gives. The two weights are by default the network's own.
+    The result does not depend on `workers`.
     """
     require_aequilibrae()
-    if not (0 < gap < 1 and max_iterations >= 1 and 0 <= minutes_per_money < np.inf):
-        raise InputError("Give a gap between 0 and 1, at least 1 iteration, and minutes per money of 0 or more.")
-    options = minutes_per_money, gap, max_iterations, workers
+    weights = _weights(network, minutes_per_money, minutes_per_km)
+    if not (0 < gap < 1 and max_iterations >= 1):
+        raise InputError("Give a gap between 0 and 1, and at least 1 iteration.")
+    options = *weights, gap, max_iterations, workers
     progress("Assigning")
     if isinstance(demand, pd.DataFrame):
         demand = demand_from_frame(demand, network)
@@ -174,9 +200,5 @@ def assign(
             progress(f"Assigning {name}".strip())
             periods[name] = _assign_hour(network, matrix, *options)
         result = periods[""] if "" in periods else _whole_day(periods)
-    else:
-        result = _assign_hour(network, demand, *options)
-    if not minutes_per_money and (tolled := int((network.links["toll"] > 0).sum())):
-        ignored = f"Drivers ignore the tolls on {tolled:,} links. Say what they are worth with --minutes-per-money."
-        result = replace(result, warnings=(*result.warnings, ignored))
-    return result
+        return replace(result, warnings=(*demand.warnings, *result.warnings))
+    return _assign_hour(network, demand, *options)

@@ -9,10 +9,19 @@ from scipy.spatial import KDTree
 
 from albatross_sim.errors import InputError
 from albatross_sim.network.building import ALPHA, BETA
-from albatross_sim.network.model import LINK_COLUMNS, MOST_ZONES, NETWORK_MODES, Network, first_ids, require_few
+from albatross_sim.network.model import (
+    LINK_COLUMNS,
+    MOST_ZONES,
+    NETWORK_MODES,
+    Network,
+    first_ids,
+    require_few,
+    unused_prefix,
+)
 from albatross_sim.network.paths import Arcs
 from albatross_sim.network.road_types import ROAD_TYPES, assumed_for
 from albatross_sim.region.distance import ROUTE_KM_PER_CROW_KM, paired_crow_km, points_in_space
+from albatross_sim.survey.cells import without_point_zero
 
 FARTHEST_KM = 10.0
 CONNECTORS = 3
@@ -66,14 +75,20 @@ def _connectors(network: Network, zones: pd.DataFrame) -> pd.DataFrame:
             "Give its nodes coordinates and a crs, or give a node each zone's id."
         )
     out = by_mode.groupby(["from_node", "to_node"], sort=False, as_index=False).max()
-    out["km"] *= ROUTE_KM_PER_CROW_KM
+    return out.assign(km=out["km"] * ROUTE_KM_PER_CROW_KM)
+
+
+def with_centroids(network: Network, centroids: pd.DataFrame, out: pd.DataFrame) -> Network:
+    """With these nodes, joined both ways by the connectors `out`, which have their ends, km and modes."""
     out = out.assign(
         link_id=out["from_node"] + " to " + out["to_node"], name="", road_type="connector", is_connector=True,
         minutes=60 * out["km"] / ROAD_TYPES["connector"].km_per_hour, capacity=np.inf, alpha=ALPHA, beta=BETA,
         toll=0.0, geometry=None,
     )  # fmt: skip
     back = out.assign(from_node=out["to_node"], to_node=out["from_node"])
-    return pd.concat([out, back])[list(LINK_COLUMNS)].astype(network.links.dtypes[list(LINK_COLUMNS)])
+    connectors = pd.concat([out, back])[list(LINK_COLUMNS)].astype(network.links.dtypes[list(LINK_COLUMNS)])
+    nodes = pd.concat([network.nodes, centroids[["node_id", "lon", "lat"]].assign(is_centroid=True)], ignore_index=True)
+    return replace(network, nodes=nodes, links=pd.concat([network.links, connectors], ignore_index=True))
 
 
 def _own_nodes(network: Network, zones: pd.DataFrame) -> pd.Series:
@@ -81,6 +96,9 @@ def _own_nodes(network: Network, zones: pd.DataFrame) -> pd.Series:
     own = zones["zone_id"].map(dict(zip(network.zone_ids, network.zone_nodes, strict=True))).astype("str")
     if not network.zone_ids and network.nodes["lon"].isna().all():
         own = zones["zone_id"].where(network.node_rows(zones["zone_id"]) >= 0)
+    if network.nodes["lon"].notna().any():
+        # Free connectors would put neighbouring areas no distance apart.
+        own = own.mask(zones["zone_id"].isin(network.areas) & zones[["lon", "lat"]].notna().all(axis=1))
     far = paired_crow_km(zones, network.nodes.set_index("node_id").reindex(own)) > FARTHEST_NAMESAKE_KM
     if far.any():
         raise InputError(
@@ -96,12 +114,9 @@ def attach_zones(network: Network, zones: pd.DataFrame) -> Network:
         raise InputError("The zones need a column zone_id, with each id once.")
     require_few("The zones table", len(zones), "zones", MOST_ZONES)
     zones = zones.reindex(columns=["zone_id", "lon", "lat"]).astype({"zone_id": "str", "lon": float, "lat": float})
-    zones = zones.reset_index(drop=True)
+    zones = zones.assign(zone_id=without_point_zero(zones["zone_id"])).reset_index(drop=True)
     own = _own_nodes(network, zones)
-    prefix = "zone "
-    while (network.node_rows(prefix + zones["zone_id"][own.isna()]) >= 0).any():
-        prefix = f"new {prefix}"
-    zones["node_id"] = own.fillna(prefix + zones["zone_id"])
+    zones["node_id"] = own.fillna(unused_prefix(network, zones["zone_id"][own.isna()]) + zones["zone_id"])
     new = zones[own.isna()]
     if len(unplaced := new["zone_id"][new[["lon", "lat"]].isna().any(axis=1)]):
         raise InputError(
@@ -109,8 +124,6 @@ def attach_zones(network: Network, zones: pd.DataFrame) -> Network:
             f"({first_ids(unplaced)}). Give them coordinates, or use the network's zone ids."
         )
     if len(new):
-        centroids = new[["node_id", "lon", "lat"]].assign(is_centroid=True)
-        nodes = pd.concat([network.nodes, centroids], ignore_index=True)
-        links = pd.concat([network.links, _connectors(network, new)], ignore_index=True)
-        network = replace(network, nodes=nodes, links=links)
+        network = with_centroids(network, new, _connectors(network, new))
+    network = replace(network, areas=network.areas.difference(new["zone_id"]))
     return network.with_zones(zones["zone_id"], zones["node_id"])

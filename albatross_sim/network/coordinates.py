@@ -5,13 +5,39 @@ import pandas as pd
 import shapely
 
 from albatross_sim.errors import InputError
+from albatross_sim.network.impossible import are_apart, are_nines
 from albatross_sim.region.distance import paired_crow_km
 
 NO_PLACE = "So there is no map, lengths are not checked, and zones can be attached only by their ids."
+# A plane starts at its own corner or middle. Degrees lie farther from 0, 0 than this share of their range.
+NEAR_ORIGIN = 0.25
+# Among fewer nodes, one at 0, 0 may well be there.
+FEWEST_TO_TELL = 4
 
 
 def _could_be_degrees(xy: np.ndarray) -> bool:
     return bool((np.abs(xy[np.isfinite(xy).all(axis=1)]) <= (180, 90)).all())
+
+
+def _is_plane(known: np.ndarray) -> bool:
+    """Whole numbers are a sketch on squared paper, even if they are small."""
+    from_origin = np.abs(np.clip(0, known.min(axis=0), known.max(axis=0)))
+    is_at_origin = (from_origin <= NEAR_ORIGIN * np.ptp(known, axis=0).max()).all()
+    return bool(is_at_origin or not _could_be_degrees(known) or not (known % 1).any())
+
+
+def placed(source: str, xy: pd.DataFrame) -> np.ndarray:
+    """The coordinates, by node id, with none for a node that was left at 0, 0 far from the rest. Codes are refused."""
+    at_zero, is_unplaced = (xy == 0).all(axis=1), xy.isna().any(axis=1)
+    for axis, values in xy.items():
+        if len(codes := values[are_apart(values.mask(at_zero), are_nines(values))]):
+            raise InputError(
+                f"{source}, node {codes.index[0]}, column {axis}: {codes.iloc[0]:.10g} is far from all the other "
+                "nodes, and looks like a code for a missing value. Give the true value, or none."
+            )
+    if len(xy) > FEWEST_TO_TELL:
+        is_unplaced |= xy.apply(are_apart, suspect=at_zero).any(axis=1)
+    return np.where(is_unplaced.to_numpy()[:, None], np.nan, xy.to_numpy(float))
 
 
 def in_degrees(source: str, xy: np.ndarray, lines: np.ndarray, crs: object) -> tuple[np.ndarray, np.ndarray, list[str]]:
@@ -21,8 +47,7 @@ def in_degrees(source: str, xy: np.ndarray, lines: np.ndarray, crs: object) -> t
     if not len(known):
         return xy, np.full(len(lines), None), []
     if crs is None:
-        # Whole numbers are a sketch on squared paper, even if they are small.
-        if _could_be_degrees(xy) and (known % 1).any():
+        if not _is_plane(known):
             return xy, lines, []
         warning = f"{source}: the coordinates are not degrees, and no crs is given. {NO_PLACE}"
         return np.full_like(xy, np.nan), np.full(len(lines), None), [warning]

@@ -9,10 +9,11 @@ import pandas as pd
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.network.attaching import attach_zones
+from albatross_sim.network.impossible import require_possible
 from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_few
 from albatross_sim.network.reading import require_small_file
 from albatross_sim.network.tables import parse_columns
-from albatross_sim.network.tntp import files_ending, read_tntp_trips
+from albatross_sim.network.tntp import TRIPS, files_named, read_tntp_trips
 from albatross_sim.survey.cells import Id, Label, Number
 from albatross_sim.survey.files import find_table, frame_table, is_parquet, read_table
 from albatross_sim.survey.grid import header_key
@@ -33,6 +34,7 @@ COLUMNS = {
     "mode": Column(Label(MODES, {"auto": "car"})),
     "period": Column(Label(PERIODS)),
 }
+PERIOD_ENDS = dict.fromkeys(("demand_period_starting_hours", "demand_period_ending_hours"), Column(Number(0, 48)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Demand:
     trips: pd.DataFrame
     # A run's zones, which take the place of the network's.
     zones: pd.DataFrame | None = None
+    warnings: tuple[str, ...] = ()
 
     def scaled(self, factor: float) -> "Demand":
         return replace(self, trips=self.trips.assign(trips=self.trips["trips"] * factor))
@@ -94,6 +97,7 @@ def _parsed(table: Table) -> pd.DataFrame:
 
 
 def _checked(source: str, trips: pd.DataFrame, network: Network) -> Demand:
+    require_possible(source, "row", trips[["trips"]])
     _require_known_zones(Table(source, trips), network)
     return Demand(trips.reset_index(drop=True))
 
@@ -127,10 +131,27 @@ def _read_run(folder: Path) -> Demand:
 
 
 def _file_in(folder: Path) -> Path:
-    found = files_ending(folder, "trips.tntp") or [path for path in [find_table(folder, "demand")] if path]
+    found = files_named(folder, TRIPS) or [path for path in [find_table(folder, "demand")] if path]
     if len(found) != 1:
         raise InputError(f"{folder} is not a run, and has no single _trips.tntp or demand.csv. Name the file.")
     return found[0]
+
+
+def _in_an_hour(demand: Demand, folder: Path, encoding: str) -> Demand:
+    """DTALite's demand is that of the period in its settings."""
+    path = folder / "settings.csv"
+    # Older versions keep other settings, in sections, under the same name.
+    if "period" in demand.trips or not path.is_file() or b"demand_period_ending_hours" not in path.read_bytes():
+        return demand
+    problems = Problems()
+    ends = parse_columns(read_table(path, PERIOD_ENDS, encoding=encoding), PERIOD_ENDS, problems).dropna()
+    problems.raise_if_any()
+    if ends.shape[1] < len(PERIOD_ENDS) or ends.empty or (hours := ends.iloc[0, 1] - ends.iloc[0, 0]) == 1:
+        return demand
+    if hours <= 0:
+        raise InputError(f"{path}: the demand period does not end after it starts. Correct its hours.")
+    warning = f"{path} says that the demand is that of {hours:g} hours, so their mean hour is assigned."
+    return replace(demand.scaled(1 / hours), warnings=(warning,))
 
 
 def read_demand(path: Path | str, network: Network, *, matrix: str | None = None, encoding: str = "utf-8") -> Demand:
@@ -152,4 +173,5 @@ def read_demand(path: Path | str, network: Network, *, matrix: str | None = None
         trips = _parsed(read_table(path, [name for names in HEADERS.values() for name in names], encoding=encoding))
     if trips.empty:
         raise InputError(f"{path} has no car trips. Add rows of origin, destination and trips.")
-    return _checked(str(path), trips, network)
+    demand = _checked(str(path), trips, network)
+    return _in_an_hour(demand, path.parent, encoding) if find_table(path.parent, "link") else demand

@@ -46,7 +46,7 @@ def _summing_exactly(demand: np.ndarray) -> np.ndarray:
     return np.rint(demand / unit) * unit
 
 
-def _link_table(arcs: Arcs, links: pd.DataFrame, toll_minutes: np.ndarray) -> pd.DataFrame:
+def _link_table(arcs: Arcs, links: pd.DataFrame, fixed_cost: np.ndarray) -> pd.DataFrame:
     """The arcs, then a free link out of and into each zone.
 
     AequilibraE lets paths cross all zones or none. Here they cross none, and `arcs` settles which nodes they cross.
@@ -68,7 +68,7 @@ def _link_table(arcs: Arcs, links: pd.DataFrame, toll_minutes: np.ndarray) -> pd
             "b_node": np.concatenate([first_vertex + arcs.head, first_vertex + arcs.origins, zones]),
             "direction": 1,
             "minutes": column(minutes, NO_TIME),
-            "cost": column(minutes + toll_minutes[arcs.link], NO_TIME),
+            "cost": column(minutes + fixed_cost[arcs.link], NO_TIME),
             "capacity": column(np.where(is_fixed, 1, capacity), 1),
             "alpha": column(np.where(is_fixed, 0, alpha), 0),
             "beta": column(np.where(is_fixed, 1, beta), 1),
@@ -79,7 +79,7 @@ def _link_table(arcs: Arcs, links: pd.DataFrame, toll_minutes: np.ndarray) -> pd
 def equilibrium_flows(
     arcs: Arcs,
     links: pd.DataFrame,
-    toll_minutes: np.ndarray,
+    fixed_cost: np.ndarray,
     demand: np.ndarray,
     gap: float,
     max_iterations: int,
@@ -95,7 +95,7 @@ def equilibrium_flows(
     matrix = AequilibraeMatrix(index=zones)
     matrix["cars"] = _summing_exactly(demand)
     job = TrafficAssignment(
-        network=Network(_link_table(arcs, links, toll_minutes), centroids=zones),
+        network=Network(_link_table(arcs, links, fixed_cost), centroids=zones),
         classes=[TrafficClass(name="cars", mode="c", cost="cost", demand=matrix)],
         time_field="minutes",
         capacity_field="capacity",

@@ -9,10 +9,20 @@ import shapely
 
 from albatross_sim.errors import InputError
 from albatross_sim.network.building import build_network
-from albatross_sim.network.coordinates import in_degrees, straight_km
+from albatross_sim.network.coordinates import in_degrees, placed, straight_km
+from albatross_sim.network.gmns_dialects import (
+    VDF_FIELDS,
+    is_capacity_of_all_lanes,
+    later_periods,
+    require_modelled,
+    with_standard_names,
+)
+from albatross_sim.network.gmns_zones import find_zones, with_areas
+from albatross_sim.network.impossible import MOST_CURVE, MOST_KM_PER_HOUR, MOST_LANES, limited, require_possible
 from albatross_sim.network.model import NETWORK_MODES, Network, first_ids
+from albatross_sim.network.road_types import assumed_for
 from albatross_sim.network.tables import parse_columns
-from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, settle_length_unit, unit_named
+from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, proven_unit, settle_length_unit, unit_named
 from albatross_sim.survey.cells import Flag, Id, Number, without_missing_marks
 from albatross_sim.survey.files import find_table, read_table
 from albatross_sim.survey.problems import Problems, Table
@@ -24,7 +34,9 @@ TABLES = {
     "link": {
         **dict.fromkeys(("link_id", "from_node_id", "to_node_id"), KEY),
         **dict.fromkeys(("name", "facility_type", "allowed_uses", "geometry", "geometry_id"), TEXT),
-        **dict.fromkeys(("length", "capacity", "free_speed", "lanes", "toll", "vdf_alpha", "vdf_beta"), AMOUNT),
+        **dict.fromkeys(("length", "capacity", "free_speed", "lanes", "toll"), AMOUNT),
+        **{f"vdf_{field}": AMOUNT for field in (*VDF_FIELDS, "length_mi", "free_speed_mph")},
+        "vdf_allowed_uses": TEXT,
         "directed": Column(Flag()),
         "dir_flag": SIGNED,
     },
@@ -41,16 +53,22 @@ USES = {
 CONNECTOR_SHARE = 0.9
 
 
-def _read(folder: Path, name: str, encoding: str, problems: Problems) -> Table:
-    """With every column of the table, empty where the file lacks it. An absent file has no rows."""
-    columns, path = TABLES[name], find_table(folder, name)
+def _read(folder: Path, name: str, encoding: str) -> Table:
+    """An absent file has no rows."""
+    path = find_table(folder, name)
     if path is None and name in ("node", "link"):
         raise InputError(f"{folder} has no {name}.csv. A GMNS network needs node.csv and link.csv.")
-    frame = parse_columns(read_table(path, columns, encoding=encoding), columns, problems) if path else pd.DataFrame()
+    return read_table(path, TABLES[name], encoding=encoding) if path else Table("", pd.DataFrame())
+
+
+def _parsed(name: str, table: Table, problems: Problems) -> Table:
+    """With every column of the table, empty where the file lacks it."""
+    columns, table = TABLES[name], with_standard_names(table)
+    frame = parse_columns(table, columns, problems) if table.source else table.frame
     frame = frame.reindex(columns=list(columns))
     for optional in (header for header, column in columns.items() if column is TEXT):
         frame[optional] = without_missing_marks(frame[optional].astype("str"))
-    return Table(str(path), frame)
+    return Table(table.source, frame)
 
 
 def _require_sound_ids(node: Table, link: Table, problems: Problems) -> None:
@@ -78,30 +96,15 @@ def _modes(link: pd.DataFrame, groups: pd.DataFrame) -> dict[str, pd.Series]:
     def names(text: str) -> set[str]:
         return set(re.findall(r"\w+", text.lower()))
 
-    allows = {}
+    allows, allowed = {}, link["vdf_allowed_uses"].fillna(link["allowed_uses"])
     for mode in NETWORK_MODES:
         uses = set(USES[mode])
         # Groups may hold groups.
         for _ in range(len(groups)):
             uses |= {group.lower() for group, members in groups.to_numpy() if names(members) & uses}
-        distinct = {text: bool(names(text) & uses) for text in link["allowed_uses"].dropna().unique()}
-        allows[mode] = link["allowed_uses"].map(distinct).astype("boolean")
+        distinct = {text: bool(names(text) & uses) for text in allowed.dropna().unique()}
+        allows[mode] = allowed.map(distinct).astype("boolean")
     return allows
-
-
-def _zones(node: pd.DataFrame, link: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """The zone of each node that stands for one, and which nodes are centroids. GMNS itself marks neither."""
-    is_centroid = node["node_type"].str.lower().str.contains("centroid", na=False)
-    zone = node["zone_id"].mask(node["zone_id"].isin(["0", "-1"]) & (node["zone_id"] != node["node_id"]))
-    if is_centroid.any():
-        own = zone[is_centroid].fillna(node["node_id"])
-        return own if own.is_unique else node["node_id"][is_centroid], is_centroid
-    if zone.dropna().is_unique:
-        return zone.dropna(), is_centroid
-    # zone_id is then the area that a node lies in, and a centroid is the node that bears its number.
-    own = zone[zone == node["node_id"]]
-    are_joined = (link["from_node_id"].isin(own) & link["to_node_id"].isin(own)).any()
-    return own, node["node_id"].isin(own) & (not are_joined)
 
 
 def _connectors(link: pd.DataFrame, centroids: pd.Series) -> pd.Series:
@@ -111,10 +114,38 @@ def _connectors(link: pd.DataFrame, centroids: pd.Series) -> pd.Series:
     return (share >= CONNECTOR_SHARE).astype("boolean").replace(False, pd.NA)
 
 
+def _require_possible(link: Table, is_road: pd.Series, kph_per_unit: float) -> None:
+    """Connectors are given any speed, lanes and capacity that will keep them free."""
+    most = {
+        "free_speed": MOST_KM_PER_HOUR / kph_per_unit,
+        "vdf_free_speed_mph": MOST_KM_PER_HOUR / KPH_PER_UNIT["mph"],
+        "lanes": MOST_LANES,
+        **dict.fromkeys(("vdf_alpha", "vdf_beta"), MOST_CURVE),
+    }
+    capacities = link.frame[["capacity", "vdf_cap"]].apply(limited)
+    of_roads = link.frame[list(most)].join(capacities).where(is_road, axis=0)
+    of_all = link.frame[["length", "vdf_length_mi", "vdf_fftt", "toll", "vdf_toll", "vdf_plf"]]
+    require_possible(link.source, "row", of_all.join(of_roads), most)
+
+
+def _capacities(link: pd.DataFrame, is_of_all_lanes: bool) -> dict[str, pd.Series]:
+    stated, lanes, of_curve, load_factor = (
+        link[name].replace(0, np.nan) for name in ("capacity", "lanes", "vdf_cap", "vdf_plf")
+    )
+    # DTALite divides the mean hour's flow by the peak load factor, which is to multiply the capacity by it.
+    stated = stated * load_factor.fillna(1)
+    if is_of_all_lanes:
+        return {"capacity": of_curve.fillna(stated), "lanes": lanes}
+    return {"capacity": of_curve, "lane_capacity": stated, "lanes": lanes.mask(link["lanes"].isna() & (stated > 0), 1)}
+
+
 def read_gmns(folder: Path, length_unit: str | None, speed_unit: str | None, crs: str | None, encoding: str) -> Network:
     problems = Problems()
-    tables = {name: _read(folder, name, encoding, problems) for name in TABLES}
+    as_read = {name: _read(folder, name, encoding) for name in TABLES}
+    tables = {name: _parsed(name, table, problems) for name, table in as_read.items()}
+    headers = as_read["link"].frame.columns
     problems.raise_if_any()
+    require_modelled(tables["link"], problems)
     _require_sound_ids(tables["node"], tables["link"], problems)
     node, link, source = tables["node"].frame, tables["link"].frame, tables["link"].source
     config = tables["config"].frame.head(1).stack().dropna().droplevel(0).to_dict()
@@ -122,43 +153,57 @@ def read_gmns(folder: Path, length_unit: str | None, speed_unit: str | None, crs
     def declared(key: str, units: dict[str, float]) -> str | None:
         return unit_named(config[key], units, f"{tables['config'].source}, column {key}") if key in config else None
 
-    xy, lines = node[["x_coord", "y_coord"]].to_numpy(float), _lines(link, tables["geometry"].frame)
+    xy = placed(tables["node"].source, node.set_index("node_id")[["x_coord", "y_coord"]])
+    lines = _lines(link, tables["geometry"].frame)
     crs = crs or config.get("crs", "").removesuffix(".0")
     degrees, lines, warnings = in_degrees(tables["node"].source, xy, lines, crs or None)
-    zones, is_centroid = _zones(node, link)
+    zones, is_centroid, areas = find_zones(node, link)
     nodes = node[["node_id"]].assign(lon=degrees[:, 0], lat=degrees[:, 1], is_centroid=is_centroid)
     links = link[["link_id", "name"]].assign(from_node=link["from_node_id"], to_node=link["to_node_id"])
 
-    if length_unit is None and link["length"].notna().any():
+    # DTALite's own columns state their units, and it prefers them.
+    km = link["vdf_length_mi"].replace(0, np.nan) * KM_PER_UNIT["mile"]
+    km_per_hour = link["vdf_free_speed_mph"].replace(0, np.nan) * KPH_PER_UNIT["mph"]
+    if length_unit is None and (km.isna() & (link["length"] > 0)).any():
         lengths, straight = link["length"].to_numpy(), straight_km(nodes, links)
-        length_unit, about_unit = settle_length_unit(source, lengths, straight, declared("long_length", KM_PER_UNIT))
+        stated = declared("long_length", KM_PER_UNIT) or proven_unit(lengths, km.to_numpy())
+        length_unit, about_unit = settle_length_unit(source, lengths, straight, stated)
         warnings += about_unit
     speed_unit = speed_unit or declared("speed", KPH_PER_UNIT)
     if speed_unit is None:
         speed_unit = "mph" if length_unit in ("mile", "foot") else "kph"
-        if link["free_speed"].notna().any():
+        if (link["free_speed"].notna() & km_per_hour.isna() & link["vdf_fftt"].isna()).any():
             warnings.append(f"{source} gives no unit for free_speed, so {speed_unit} is assumed. See --speed-unit.")
     if blank := link["directed"].isna().sum():
         warnings.append(f"{source}: {blank:,} links do not say whether they are directed, and are read as one-way.")
+    if later := later_periods(headers):
+        warnings.append(f"{source} has several periods. The first is read, and not {first_ids(later)}.")
+    if is_of_all_lanes := is_capacity_of_all_lanes(link, headers):
+        warnings.append(f"{source}: capacity is inferred to be that of all lanes, as osm2gmns 1 writes it.")
 
     links = links.assign(
         two_way=~link["directed"].astype("boolean").fillna(True).astype(bool),
         road_type=link["facility_type"],
-        km=link["length"] * KM_PER_UNIT[length_unit or "km"],
-        km_per_hour=link["free_speed"].replace(0, np.nan) * KPH_PER_UNIT[speed_unit],
-        lane_capacity=link["capacity"].replace(0, np.nan),
-        lanes=link["lanes"].replace(0, np.nan).mask(link["lanes"].isna() & (link["capacity"] > 0), 1),
+        km=km.fillna(link["length"] * KM_PER_UNIT[length_unit or "km"]),
+        km_per_hour=km_per_hour.fillna(link["free_speed"].replace(0, np.nan) * KPH_PER_UNIT[speed_unit]),
+        minutes=link["vdf_fftt"] if link["vdf_fftt"].any() else np.nan,
+        **_capacities(link, is_of_all_lanes),
         alpha=link["vdf_alpha"],
         beta=link["vdf_beta"],
-        toll=link["toll"] / (100 if "cent" in config.get("currency", "").lower() else 1),
+        toll=link["vdf_toll"].replace(0, np.nan).fillna(link["toll"])
+        / (100 if "cent" in config.get("currency", "").lower() else 1),
         is_connector=_connectors(link, nodes["node_id"][is_centroid]),
         geometry=lines,
         **_modes(link, tables["use_group"].frame),
     )
     touches_zone = links[["from_node", "to_node"]].isin(node["node_id"][zones.index].tolist()).any(axis=1)
+    leaves_centroid = links[["from_node", "to_node"]].isin(node["node_id"][is_centroid].tolist()).any(axis=1)
+    is_connector = leaves_centroid | links["is_connector"].notna() | assumed_for(link["facility_type"])["is_connector"]
+    _require_possible(tables["link"], ~is_connector, KPH_PER_UNIT[speed_unit])
     no_lanes = (link["lanes"] == 0) & links["car"].isna() & ~touches_zone
     links["car"] = links["car"].mask(no_lanes, False)
     if no_lanes.any():
         ids = first_ids(links["link_id"][no_lanes])
         warnings.append(f"{source}: {no_lanes.sum():,} links have 0 lanes, and are closed to cars ({ids}).")
-    return build_network(source, nodes, links, dict(zip(zones, node["node_id"][zones.index], strict=True)), warnings)
+    network = build_network(source, nodes, links, dict(zip(zones, node["node_id"][zones.index], strict=True)), warnings)
+    return with_areas(network, areas.set_axis(node["node_id"][areas.index])) if len(areas) else network

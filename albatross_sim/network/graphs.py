@@ -12,19 +12,23 @@ import shapely
 
 from albatross_sim.errors import InputError
 from albatross_sim.network.building import build_network
-from albatross_sim.network.coordinates import in_degrees, straight_km
+from albatross_sim.network.coordinates import in_degrees, placed, straight_km
+from albatross_sim.network.impossible import MOST_CURVE, MOST_KM_PER_HOUR, MOST_LANES, limited, require_possible
 from albatross_sim.network.model import MOST_LINKS, NETWORK_MODES, Network, require_few
+from albatross_sim.network.road_types import road_type
 from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, settle_length_unit, unit_named
-from albatross_sim.survey.cells import FLAGS
+from albatross_sim.survey.cells import FLAGS, without_point_zero
 
 OWN_NUMBERS = ("km", "minutes", "capacity", "alpha", "beta", "toll")
 # OpenStreetMap's keys for each mode, the most particular first.
 ACCESS_KEYS = {
-    "car": ("motorcar", "motor_vehicle", "access"),
-    "bike": ("bicycle", "access"),
+    "car": ("motorcar", "motor_vehicle", "vehicle", "access"),
+    "bike": ("bicycle", "vehicle", "access"),
     "walk": ("foot", "access"),
 }
-CLOSED, OPEN = ("no", "private"), ("yes", "designated")
+GENERAL_KEYS = ("vehicle", "access")
+CLOSED, OPEN = {"no", "private", "agricultural", "forestry", "emergency", "military"}, {"yes", "designated"}
+MOST = {"speed_kph": MOST_KM_PER_HOUR, "lanes": MOST_LANES, "beta": MOST_CURVE}
 TAGGED_NUMBER = re.compile(r"(\d+(?:\.\d+)?)\s*(mph)?")
 # A list as GraphML stores it: Python's way of printing one.
 LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s]+)""")
@@ -60,14 +64,22 @@ def _tagged(value: Any) -> list[float]:
     return [float(part[1]) * KPH_PER_UNIT[part[2] or "kph"] for part in parts if part and float(part[1])]
 
 
-def _allows(edge: Mapping[str, Any], mode: str) -> bool | None:
+def _allows(edge: Mapping[str, Any], mode: str, road_types: list[str]) -> bool:
+    """An edge that OSMnx has merged from several ways is open only if all of them are."""
     if (own := _flag(edge, mode)) is not None:
         return own
-    for key in ACCESS_KEYS[mode]:
-        if tags := _items(edge.get(key)):
-            # A general "yes" does not open a footway to cars.
-            return False if tags[0] in CLOSED else True if tags[0] in OPEN and key != "access" else None
-    return None
+    is_barred = not all(getattr(road_type(name), mode) for name in road_types)
+    key = next((key for key in ACCESS_KEYS[mode] if _items(edge.get(key))), "")
+    tags = set(_items(edge.get(key)))
+    if tags & CLOSED:
+        return False
+    # A general "yes" does not open a footway to cars. Nor does the tag of a street that it was merged with.
+    is_opened = tags and tags <= OPEN and key not in GENERAL_KEYS and not (mode == "car" and len(road_types) > 1)
+    return bool(is_opened) or not is_barred
+
+
+def _slowest(road_types: list[str]) -> str:
+    return min(road_types, key=lambda name: (road_type(name).car, road_type(name).km_per_hour), default="")
 
 
 def _line(value: Any) -> shapely.LineString | None:
@@ -84,25 +96,28 @@ def _link(start: str, end: str, edge: Mapping[str, Any], is_directed: bool) -> d
     # OpenStreetMap counts the lanes of both directions together.
     lanes = min(_tagged(edge.get("lanes")), default=np.nan) / (2 if one_way and not any(one_way) else 1)
     speeds = _tagged(edge.get("speed_kph")) or _tagged(edge.get("maxspeed"))
+    for name in ("speed_kph", "maxspeed", "lanes"):
+        if any(re.match(r"-\d", item) for item in _items(edge.get(name))):
+            raise InputError(f"{name} is {str(edge[name])[:60]!r}. Give a number above 0, or none.")
     ids = _items(edge.get("link_id")) or _items(edge.get("osmid"))
+    road_types = _items(edge.get("road_type")) or _items(edge.get("highway"))
     # OpenStreetMap's toll says only whether there is one.
     is_tag = any(item.isalpha() for item in _items(edge.get("toll")))
     link: dict[str, Any] = {name: _number(edge, name) for name in OWN_NUMBERS if not (name == "toll" and is_tag)}
-    if np.isnan(link["minutes"]):
-        link["minutes"] = _number(edge, "travel_time") / 60
     return link | {
         "link_id": "+".join(ids) or "-".join(sorted((start, end))),
         "from_node": start,
         "to_node": end,
         "two_way": two_way,
         "name": " / ".join(_items(edge.get("name")) or _items(edge.get("ref"))),
-        "road_type": next(iter(_items(edge.get("road_type")) or _items(edge.get("highway"))), ""),
+        "road_type": _slowest(road_types),
         "length": _number(edge, "length"),
+        "travel_time": _number(edge, "travel_time"),
         "km_per_hour": fmean(speeds) if speeds else np.nan,
         "lanes": max(lanes, 1),
         "is_connector": _flag(edge, "is_connector"),
         "geometry": _line(edge.get("geometry")),
-        **{mode: _allows(edge, mode) for mode in NETWORK_MODES},
+        **{mode: _allows(edge, mode, road_types) for mode in NETWORK_MODES},
     }
 
 
@@ -127,6 +142,13 @@ def _nodes(source: str, graph: nx.Graph) -> Iterator[dict[str, Any]]:
             raise InputError(f"{source}, node {name}: {error}") from None
 
 
+def _require_possible(source: str, links: pd.DataFrame) -> None:
+    numbers = links.reindex(columns=["km", "length", "minutes", "travel_time", "alpha", "beta", "toll", "lanes"])
+    roads = links[links["is_connector"].ne(True)]
+    numbers = numbers.assign(speed_kph=roads["km_per_hour"], capacity=limited(roads["capacity"]))
+    require_possible(source, "edge from", numbers.set_axis(links["from_node"] + " to " + links["to_node"]), MOST)
+
+
 def network_from_graph(graph: nx.Graph, *, length_unit: str | None = None, source: str = "The graph") -> Network:
     """A network from any NetworkX graph. An undirected edge runs both ways. docs/networks.md lists the attributes.
 
@@ -136,12 +158,16 @@ def network_from_graph(graph: nx.Graph, *, length_unit: str | None = None, sourc
         raise InputError(f"{source} has no edges. Add them.")
     require_few(source, graph.number_of_edges(), "edges", MOST_LINKS)
     nodes, links = pd.DataFrame(_nodes(source, graph)), pd.DataFrame(_links(source, graph))
+    nodes["zone_id"] = without_point_zero(nodes["zone_id"].astype("str"))
+    _require_possible(source, links)
+    links["minutes"] = links["minutes"].fillna(links["travel_time"] / 60)
     for column, cure in (("node_id", "Give nodes names that differ as text."), ("zone_id", "Keep it on one node.")):
         if len(twice := nodes[column].dropna()[lambda ids: ids.duplicated()]):
             raise InputError(f"{source} has two nodes with the {column} {twice.iloc[0]}. {cure}")
     has_xy = nodes["x"].notna().any()
     xy, crs = (["x", "y"], graph.graph.get("crs")) if has_xy else (["lon", "lat"], "EPSG:4326")
-    degrees, links["geometry"], warnings = in_degrees(source, nodes[xy].to_numpy(), links["geometry"].to_numpy(), crs)
+    places = placed(source, nodes.set_index("node_id")[xy])
+    degrees, links["geometry"], warnings = in_degrees(source, places, links["geometry"].to_numpy(), crs)
     nodes[["lon", "lat"]] = degrees
     lengths = links["length"].where(links["km"].isna()).to_numpy()
     if length_unit is None:

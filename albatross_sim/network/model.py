@@ -61,6 +61,11 @@ class Network:
     source: str = "The network"
     # What had to be assumed or corrected in reading it.
     warnings: tuple[str, ...] = ()
+    # What a toll of 1 and a kilometre cost a driver, where the network's files say so.
+    minutes_per_money: float = 0.0
+    minutes_per_km: float = 0.0
+    # The zones that are sets of nodes, each joined to its centroid at no cost.
+    areas: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
         return f"Network({len(self.nodes):,} nodes, {len(self.links):,} links, {len(self.zone_ids):,} zones)"
@@ -112,3 +117,11 @@ class Network:
 
     def with_warnings(self, *warnings: str) -> "Network":
         return replace(self, warnings=(*self.warnings, *warnings))
+
+
+def unused_prefix(network: Network, zone_ids: pd.Series) -> str:
+    """What makes the ids of new centroids from those of their zones."""
+    prefix = "zone "
+    while (network.node_rows(prefix + zone_ids) >= 0).any():
+        prefix = f"new {prefix}"
+    return prefix

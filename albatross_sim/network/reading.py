@@ -10,8 +10,8 @@ from albatross_sim.errors import InputError
 from albatross_sim.network.gmns import read_gmns
 from albatross_sim.network.graphs import network_from_graph
 from albatross_sim.network.model import Network
-from albatross_sim.network.tntp import files_ending, read_tntp
-from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, unit_named
+from albatross_sim.network.tntp import NET, files_named, read_tntp
+from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, MINUTES_PER_UNIT, unit_named
 from albatross_sim.survey.files import find_table
 
 LARGEST_FILE_BYTES = 2_000_000_000
@@ -47,7 +47,7 @@ def _candidates(path: Path) -> list[Path]:
         return [path] if path.suffix.lower() in (".tntp", ".graphml") else []
     if find_table(path, "link") or find_table(path, "node"):
         return [path]
-    return files_ending(path, "net.tntp", ".graphml")
+    return files_named(path, rf"{NET}|\.graphml$")
 
 
 def is_network(path: Path | str) -> bool:
@@ -60,16 +60,18 @@ def read_network(
     *,
     length_unit: str | None = None,
     speed_unit: str | None = None,
+    time_unit: str | None = None,
     crs: str | None = None,
     encoding: str = "utf-8",
 ) -> Network:
     """Read GMNS, TNTP or GraphML. The units and `crs` overrule the file's. See the result's `warnings`.
 
-    `speed_unit` and `encoding` are for GMNS.
+    `speed_unit` and `encoding` are for GMNS, and `time_unit` is for TNTP.
     """
     path = Path(path)
     length_unit = length_unit and unit_named(length_unit, KM_PER_UNIT, "--length-unit")
     speed_unit = speed_unit and unit_named(speed_unit, KPH_PER_UNIT, "--speed-unit")
+    time_unit = time_unit and unit_named(time_unit, MINUTES_PER_UNIT, "--time-unit")
     if not path.exists():
         raise InputError(f"{path} does not exist. {FORMATS}")
     found = _candidates(path)
@@ -81,7 +83,7 @@ def read_network(
         return read_gmns(path, length_unit, speed_unit, crs, encoding)
     require_small_file(path)
     if path.suffix.lower() == ".tntp":
-        return read_tntp(path, length_unit, crs)
+        return read_tntp(path, length_unit, time_unit, crs)
     graph = _read_graphml(path)
     graph.graph.update({"crs": crs} if crs else {})
     return network_from_graph(graph, length_unit=length_unit, source=str(path))

@@ -22,6 +22,7 @@ class RoadType(NamedTuple):
 
 
 UNKNOWN = RoadType(40, 900)
+CLOSED = UNKNOWN._replace(car=False, bike=False, walk=False)
 _NAMES = {
     "motorway freeway interstate expressway": RoadType(110, 2000, 2, bike=False, walk=False, is_motorway=True),
     "motorway_link ramp on_ramp off_ramp": RoadType(60, 1500, bike=False, walk=False, is_motorway=True),
@@ -32,15 +33,20 @@ _NAMES = {
     "residential local": RoadType(30, 600),
     "living_street service": RoadType(15, 300),
     "cycleway bikeway path track bridleway": UNKNOWN._replace(car=False),
-    "footway sidewalk crosswalk pedestrian steps corridor platform": UNKNOWN._replace(car=False, bike=False),
-    "busway bus_guideway rail railway construction proposed": UNKNOWN._replace(car=False, bike=False, walk=False),
+    "footway sidewalk crosswalk pedestrian steps corridor platform elevator": UNKNOWN._replace(car=False, bike=False),
+    "busway bus_guideway rail railway raceway escape": CLOSED,
+    "construction proposed planned abandoned razed": CLOSED,
     "connector centroid_connector": RoadType(30, np.inf, is_connector=True),
 }
 ROAD_TYPES = {name: road for names, road in _NAMES.items() for name in names.split()}
 
 
+def road_type(name: str) -> RoadType:
+    return ROAD_TYPES.get(plain_name(name), UNKNOWN)
+
+
 def assumed_for(road_types: pd.Series) -> pd.DataFrame:
     """The fields of `RoadType` for each link."""
     codes, names = pd.factorize(road_types.fillna(""))
-    distinct = pd.DataFrame([ROAD_TYPES.get(plain_name(name), UNKNOWN) for name in names], columns=RoadType._fields)
+    distinct = pd.DataFrame([road_type(name) for name in names], columns=RoadType._fields)
     return distinct.take(codes).set_axis(road_types.index)

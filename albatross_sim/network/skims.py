@@ -17,7 +17,7 @@ SHORTEST_MINUTES = 1.0
 def car_skims(
     network: Network, link_minutes: np.ndarray | None = None, minutes_per_money: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Minutes, km and tolls along the paths of least minutes + toll * minutes_per_money.
+    """Minutes, km and tolls along the paths of least minutes + toll * minutes_per_money + the cost of distance.
 
     They are inf where there is no path, and 0 on the diagonal. `link_minutes` replaces the free-flow times.
     """
@@ -27,7 +27,8 @@ def car_skims(
     if minutes.shape != (len(links),) or not (minutes[links["car"]] >= 0).all() or not minutes_per_money >= 0:
         raise InputError(f"Give link_minutes for all {len(links):,} links. They and minutes_per_money are 0 or more.")
     km, toll = links["km"].to_numpy(float), links["toll"].to_numpy(float)
-    sums = sums_along_paths(Arcs.of(network, "car"), minutes + minutes_per_money * toll, (minutes, km, toll))
+    cost = minutes + minutes_per_money * toll + network.minutes_per_km * km
+    sums = sums_along_paths(Arcs.of(network, "car"), cost, (minutes, km, toll))
     return sums[0], sums[1], sums[2]
 
 

@@ -1,4 +1,4 @@
-"""Units of length and speed, and what the coordinates prove about the unit of a file's lengths."""
+"""Units of length, time and speed, and what the coordinates prove about the unit of a file's lengths."""
 
 import re
 
@@ -8,10 +8,12 @@ from albatross_sim.errors import InputError, suggestion
 
 KM_PER_UNIT = {"km": 1.0, "m": 0.001, "mile": 1.609344, "foot": 0.0003048}
 KPH_PER_UNIT = {"kph": 1.0, "mph": 1.609344, "m/s": 3.6}
+MINUTES_PER_UNIT = {"minute": 1.0, "hour": 60.0, "second": 1 / 60}
 _SPELLINGS = {
     "km": r"kms?|kilomet(er|re)s?", "m": r"m|met(er|re)s?", "mile": r"mi|miles?", "foot": r"ft|f(oo|ee)t",
     "kph": r"kph|kmp?h|(km|kilomet(er|re)s?)(/| per )h(r|our)?", "mph": r"mph|mi(les?)?(/| per )h(r|our)?",
     "m/s": r"mps|(m|met(er|re)s?)(/| per )s(ec(ond)?)?",
+    "minute": r"min(ute)?s?", "hour": r"h|hrs?|hours?", "second": r"s|sec(ond)?s?",
 }  # fmt: skip
 CURE = f"State the unit with --length-unit ({', '.join(KM_PER_UNIT)}), or length_unit in Python or a scenario."
 
@@ -24,10 +26,13 @@ PROVING_DETOUR, PROVING_SHARE = (0.9, 1.4), 0.8
 FEWEST_LINKS_TO_OVERRULE = 10
 
 
+def known_unit(text: str, units: dict[str, float]) -> str | None:
+    return next((unit for unit in units if re.fullmatch(_SPELLINGS[unit], text.strip().lower())), None)
+
+
 def unit_named(text: str, units: dict[str, float], where: str) -> str:
-    for unit in units:
-        if re.fullmatch(_SPELLINGS[unit], text.strip().lower()):
-            return unit
+    if unit := known_unit(text, units):
+        return unit
     raise InputError(f"{where}: {text!r} is not a known unit. {suggestion(text, units)}")
 
 

@@ -63,7 +63,7 @@ def _page(result: Assignment, folder: Path, about: Mapping[str, Any]) -> str:
     hours = {PERIOD_WORDS[name]: one for name, one in result.periods.items()} or {"Gap": result}
     assumptions = [
         "Every driver takes a cheapest path. A link's time rises with its saturation, on its BPR curve.",
-        f"A toll of 1 counts as {result.minutes_per_money:g} minutes.",
+        f"A toll of 1 counts as {result.minutes_per_money:g} minutes, and a km as {result.minutes_per_km:.3g} more.",
         "Junctions add no delay, and queues do not block other links, so a flow can exceed its capacity.",
         *(["Each period is assigned at its mean hourly flow."] if result.periods else []),
         "The equilibrium was found by AequilibraE. The objective and the gap were computed again from its flows.",
