@@ -66,6 +66,13 @@ def test_dtalites_units_load_factor_uses_and_period(tmp_path):
     assert albatross.read_demand(tmp_path, albatross.read_network(tmp_path)).trips["trips"][0] == 500
 
 
+def test_a_capacity_of_several_hours_is_not_used_for_a_region(tmp_path):
+    network = albatross.read_network(gmns(tmp_path, VDF_cap1=3000))
+    assert network.links["capacity"][0] == 3000
+    with pytest.raises(albatross.InputError, match="several hours"):
+        albatross.attach_zones(network, pd.DataFrame({"zone_id": ["001", "002"]}))
+
+
 def test_zones_that_are_areas_are_left_from_any_of_their_nodes(tmp_path):
     node = pd.DataFrame({"node_id": range(1, 7), "x_coord": 5.5, "zone_id": [1, 1, None, 2, 2, 3]})
     node.assign(y_coord=52 + node.index / 111.195).to_csv(tmp_path / "node.csv", index=False)

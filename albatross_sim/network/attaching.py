@@ -112,6 +112,11 @@ def attach_zones(network: Network, zones: pd.DataFrame) -> Network:
     """The network with these zones, in this order: at its own zone of the same id, or else by new connectors."""
     if "zone_id" not in zones or zones["zone_id"].duplicated().any():
         raise InputError("The zones need a column zone_id, with each id once.")
+    if not network.is_hourly:
+        raise InputError(
+            f"{network.source}: vdf_cap is well above capacity times lanes, so it is that of several hours, and a "
+            "region's traffic is assigned by the hour. Divide it by the hours of its period, or remove the column."
+        )
     require_few("The zones table", len(zones), "zones", MOST_ZONES)
     zones = zones.reindex(columns=["zone_id", "lon", "lat"]).astype({"zone_id": "str", "lon": float, "lat": float})
     zones = zones.assign(zone_id=without_point_zero(zones["zone_id"])).reset_index(drop=True)

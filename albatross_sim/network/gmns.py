@@ -1,6 +1,7 @@
 """Reading a folder in the General Modeling Network Specification: node, link, and optionally config and geometry."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from albatross_sim.network.coordinates import in_degrees, placed, straight_km
 from albatross_sim.network.gmns_dialects import (
     VDF_FIELDS,
     is_capacity_of_all_lanes,
+    is_hourly,
     later_periods,
     require_modelled,
     with_standard_names,
@@ -206,4 +208,5 @@ def read_gmns(folder: Path, length_unit: str | None, speed_unit: str | None, crs
         ids = first_ids(links["link_id"][no_lanes])
         warnings.append(f"{source}: {no_lanes.sum():,} links have 0 lanes, and are closed to cars ({ids}).")
     network = build_network(source, nodes, links, dict(zip(zones, node["node_id"][zones.index], strict=True)), warnings)
+    network = replace(network, is_hourly=is_hourly(link))
     return with_areas(network, areas.set_axis(node["node_id"][areas.index])) if len(areas) else network

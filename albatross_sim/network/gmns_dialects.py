@@ -1,6 +1,7 @@
 """What osm2gmns, DTALite and Path4GMNS write in a link table, beside GMNS's own fields or against them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ NOT_MODELLED = {
 }
 # Vehicles an hour.
 MOST_IN_A_LANE = 2500
+LONG_PERIOD_HOURS = 1.5
 
 
 def with_standard_names(link: Table) -> Table:
@@ -34,7 +36,7 @@ def with_standard_names(link: Table) -> Table:
         found = [header for name in names for header in frame if header_key(header) == header_key(name)]
         if filled := [header for header in found if frame[header].replace("", np.nan).notna().any(axis=None)]:
             frame = frame.drop(columns=list(set(found) - {filled[0]})).rename(columns={filled[0]: field})
-    return Table(link.source, frame, link.decimal_mark)
+    return replace(link, frame=frame)
 
 
 def later_periods(headers: pd.Index) -> list[str]:
@@ -45,6 +47,12 @@ def require_modelled(link: Table, problems: Problems) -> None:
     for name, meaning in NOT_MODELLED.items():
         asked = link.frame[name][link.frame[name].fillna(0) != 0]
         problems.add(link.source, name, asked, f"{meaning}, which is not modelled", "Remove the column to do without.")
+
+
+def is_hourly(link: pd.DataFrame) -> bool:
+    """DTALite's capacity is that of its demand's period, which shows where it is well above an hour's."""
+    hours = link["vdf_cap"] / (link["capacity"] * link["lanes"].fillna(1))
+    return not hours[np.isfinite(hours) & (hours > 0)].median() >= LONG_PERIOD_HOURS
 
 
 def is_capacity_of_all_lanes(link: pd.DataFrame, headers: pd.Index) -> bool:

@@ -42,14 +42,12 @@ def require_possible(source: str, place: str, table: pd.DataFrame, most: Mapping
     for name, values in table.items():
         limit = most.get(str(name), np.inf)
         if len(bad := values[values > limit]):
-            fault = f"is over {limit:.0f}, which no road has"
+            fault = f"is over {limit:.0f}, which no road has. Give the true value"
         elif len(bad := values[are_codes(values)]):
-            fault = "is above all the other values, and looks like a code for a missing one"
+            fault = "is above all the rest, and looks like a code. Give the true value or, if this is it, round it"
         else:
             continue
         more = f" ({len(bad):,} have this fault: {first_ids(bad.index)})" if len(bad) > 1 else ""
-        faults.append(
-            f"{source}, {place} {bad.index[0]}, column {name}: {bad.iloc[0]:.10g} {fault}. Give the true value.{more}"
-        )
+        faults.append(f"{source}, {place} {bad.index[0]}, column {name}: {bad.iloc[0]:.10g} {fault}.{more}")
     if faults:
         raise InputError("\n".join(faults))

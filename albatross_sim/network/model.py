@@ -64,6 +64,8 @@ class Network:
     # What a toll of 1 and a kilometre cost a driver, where the network's files say so.
     minutes_per_money: float = 0.0
     minutes_per_km: float = 0.0
+    # False where capacities are those of a longer period, which only the demand of that period fits.
+    is_hourly: bool = True
     # The zones that are sets of nodes, each joined to its centroid at no cost.
     areas: frozenset[str] = frozenset()
 
