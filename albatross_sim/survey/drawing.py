@@ -1,7 +1,7 @@
 """Drawing a population from a region's households. Only the counts are kept, and copies are made on demand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,11 +11,9 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.survey.data import Region, codes, gather_groups
+from albatross_sim.survey.zone_totals import Quotas, has_totals, zone_quotas
 
 MOST_DRAWN_HOUSEHOLDS = 100_000_000
-# A zone draws from its own households, or else its district's, if there are this many.
-FEWEST_IN_A_POOL = 20
-STEEPEST_TILT = 3
 
 HouseholdCount = int | Literal["all"]
 
@@ -31,6 +29,8 @@ class Draw:
     weight: float
     # The third copy of household or person `17` has the id `17#3`.
     separator: str = "#"
+    # Where the zones' totals decide it: how many people live in each.
+    residents: np.ndarray | None = None
 
     def __len__(self) -> int:
         return int(self._first_copy[-1])
@@ -88,48 +88,54 @@ def _require_count(count: float) -> None:
         raise InputError(f"Cannot draw {count:,.0f} households. Ask for 1 to {MOST_DRAWN_HOUSEHOLDS:,}.")
 
 
-def _with_mean_size(weights: np.ndarray, sizes: np.ndarray, wanted: float) -> np.ndarray:
-    """The weights, leaning towards large or small households as far as a mean size needs and the pool allows."""
-    from scipy.optimize import brentq
-    from scipy.special import softmax
-
-    def tilted(tilt: float) -> np.ndarray:
-        return softmax(np.log(weights) + tilt * sizes)
-
-    least, most = (tilted(tilt) @ sizes for tilt in (-STEEPEST_TILT, STEEPEST_TILT))
-    if not least < wanted < most:
-        return tilted(STEEPEST_TILT if wanted >= most else -STEEPEST_TILT)
-    return tilted(brentq(lambda tilt: tilted(tilt) @ sizes - wanted, -STEEPEST_TILT, STEEPEST_TILT))
+def _zone_copies(quotas: Quotas, zone: int, count: int, *starts: float) -> list[np.ndarray]:
+    """Copies of the households of a zone's pool, once for each start."""
+    chances = quotas.pools[zone].chances(quotas.people[zone] / quotas.households[zone])
+    return [_systematic(chances, count, start) for start in starts]
 
 
-def _to_zone_totals(region: Region, order: np.ndarray, seed: int) -> Draw:
-    zones, weights, sizes = region.zones, region.households["weight"].to_numpy(), np.diff(region.first_members())
-    # In order of size, a systematic draw also gets the number of people right.
-    order = order[np.argsort(sizes[order], kind="stable")]
-    order = order[(weights[order] > 0) & (sizes[order] > 0)]
-    home, district = codes(region.households["home_zone"], zones["zone_id"])[order], zones["district"].factorize()[0]
-    in_zone, in_district = (pd.Series(order).groupby(key).indices for key in (home, district[home]))
-    totals = zones.reindex(columns=["households", "population"]).to_numpy(float)
-    _require_count(np.nansum(totals[:, 0]) or np.nansum(totals[:, 1]) / sizes[order].mean())
-    rows, luck = [], [seeded_uniforms(zones["zone_id"], seed, purpose) for purpose in ("draw", "rounding")]
-    for zone, ((households, people), start, rounding) in enumerate(zip(totals, *luck, strict=True)):
-        pools = (in_zone.get(zone, ()), in_district.get(district[zone], ()))
-        pool = order[next((rows for rows in pools if len(rows) >= FEWEST_IN_A_POOL), slice(None))]
-        chances = weights[pool]
-        if np.isnan(households):
-            households = people / np.average(sizes[pool], weights=chances)
-        elif households and people > 0:
-            chances = _with_mean_size(chances, sizes[pool], people / households)
-        copies = _systematic(chances, int(households + rounding), start)
-        rows.append((pool[copies > 0], np.full(np.count_nonzero(copies), zone), copies[copies > 0]))
+def _rows_in(quotas: Quotas, zone: int, copies: np.ndarray) -> tuple[np.ndarray, ...]:
+    return quotas.pools[zone].rows[copies > 0], np.full(np.count_nonzero(copies), zone), copies[copies > 0]
+
+
+def _whole_region(region: Region, quotas: Quotas, seed: int) -> Draw:
+    """Each zone is drawn by itself, so that changing one zone's totals leaves the other zones' people as they were."""
+    starts, rounding = (seeded_uniforms(region.zones["zone_id"], seed, purpose) for purpose in ("draw", "rounding"))
+    _require_count(quotas.households.sum())
+    counts = (quotas.households + rounding).astype(np.int64)
+    _require_count(counts.sum())
+    rows = [
+        _rows_in(quotas, zone, *_zone_copies(quotas, zone, counts[zone], starts[zone]))
+        for zone in np.flatnonzero(counts).tolist()
+    ]
     return _draw_of(region, rows, 1.0)
+
+
+def _sample_of_region(region: Region, quotas: Quotas, count: int, seed: int) -> Draw:
+    """Households of equal weight, with each zone's number right to within one."""
+    _require_count(count)
+    starts, weight = seeded_uniforms(region.zones["zone_id"], seed, "draw"), quotas.households.sum() / count
+    by_district = np.argsort(region.zones["district"].factorize()[0], kind="stable")
+    counts = _systematic(quotas.households[by_district], count, seeded_uniforms(["start"], seed, "draw")[0])
+    rows, drawn = [], 0
+    for zone, own, wanted in zip(by_district, counts, np.cumsum(quotas.people[by_district]) / weight, strict=True):
+        if own:
+            # Of two opposite draws, take the one that makes up for the people gained or lost by rounding so far.
+            either = _zone_copies(quotas, zone, own, starts[zone], (1 - starts[zone]) % 1)
+            people = drawn + np.array([copies @ quotas.pools[zone].sizes for copies in either])
+            better = np.abs(people - wanted).argmin()
+            rows.append(_rows_in(quotas, zone, either[better]))
+            drawn = people[better]
+    return _draw_of(region, rows, weight if "households" in region.zones else quotas.people.sum() / drawn)
 
 
 def draw_population(region: Region, count: HouseholdCount, seed: int) -> Draw:
     ids, weights = region.households["household_id"], region.households["weight"].to_numpy()
     order = np.argsort(seeded_uniforms(ids, seed, "draw order"))
-    if count == "all" and {"households", "population"} & set(region.zones):
-        return _to_zone_totals(region, order, seed)
+    if has_totals(region.zones):
+        quotas = zone_quotas(region, order)
+        draw = _whole_region(region, quotas, seed) if count == "all" else _sample_of_region(region, quotas, count, seed)
+        return replace(draw, residents=quotas.people)
     count = round(weights.sum()) if count == "all" else count
     _require_count(count)
     copies = _systematic(weights[order], count, seeded_uniforms(["start"], seed, "draw")[0])
@@ -149,9 +155,9 @@ def draw_newcomers(pool: Region, zones: np.ndarray, count: int, usual_weight: fl
 
 
 def draw_households(region: Region, count: HouseholdCount, seed: int = 0) -> Region:
-    """`count` households drawn by weight, each standing for an equal share of the region.
+    """`count` households, each standing for an equal share of the region, or with "all" every household of it.
 
-    "all" draws as many as the zones' `households` or `population` say, or else as the weights add up to.
+    The region is as large as the zones' `households` and `population` say, or else as the weights add up to.
     """
     draw = draw_population(region, count, seed)
     return draw.take(0, len(draw)).sorted()

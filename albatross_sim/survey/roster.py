@@ -23,7 +23,7 @@ Part = Callable[[], Region]
 class Roster:
     zones: pd.DataFrame
     skims: Skims | None
-    # Weighted people by zone, before any draw or lever.
+    # People by zone, before any lever: by the weights, or by the totals that a draw meets.
     residents: np.ndarray
     parts: Sequence[Part] = ()
     households: int = 0
@@ -109,9 +109,8 @@ def roster_of(
     empty, count = Roster(region.zones, region.skims, headcount.residents, chunk_size=chunk_size), headcount.households
     if households is not None:
         people = region.load() if isinstance(region, StoredRegion) else region
-        return empty.extended(
-            draw_population(Region(region.zones, people.households, people.persons), households, seed)
-        )
+        draw = draw_population(Region(region.zones, people.households, people.persons), households, seed)
+        return (empty if draw.residents is None else replace(empty, residents=draw.residents)).extended(draw)
     return replace(
         empty,
         parts=[part(start, min(start + chunk_size, count)) for start in range(0, count, chunk_size)],
