@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from albatross_sim.settings import Section
+from albatross_sim.survey.skim_periods import is_usual, labels_among
 from albatross_sim.vocabulary import MODES, PERIODS
 
 MINUTES_IN = {"minutes": 1, "seconds": 1 / 60, "hours": 60, "hundredths": 0.01}
@@ -57,6 +58,8 @@ class SkimSettings(Section):
     # For OMX: the lookup that holds the zone ids, or with none the number of the zone in the first row.
     lookup: str | None = None
     first_zone: int | None = None
+    # Or, with the zones in rising order of their numbers, where the other rows are.
+    externals: Literal["first", "last"] | None = None
     # For a long table.
     origin: str = "origin"
     destination: str = "destination"
@@ -75,6 +78,8 @@ class SkimSettings(Section):
     def _declares_units(self) -> Self:
         if not self.modes:
             raise ValueError("name the matrices of at least one mode, in a table such as [car]")
+        if self.externals and self.first_zone is not None:
+            raise ValueError("first_zone and externals each say which row is which zone. Remove one")
         for mode, skims in self.modes.items():
             if skims.toll and mode != "car":
                 raise ValueError(f"{mode} has a toll, which only the car can have. Remove it")
@@ -84,26 +89,27 @@ class SkimSettings(Section):
                 raise ValueError(f"{mode} has no distance_unit. Give one of: {', '.join(KM_IN)}")
         return self
 
-    def period_labels(self, mode: str) -> list[str]:
-        """For each of our periods. One that is left out of a list of periods goes by midday."""
-        labels = self.modes[mode].periods or self.periods
-        return [labels.get(period, labels.get("midday", period)) for period in PERIODS]
-
 
 def self_described(path: Path, names: Collection[str], modes: Collection[str] = ()) -> SkimSettings | None:
     """Settings for a file whose names give the units: `car_minutes`, `car_minutes__am_peak`, `car_km`.
 
     A long table that lists `modes` in a column has `minutes` and `km`.
     """
+
+    def named(stem: str) -> str | None:
+        if any(name.startswith(f"{stem}__") for name in names):
+            return f"{stem}__{{period}}"
+        # A table's headers lose one of the two underscores.
+        if any(map(is_usual, labels_among(f"{stem}_{{period}}", names))):
+            return f"{stem}_{{period}}"
+        return stem if stem in names else None
+
     found = {}
     for mode in MODES:
         prefix = "" if mode in modes else f"{mode}_"
-        distance = f"{prefix}km" if f"{prefix}km" in names else None
-        if f"{prefix}minutes" in names:
-            found[mode] = {"time": f"{prefix}minutes", "distance": distance}
-        elif any(name.startswith(f"{prefix}minutes__") for name in names):
-            found[mode] = {"time": f"{prefix}minutes__{{period}}", "distance": distance}
-    if "car" in found and any(name.startswith("car_toll__") for name in names):
-        found["car"]["toll"] = "car_toll__{period}"
+        if time := named(f"{prefix}minutes"):
+            distance = f"{prefix}km" if f"{prefix}km" in names else None
+            toll = named(f"{prefix}toll") if mode == "car" else None
+            found[mode] = {"time": time, "distance": distance, "toll": toll}
     units = {"file": path.name, "time_unit": "minutes", "distance_unit": "km"}
     return SkimSettings.model_validate(units | found) if found else None
