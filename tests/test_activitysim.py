@@ -11,7 +11,7 @@ from albatross_sim.vocabulary import CAR, TRANSIT
 MILES = np.array([[0.5, 2], [2, 0.5]])
 TABLES = {
     "land_use": "TAZ,TOTHH,HHPOP,TOTEMP\n1,10,25,40\n2,20,30,5\n",
-    "households": "HHID,TAZ,VEHICL,income\n1,1,1,-2400\n2,2,0,52000\n",
+    "households": "HHID,TAZ,VEHICL,income\n1,1,1,-9999\n2,2,0,52000\n",
     "persons": "PERID,household_id,age,sex,ptype\n1,1,40,1,1\n2,2,70,2,5\n",
 }
 BY_CAR = {"DIST": MILES, "SOV_TIME__MD": 3 * MILES}
@@ -35,7 +35,7 @@ def test_people_who_work_from_home_and_ids_written_as_floats(tmp_path):
     assert region.persons["workplace"].fillna("").tolist() == ["home", "", "", ""]
     assert region.persons["work_zone"].fillna("").tolist() == ["", "2", "1", ""]
     assert region.notes["persons whose workplace or school will be drawn"] == 1
-    assert region.households["income"].tolist() == [-2400, 52000]
+    assert region.households["income"].tolist() == [-10_000, 52000]
 
 
 def test_land_use_and_people_under_the_names_of_the_census(tmp_path):

@@ -12,6 +12,7 @@ from albatross_sim.survey.activitysim_tables import HOUSEHOLD, MAZ, TAZ, ZONE, S
 from albatross_sim.survey.cells import Id
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import region_from_tables
+from albatross_sim.survey.input_settings import read_input_settings
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.references import check_unique
 from albatross_sim.survey.skim_files import SETTINGS_FILE, find_skims, read_skims
@@ -112,7 +113,8 @@ def import_activitysim(folder: Path | str) -> Region:
     own, usual = find_skims(folder), skim_files(folder)
     if not own and not usual:
         raise InputError(f"{folder} has no skims.omx. Put it there, or name the file in a {SETTINGS_FILE}.")
-    tables = _tables(folder)
+    settings = read_input_settings(folder)
+    tables = {name: settings.applied_to(table) for name, table in _tables(folder).items()}
     given = tables["zones"].frame
     terminal = given.pop("terminal").set_axis(given["zone_id"]) if "terminal" in given else None
     region = region_from_tables(tables, has_skims=True)

@@ -50,6 +50,8 @@ WORKERS = OCCUPATIONS[:2]
 EMPLOYED_ESR, MOST_OF_THE_YEAR_WKW, FULL_TIME_HOURS = (1, 2, 4, 5), (1, 2, 3, 4), 35
 OLD_LEVELS, OLD_COLLEGE, COLLEGE = 7, 6, 15
 SCHOOL_AGE, WORKING_AGE, OLDEST_PUPIL, RETIRING_AGE = 6, 16, 19, 65
+# The census records every larger loss as this. It is a real income, though it looks like a code for no answer.
+LARGEST_LOSS = -9999
 ANY_NUMBER = Number(-np.inf)
 
 
@@ -181,7 +183,7 @@ def households(source: Source, zone_header: str, is_group: pd.Series) -> Table:
         "household_id": source.column(Id(), *HOUSEHOLD),
         "home_zone": source.column(Id(), *dict.fromkeys(["home_zone_id", zone_header, *ZONE])),
         "cars": cars,
-        "income": None if income is None else income.mask(is_group & (income <= 0)),
+        "income": None if income is None else income.mask(is_group & (income <= 0)).replace(LARGEST_LOSS, -10_000),
         "weight": None if rate is None else 1 / rate,
     }
     source.refuse_lookalikes(income, "the income", "^(hh?|household)?inc|income", INCOME[0])
