@@ -91,6 +91,7 @@ SWAPPED = [*range(10), 13, 11, 12, 10]
         ('[walk]\ntime = "W"', {"W": changed(12 * KM, ([0], [13]), 9)}, "walk takes 9 minutes"),
         ('[walk]\ndistance = "D"\nkm_per_hour = 8.5', {}, "walk goes at 8.5 km/h"),
         ('[transit]\ntime = "R"', {"R": MINUTES / 60}, "Check time_unit"),
+        ('[transit]\ntime = "R"', {"R": (MINUTES + 25) * 60}, "longer than a day"),
         ('[transit]\ntime = ["T", "W"]', {"W": changed(0 * KM, THERE, -1)}, "W is -1, which is no time"),
         ('toll = "P"', {"P": changed(0 * KM, THERE, 999)}, "P is 999, which is a code"),
         ('toll = "P"', {"P": changed(0 * KM, THERE, -1)}, "P is -1, which is a code"),

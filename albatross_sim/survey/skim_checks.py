@@ -14,6 +14,7 @@ from albatross_sim.vocabulary import TOP_KM_PER_HOUR
 
 ROAD_MODES = ("car", "passenger")
 MOST_PAIRS_WITHOUT_ROAD = 0.25
+MOST_MARKS = 2
 # Of the median pair. Beyond these, a unit is wrong.
 SLOWEST_KM_PER_HOUR = {"car": 3, "passenger": 3, "transit": 1, "bike": 4, "walk": 1}
 FASTEST_KM_PER_HOUR = TOP_KM_PER_HOUR | {"transit": TOP_KM_PER_HOUR["car"]}
@@ -110,6 +111,13 @@ def require_roads(path: Path, mode: str, minutes: np.ndarray) -> None:
             f"{path}: {lacking.mean():.0%} of the pairs of zones have no {mode} time, or one of 0 or over "
             "a day. Give every pair in both directions, and check time_unit."
         )
+
+
+def require_within_a_day(path: Path, mode: str, times: np.ndarray, day: float) -> None:
+    """A few different values may be marks for no path, but not most of them. `day` is in the file's unit."""
+    distinct = np.unique(times[:: len(times) // 100 + 1])
+    if (distinct >= day).sum() > max((distinct < day).sum(), MOST_MARKS):
+        raise InputError(f"{path}: most {mode} times are longer than a day. Check time_unit.")
 
 
 def require_usual_speed(path: Path, mode: str, minutes: np.ndarray, km: np.ndarray) -> None:

@@ -33,9 +33,9 @@ def _distinct(day: Day) -> list[np.ndarray]:
     return list({id(matrix): matrix for matrix in day}.values())
 
 
-def _kept(matrix: np.ndarray, longest: float) -> np.ndarray:
-    matrix[~((matrix > 0) & (matrix < longest))] = np.nan
-    return matrix
+def _kept(matrix: np.ndarray, longest: float, unit: float = 1) -> np.ndarray:
+    """In our unit, with NaN for what marks no path."""
+    return np.where((matrix > 0) & (matrix < longest / unit), matrix, np.nan) * unit
 
 
 def _labels(source: SkimSource, settings: SkimSettings, mode: str, name: str) -> tuple[list[str], int]:
@@ -56,26 +56,30 @@ def _km(source: SkimSource, settings: SkimSettings, mode: str) -> tuple[np.ndarr
     own = settings.modes[mode]
     raw = source.matrix(str(own.distance), mode, _day_labels(source, settings, mode)[MIDDAY])
     raw[are_codes(raw) | (raw == own.no_service)] = np.nan
-    km = _kept(raw * KM_IN[own.distance_unit or settings.distance_unit or "km"], LONGEST_KM)
+    km = _kept(raw, LONGEST_KM, KM_IN[own.distance_unit or settings.distance_unit or "km"])
     return km, np.nonzero(np.isin(raw, NINES) & ~np.isnan(km) & ~np.eye(len(km), dtype=bool))
 
 
 def _minutes(source: SkimSource, settings: SkimSettings, mode: str, label: str) -> np.ndarray:
     own = settings.modes[mode]
-    minutes = source.matrix(own.time[0], mode, label)
+    minutes, unit = (
+        source.matrix(own.time[0], mode, label),
+        MINUTES_IN[own.time_unit or settings.time_unit or "minutes"],
+    )
     is_closed = minutes == own.no_service
     minutes[(minutes <= 0) | are_codes(minutes) | is_closed] = np.nan
     for name in own.time[1:]:
         part = source.matrix(name, mode, label)
-        minutes[are_codes(part) | np.isinf(part) | ((part == own.no_service) & (part != 0))] = np.nan
+        minutes[are_codes(part) | ((part == own.no_service) & (part != 0))] = np.nan
         source.zones.refuse_pairs(
             source.path,
             (part < 0) & ~np.isnan(minutes),
             lambda at, name=name, part=part: f"{name.replace('{period}', label)} is {part[at]:g}, which is no time",  # type: ignore[misc]
             "Write the time, or 0 if there is none. If it marks a pair with no service, give it as no_service.",
         )
-        minutes += np.nan_to_num(part, posinf=0, neginf=0)
-    minutes = _kept(minutes * MINUTES_IN[own.time_unit or settings.time_unit or "minutes"], LONGEST_MINUTES)
+        minutes += np.nan_to_num(part).clip(0, LONGEST_MINUTES / unit)
+    checks.require_within_a_day(source.path, mode, minutes, LONGEST_MINUTES / unit)
+    minutes = _kept(minutes, LONGEST_MINUTES, unit)
     np.fill_diagonal(is_closed, False)
     minutes[is_closed] = np.inf
     checks.require_roads(source.path, mode, minutes)
@@ -107,7 +111,7 @@ def _count(source: SkimSource, note: str, found: np.ndarray | int) -> None:
     source.notes[note] = max(source.notes.get(note, 0), int(np.sum(found)))
 
 
-def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues) -> None:
+def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues, days: dict[str, Day]) -> None:
     """The widest faults come first, since they make single pairs look impossible too."""
     path, zones = source.path, source.zones
     unlike = {
@@ -117,9 +121,10 @@ def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues) -> 
         for mode, matrix in {**clues.minutes, **clues.km}.items()
         if mode != "transit"
     }
-    for mode, minutes in clues.minutes.items():
+    for mode, day in days.items():
         if (km := checks.rough_km(zones, clues.km, mode)) is not None:
-            checks.require_usual_speed(path, mode, minutes, km)
+            for minutes in _distinct(day):
+                checks.require_usual_speed(path, mode, minutes, km)
     for mode, km in clues.km.items():
         checks.require_usual_detour(path, zones, mode, km)
     for what, rows in unlike.items():
@@ -153,14 +158,12 @@ def _read(source: SkimSource, settings: SkimSettings) -> tuple[DistanceClues, di
     return clues, days
 
 
-def _at_a_steady_speed(
-    settings: SkimSettings, mode: str, given: np.ndarray, km: np.ndarray, days: dict[str, Day]
-) -> Day:
+def _at_a_steady_speed(settings: SkimSettings, mode: str, clues: DistanceClues, km: np.ndarray) -> Day:
     """With no distance either way there is no path, unless a mode that shares the matrix has a time."""
-    own, has_path = settings.modes[mode], ~np.isnan(given) | np.eye(len(km), dtype=bool)
-    for other, day in days.items():
-        if settings.modes[other].distance == own.distance and settings.modes[other].time:
-            has_path |= np.isfinite(day[MIDDAY])
+    own, has_path = settings.modes[mode], ~np.isnan(clues.km[mode]) | np.eye(len(km), dtype=bool)
+    for other, quickest in clues.minutes.items():
+        if settings.modes[other].distance == own.distance:
+            has_path |= np.isfinite(quickest)
     minutes = np.where(has_path | has_path.T, km * (60 / float(own.km_per_hour or 1)), np.nan)
     return (_kept(minutes, LONGEST_MINUTES),) * len(PERIODS)
 
@@ -198,11 +201,11 @@ def _finish_times(source: SkimSource, mode: str, minutes: np.ndarray, km: np.nda
 def skims_from(source: SkimSource, settings: SkimSettings) -> tuple[Skims, dict[str, int]]:
     """The skims, and counts of what was inferred or left out."""
     clues, days = _read(source, settings)
-    _check(source, settings, clues)
+    _check(source, settings, clues, days)
     km = _distances(source, clues)
     for mode in settings.modes:
         if mode not in days:
-            days[mode] = _at_a_steady_speed(settings, mode, clues.km[mode], km[mode], days)
+            days[mode] = _at_a_steady_speed(settings, mode, clues, km[mode])
             checks.require_roads(source.path, mode, days[mode][MIDDAY])
             checks.require_usual_speed(source.path, mode, days[mode][MIDDAY], km[mode])
     for mode, own in settings.modes.items():
