@@ -47,3 +47,16 @@ def test_tables_join_whichever_of_them_has_the_floats(tmp_path, suffix):
     region = albatross.read_region(write_region(tmp_path, ["1", "2.0"], ["1.0", "2"], suffix))
     assert region.households["home_zone"].tolist() == region.zones["zone_id"].tolist() == ["1", "2"]
     assert region.persons["household_id"].tolist() == ["7", "8"]
+
+
+def test_a_zone_is_found_with_more_decimal_zeros_and_keeps_its_spelling(tmp_path):
+    region = albatross.read_region(write_region(tmp_path, ["101.00", "2"], ["101", "2.000000"]))
+    assert region.households["home_zone"].tolist() == ["101.00", "2"]
+    with pytest.raises(albatross.InputError, match=r"'101\.1' is not in"):
+        albatross.read_region(write_region(tmp_path, ["101.10", "2"], ["101.1", "2"]))
+
+
+def test_floats_with_a_decimal_comma_are_ids_too(tmp_path):
+    households = write_region(tmp_path, ["1", "2"], ["1.0", "2"]) / "households.csv"
+    households.write_text(households.read_text().replace(",", ";").replace(".", ","))
+    assert albatross.read_region(tmp_path).households["household_id"].tolist() == ["7", "8"]

@@ -1,14 +1,21 @@
 """From raw tables to a region or a survey: parsing, checking, sorting and filling in defaults."""
 
+from dataclasses import replace
+from typing import cast
+
 import pandas as pd
 
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.ids import positions, sorted_by_ids
+from albatross_sim.survey.map_doubts import doubt_places
 from albatross_sim.survey.party import infer_party
 from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.references import check_located, check_references
+from albatross_sim.survey.references import check_located, check_references, diary_keepers
+from albatross_sim.survey.respondents import diary_keepers_of
+from albatross_sim.survey.review import Review, refuse_lost_members
 from albatross_sim.survey.schema import parse_table
-from albatross_sim.survey.screening import screen
+from albatross_sim.survey.screening import refuse_many_set_aside, screen
+from albatross_sim.survey.speeds import refuse_gathered_speeds
 
 REGION_TABLES = ("zones", "households", "persons")
 SURVEY_TABLES = (*REGION_TABLES, "trips")
@@ -20,12 +27,33 @@ SORT_KEYS = {
 }
 
 
-def checked_tables(raw: dict[str, Table], problems: Problems, *, has_skims: bool) -> dict[str, Table]:
-    """The tables parsed as far as they can be, with all their faults added to `problems`."""
+def _check_plausible(tables: dict[str, Table], problems: Problems) -> None:
+    for name, table in tables.items():
+        review = Review(name, table.source)
+        review.add(table, problems)
+        review.judge(problems)
+        table.notes = table.notes | review.notes
+    if "zones" in tables:
+        doubt_places(tables["zones"], tables["trips"].frame if "trips" in tables else None, problems)
+    if "persons" in tables and not problems.messages:
+        persons = tables["persons"]
+        with_members = persons.frame["household_id"].nunique()
+        refuse_lost_members(len(tables["households"].frame), with_members, persons.source, problems)
+
+
+def checked_tables(
+    raw: dict[str, Table], problems: Problems, *, has_skims: bool, is_record: bool = False
+) -> dict[str, Table]:
+    """The tables parsed as far as they can be, with all their faults added to `problems`.
+
+    A record of what was simulated need only be well formed, and not plausible.
+    """
     tables = {name: parse_table(name, table, problems) for name, table in raw.items()}
     check_references(tables, problems)
     if "zones" in tables and not has_skims:
         check_located(tables["zones"], problems)
+    if not is_record:
+        _check_plausible(tables, problems)
     return tables
 
 
@@ -60,31 +88,38 @@ def _region(tables: dict[str, Table]) -> Region:
     return Region(zones, households, persons, notes=notes)
 
 
-def survey_from_checked(tables: dict[str, Table]) -> Survey:
-    region, trips = _region(tables), tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
+def _survey(tables: dict[str, Table], problems: Problems) -> Survey:
+    people, trips = tables["persons"], tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
+    has_diary = diary_keepers_of(people.frame, trips["person_id"], (people.source, tables["trips"].source), problems)
+    counts = {"persons inferred to have kept no diary": (diary_keepers(people.frame) & ~has_diary).sum()}
+    region = _region(tables | {"persons": replace(people, frame=people.frame.assign(has_diary=has_diary))})
+    if "distance_km" in trips:
+        counts["distances of 0 km, taken as empty"] = (trips["distance_km"] == 0).sum()
+        trips["distance_km"] = trips["distance_km"].mask(trips["distance_km"] == 0)
     party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
+    counts["trips with an inferred party"] = party.isna().sum()
     # Before screening, so that a member whose day is set aside still counts as company.
     trips["party"] = party.fillna(infer_party(trips, region.persons)) if party.isna().any() else party
-    persons, usable_trips = screen(region.households, region.persons, trips)
-    notes = {"trips with an inferred party": int(party.isna().sum())} if party.isna().any() else {}
+    persons, usable_trips = screen(region, trips)
+    refuse_gathered_speeds(tables["zones"], tables["trips"], problems)
+    refuse_many_set_aside(persons, usable_trips, tables["trips"].source, problems)
+    notes = {note: int(count) for note, count in counts.items() if count}
     return Survey(region.zones, region.households, persons, usable_trips, notes=region.notes | notes)
 
 
-def from_checked(tables: dict[str, Table]) -> Region:
-    """A survey if the tables have trips, and otherwise a region."""
-    return survey_from_checked(tables) if "trips" in tables else _region(tables)
-
-
-def _sound_tables(raw: dict[str, Table], has_skims: bool) -> dict[str, Table]:
-    problems = Problems()
-    tables = checked_tables(raw, problems, has_skims=has_skims)
-    problems.raise_if_any()
-    return tables
+def from_checked(tables: dict[str, Table], problems: Problems) -> Region:
+    """A survey if the tables have trips, and otherwise a region. Faults of the diaries are added to `problems`."""
+    return _survey(tables, problems) if "trips" in tables else _region(tables)
 
 
 def region_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Region:
-    return _region(_sound_tables(raw, has_skims))
+    problems = Problems()
+    tables = checked_tables(raw, problems, has_skims=has_skims)
+    problems.raise_if_any()
+    region = from_checked(tables, problems)
+    problems.raise_if_any()
+    return region
 
 
 def survey_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Survey:
-    return survey_from_checked(_sound_tables(raw, has_skims))
+    return cast(Survey, region_from_tables(raw, has_skims=has_skims))

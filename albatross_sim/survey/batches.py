@@ -1,5 +1,6 @@
 """Households or persons read a batch at a time, with every check that needs no other row."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from pandas.api.types import is_numeric_dtype
 from albatross_sim.survey import files
 from albatross_sim.survey.cells import Number
 from albatross_sim.survey.digits import telling_cells
+from albatross_sim.survey.folders import is_stored
 from albatross_sim.survey.input_settings import InputSettings
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.references import (
@@ -22,6 +24,7 @@ from albatross_sim.survey.references import (
     refuse_empty,
     refuse_only_zeros,
 )
+from albatross_sim.survey.review import Review
 from albatross_sim.survey.schema import SCHEMA, parse_table, standard_headers
 
 # The column that takes a row's number along to its bucket.
@@ -37,6 +40,8 @@ class BatchedTable:
     is_read: bool = False
     # Whether a late batch showed what a decimal mark means, so that earlier ones may have been misread.
     must_read_again: bool = False
+    # What the last reading emptied or adjusted, with counts.
+    notes: Counter[str] = field(default_factory=Counter)
     _telling: dict[str, dict[str, str]] = field(default_factory=dict)
     _headers: list[str] = field(default_factory=list)
     _dtypes: dict[str, Any] = field(default_factory=dict)
@@ -80,14 +85,17 @@ class BatchedTable:
     def batches(self, zones: Table | None, problems: Problems) -> Iterator[pa.Table]:
         """The parsed rows, with their numbers in `ROW`. Their faults are added to `problems`."""
         self.is_read = self.must_read_again = False
+        self.notes, review, stored = Counter(), Review(self.name, str(self.path)), is_stored(self.path)
         # Empty weights are a fault only if some batch has a weight.
         empty_weights, has_weights, has_only_zeros = Problems(), False, True
         with problems.gathering(self.path.parent / self.name):
             for number, raw in enumerate(self._raw()):
                 own, headers = Problems(), standard_headers(self.name, raw.frame.columns)
                 self._note_headers(headers)
-                raw = self._with_telling_cells(self.settings.applied_to(raw), headers, number == 0)
-                table = parse_table(self.name, raw, own)
+                raw = self.settings.applied_to(replace(raw, is_stored=stored))
+                table = parse_table(self.name, self._with_telling_cells(raw, headers, number == 0), own)
+                self.notes.update(table.notes)
+                review.add(table, own)
                 self._check_zones(table, zones, own)
                 if "weight" in headers:
                     empty_weights.absorb(self._empty_weights(table, own))
@@ -99,6 +107,8 @@ class BatchedTable:
                 problems.absorb(empty_weights)
                 if has_only_zeros:
                     refuse_only_zeros(str(self.path), "weight", problems)
+            review.judge(problems)
+            self.notes.update(review.notes)
             self.is_read = True
 
     def _as_arrow(self, frame: pd.DataFrame) -> pa.Table:

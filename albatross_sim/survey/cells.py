@@ -49,14 +49,17 @@ def without_missing_marks(cells: pd.Series) -> pd.Series:
     return text.mask(text.str.lower().isin(MISSING_MARKS))
 
 
-def without_point_zero(ids: pd.Series) -> pd.Series:
-    """Whole-number ids turn to floats once one is missing, and are then written as 1.0. Others stay as written."""
-    if not ids.str.endswith(".0", na=False).any():
-        return ids
-    return ids.str.replace(r"^(0|-?[1-9][0-9]*)\.0$", r"\1", regex=True)
-
-
+@dataclass(frozen=True)
 class Id:
+    keeps_point_zero: bool = False
+
+    def _whole(self, ids: pd.Series, decimal_mark: str | None) -> pd.Series:
+        """Whole-number ids turn to floats once one is missing, and are then written as 1.0. Others stay as written."""
+        for mark in ".," if decimal_mark in (None, ",") else ".":
+            if not self.keeps_point_zero and ids.str.endswith(f"{mark}0", na=False).any():
+                ids = ids.str.replace(rf"^(0|-?[1-9][0-9]*)[{mark}]0$", r"\1", regex=True)
+        return ids
+
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         cure = "Export the table again with this column formatted as text."
         if is_float_dtype(cells):
@@ -67,13 +70,13 @@ class Id:
             return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, "str", cells.name)
         text = cells.astype("str")
         if are_plain(text):
-            return without_point_zero(text)
+            return self._whole(text, decimal_mark)
         text = text.str.strip()
         if text.str.contains(LOOSE_ACCENT, na=False).any():
             text = text.str.normalize("NFC")
         rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
         complain(rounded, "is an id that a spreadsheet has rounded", cure)
-        return without_point_zero(text.mask(text == ""))
+        return self._whole(text.mask(text == ""), decimal_mark)
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,8 @@ class Number:
     low: float = 0
     high: float = np.inf
     whole: bool = False
+    # For a number out of range, which is often a code.
+    range_cure: str = ""
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         numbers = read_numbers(cells, decimal_mark, complain, small=max(-self.low, self.high) < 1000)
@@ -92,6 +97,10 @@ class Number:
             what += f" from {self.low:g} to {self.high:g}"
         elif np.isfinite(self.low):
             what += f" of {self.low:g} or more"
+        if self.range_cure:
+            out_of_range = (numbers < self.low) | (numbers > self.high)
+            complain(out_of_range, f"is not {what}", self.range_cure)
+            valid |= out_of_range
         complain(cells.notna() & ~valid, f"is not {what}", "Write it in plain digits, with no unit.")
         return numbers
 

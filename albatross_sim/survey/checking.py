@@ -9,7 +9,6 @@ import pandas as pd
 from albatross_sim.survey import doubts
 from albatross_sim.survey.assembly import SORT_KEYS
 from albatross_sim.survey.folders import Reading, examine, table_names
-from albatross_sim.survey.map_doubts import doubt_places, least_trip_km
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.survey.summary import summarise
@@ -36,25 +35,22 @@ def _check_days(tables: dict[str, Table], stops: Problems, set_aside: Problems, 
     home = _looked_up(household, replace(households, frame=sound_homes), "household_id", "home_zone")
     spoilt = frame["person_id"].isin(frame["person_id"][stops.rows_at_fault(trips.source)])
     sound = replace(trips, frame=frame[home.notna() & ~spoilt].sort_values(SORT_KEYS["trips"]))
-    doubts.doubt_staying_home(persons, trips, suspicious)
     if len(sound.frame):
-        doubts.report_unusable_days(sound, home[sound.frame.index], set_aside)
-        age = _looked_up(frame["person_id"], persons, "person_id", "age")
-        doubts.doubt_trips(sound, least_trip_km(zones, sound.frame), age, suspicious)
+        age = _looked_up(sound.frame["person_id"], persons, "person_id", "age")
+        doubts.report_unusable_days(sound, home[sound.frame.index], age, zones, set_aside)
+        doubts.doubt_night_trips(sound, suspicious)
 
 
 def _lesser_faults(reading: Reading) -> tuple[Problems, Problems]:
     set_aside, suspicious = Problems(), Problems()
     for name, table in reading.tables.items():
-        doubts.doubt_headers(name, table, suspicious)
+        doubts.doubt_headers(name, table, reading.problems, suspicious)
     tables = _with_required_columns(reading.tables)
     for name in ("households", "persons"):
         if name in tables:
             doubts.doubt_weights(tables[name], suspicious)
     if "households" in tables and "persons" in tables:
         doubts.doubt_empty_households(tables["households"], tables["persons"], suspicious)
-    if "zones" in tables:
-        doubt_places(tables["zones"], tables["trips"].frame if "trips" in tables else None, suspicious)
     if set(tables) == set(SCHEMA):
         _check_days(tables, reading.problems, set_aside, suspicious)
     return set_aside, suspicious

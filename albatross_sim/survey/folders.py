@@ -62,8 +62,20 @@ def _absent(folder: Path, name: str) -> InputError:
     return InputError(f"{folder} has no {name}.csv or {name}.parquet. Add the table {name}, as {formats}.")
 
 
+def _is_run_inputs(folder: Path) -> bool:
+    return folder.name == "inputs" and (folder.parent / "run.json").exists()
+
+
+def is_stored(path: Path) -> bool:
+    """Whether albatross wrote this table."""
+    return is_parquet(path) and ((path.parent / ABOUT_FILE).exists() or _is_run_inputs(path.parent))
+
+
 def _read_zones(folder: Path, settings: InputSettings, problems: Problems) -> Table:
     own = settings.zones
+    paths = [path for path in (find_table(folder, "zones"), find_file(folder, "zones", GIS_SUFFIXES)) if path]
+    if not paths:
+        raise _absent(folder, "zones")
     files = [
         read_raw_zones(
             path,
@@ -73,19 +85,17 @@ def _read_zones(folder: Path, settings: InputSettings, problems: Problems) -> Ta
             encoding=settings.encoding,
             sheet=settings.sheets.zones,
         )
-        for path in (find_table(folder, "zones"), find_file(folder, "zones", GIS_SUFFIXES))
-        if path
+        for path in paths
     ]
-    if not files:
-        raise _absent(folder, "zones")
-    return settings.applied_to(join_shapes(files[0], files[1], problems) if files[1:] else files[0])
+    zones = join_shapes(files[0], files[1], problems) if files[1:] else files[0]
+    return settings.applied_to(replace(zones, is_stored=is_stored(paths[0])))
 
 
-def _read_raw(folder: Path, name: str, settings: InputSettings, is_ours: bool) -> Table:
+def _read_raw(folder: Path, name: str, settings: InputSettings) -> Table:
     if (path := find_table(folder, name)) is None:
         raise _absent(folder, name)
     table = read_table(path, SCHEMA[name], encoding=settings.encoding, sheet=getattr(settings.sheets, name))
-    return replace(table, times="minutes") if is_ours and is_parquet(path) else settings.applied_to(table)
+    return settings.applied_to(replace(table, is_stored=is_stored(path)))
 
 
 def _read_about(folder: Path) -> dict:
@@ -115,7 +125,7 @@ def table_names(folder: Path) -> tuple[str, ...]:
     return SURVEY_TABLES if folder.is_dir() and find_table(folder, "trips") else REGION_TABLES
 
 
-def examine(folder: Path, names: tuple[str, ...]) -> Reading:
+def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) -> Reading:
     """Read and check these tables and any skims. Only a fault of the folder itself or of its settings is raised."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a folder that holds the tables {', '.join(names)}.")
@@ -123,11 +133,10 @@ def examine(folder: Path, names: tuple[str, ...]) -> Reading:
     problems, raw = Problems(), {}
     for name in names:
         with problems.gathering(folder / name):
-            is_zones = name == "zones"
             raw[name] = (
-                _read_zones(folder, settings, problems) if is_zones else _read_raw(folder, name, settings, bool(about))
+                _read_zones(folder, settings, problems) if name == "zones" else _read_raw(folder, name, settings)
             )
-    tables = checked_tables(raw, problems, has_skims=bool(skims_file))
+    tables = checked_tables(raw, problems, has_skims=bool(skims_file), is_record=is_record)
     del raw
 
     skims, skim_notes = None, dict[str, int]()
@@ -139,32 +148,34 @@ def examine(folder: Path, names: tuple[str, ...]) -> Reading:
         return Reading(tables, problems)
     if "persons" not in names:
         return Reading(tables, problems, None, skims, about.get("notes", {}) | tables["zones"].notes | skim_notes)
-    region = from_checked(tables)
+    region = from_checked(tables, problems)
+    if problems.messages:
+        return Reading(tables, problems)
     region = replace(region, skims=skims, notes=about.get("notes", {}) | region.notes | skim_notes)
     if isinstance(region, Survey):
         region = replace(region, credit=str(about.get("credit", "")), synthetic=bool(about.get("synthetic", False)))
     return Reading(tables, problems, region)
 
 
-def _read(folder: Path, names: tuple[str, ...]) -> Region:
-    reading = examine(folder, names)
+def read_tables(folder: Path, names: tuple[str, ...], *, is_record: bool = False) -> Region:
+    reading = examine(folder, names, is_record=is_record)
     reading.problems.raise_if_any()
     return cast(Region, reading.region)
 
 
 def read_region(folder: Path | str) -> Region:
-    """Read and check a folder with zones, households and persons."""
-    return _read(Path(folder), REGION_TABLES)
+    """Read and check a folder with zones, households and persons. A run's `inputs` are taken as they were simulated."""
+    return read_tables(Path(folder), REGION_TABLES, is_record=_is_run_inputs(Path(folder)))
 
 
 def read_survey(folder: Path | str) -> Survey:
     """Read and check a folder with zones, households, persons and trips."""
-    return cast(Survey, _read(Path(folder), SURVEY_TABLES))
+    return cast(Survey, read_tables(Path(folder), SURVEY_TABLES))
 
 
 def read_folder(folder: Path | str) -> Region:
     """The survey in a folder that has trips, and otherwise the region."""
-    return _read(Path(folder), table_names(Path(folder)))
+    return read_tables(Path(folder), table_names(Path(folder)))
 
 
 def write_folder(region: Region, folder: Path | str) -> None:

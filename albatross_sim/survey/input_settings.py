@@ -4,9 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field, field_validator
+
+from albatross_sim.errors import suggestion
 from albatross_sim.settings import Section, read_settings
 from albatross_sim.survey.files import find_file
 from albatross_sim.survey.problems import Table
+from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.stamps import TimeZone
 
 
 class Sheets(Section):
@@ -26,8 +31,19 @@ class InputSettings(Section):
     encoding: str = "utf-8"
     decimal_mark: Literal[".", ","] | None = None
     times: Literal["minutes", "hhmm", "h.mm", "hours", "days", "seconds"] | None = None
+    timezone: TimeZone | None = None
+    # By column, the numbers that stand for no answer.
+    missing: dict[str, list[float] | float] = Field(default_factory=dict)
     sheets: Sheets = Sheets()
     zones: ZoneSettings = ZoneSettings()
+
+    @field_validator("missing")
+    @classmethod
+    def _names_columns(cls, missing: dict[str, list[float] | float]) -> dict[str, list[float] | float]:
+        columns = list(dict.fromkeys(column for table in SCHEMA.values() for column in table))
+        if unknown := [column for column in missing if column not in columns]:
+            raise ValueError(f"there is no column {unknown[0]}. {suggestion(unknown[0], columns)}")
+        return missing
 
     def applied_to(self, table: Table) -> Table:
         """A table or a batch that was read from the folder, with the stated meaning of its numbers."""
@@ -37,7 +53,9 @@ class InputSettings(Section):
         # A workbook's or a comma-separated file's numbers have points, whatever the other files have.
         elif self.decimal_mark == "," and mark is None:
             mark = ","
-        return replace(table, decimal_mark=mark, times=self.times or "unstated")
+        missing = {column: codes if isinstance(codes, list) else [codes] for column, codes in self.missing.items()}
+        times = "minutes" if table.is_stored else self.times or "unstated"
+        return replace(table, decimal_mark=mark, times=times, missing=missing, timezone=self.timezone)
 
 
 def read_input_settings(folder: Path) -> InputSettings:

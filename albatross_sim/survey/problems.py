@@ -32,6 +32,12 @@ class Table:
     notes: dict[str, int] = field(default_factory=dict)
     # Of a batch: for a column of numbers, cells from the whole file that show what its marks mean.
     telling: dict[str, list[str]] = field(default_factory=dict)
+    # By column, the numbers that stand for no answer.
+    missing: dict[str, list[float]] = field(default_factory=dict)
+    # Where timestamps in UTC are to be read.
+    timezone: str | None = None
+    # Whether albatross wrote it. Its ids and headers are then what models and runs know them by.
+    is_stored: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,12 +81,14 @@ class Problems:
     _rows: list[tuple[str, str, pd.Index]] = field(default_factory=list)
     _faults: dict[str, Fault] = field(default_factory=dict)
 
-    def add(self, source: str, column: str, bad_values: pd.Series, fault: str, cure: str, variant: str = "") -> None:
-        """Record one fault for all of `bad_values`, which are indexed by row number."""
+    def add(
+        self, source: str, column: str, bad_values: pd.Series, fault: str, cure: str, variant: str = "", count: int = 0
+    ) -> None:
+        """Record one fault for all of `bad_values`, which are indexed by row number and may be the first of `count`."""
         if bad_values.empty:
             return
-        shown = bad_values.take(range(min(len(bad_values), ROWS_SHOWN)))
-        self.messages.append(self._described(Fault(source, column, fault, variant, cure, shown, len(bad_values))))
+        shown, count = bad_values.take(range(min(len(bad_values), ROWS_SHOWN))), max(count, len(bad_values))
+        self.messages.append(self._described(Fault(source, column, fault, variant, cure, shown, count)))
         self._rows.append((source, column, bad_values.index))
 
     def _described(self, fault: Fault) -> str:

@@ -14,6 +14,7 @@ from albatross_sim.survey.batches import ROW, BatchedTable
 from albatross_sim.survey.ids import as_arrow, positions, quick_keys, range_of
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.references import check_household_sizes, check_known, check_unique, loosely
+from albatross_sim.survey.review import refuse_lost_members
 
 RANGE_HOUSEHOLDS = 65_536
 SAMPLES_IN_A_RANGE = 64
@@ -106,6 +107,7 @@ class Ranges(ExitStack):
 
     def checked(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """Each range's households and persons, until one has a fault. The rest are then only checked."""
+        count = with_members = 0
         for number in range(self._count):
             households, persons = (
                 table.table(rows) if (rows := self._partition(table.name).read(number)).num_columns else None
@@ -116,10 +118,15 @@ class Ranges(ExitStack):
             if persons:
                 self._check(check_household_sizes, persons)
             if households and persons and self._households.is_read:
-                is_orphan = positions(persons.frame[HOUSEHOLD], households.frame[HOUSEHOLD]) < 0
+                household = positions(persons.frame[HOUSEHOLD], households.frame[HOUSEHOLD])
+                is_orphan = household < 0
+                count += len(households.frame)
+                with_members += int(np.count_nonzero(np.bincount(household[~is_orphan])))
                 if is_orphan.any():
                     self._put_by_loose_id("orphans", Table(persons.source, persons.frame[is_orphan]))
                 if len(households.frame) and not self._problems.messages and "orphans" not in self._partitions:
                     yield households.frame, persons.frame
         if "orphans" in self._partitions:
             self._refuse_orphans()
+        if not self._problems.messages:
+            refuse_lost_members(count, with_members, str(self._persons.path), self._problems)

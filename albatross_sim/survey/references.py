@@ -51,11 +51,22 @@ def _plain_places(places: pd.Series, unknown: pd.Series) -> pd.Series:
     return plain.mask(places.index.isin(marks.index[marks.isin(MISSING_MARKS)]))
 
 
+def _without_decimal_zeros(ids: pd.Series) -> pd.Series:
+    # 1.000 could be a thousand.
+    return ids.str.replace(r"^(0|-?[1-9]\d*)[.,](00?|0000+)$", r"\1", regex=True)
+
+
 def check_known(table: Table, column: str, parent: Table, key: str, problems: Problems) -> None:
     values, known = table.frame[column].dropna(), parent.frame[key].dropna()
     unknown = values[positions(values, known) < 0]
     if unknown.empty:
         return
+    if key == "zone_id" != column:
+        # A GIS writes zone 1 as 1.00. The zones keep their spelling, as the census tract 101.00 must.
+        spelled = dict(zip(_without_decimal_zeros(known), known, strict=True))
+        found = _without_decimal_zeros(unknown).map(spelled).dropna()
+        table.frame.loc[found.index, column] = found.astype("str")
+        unknown = unknown.drop(found.index)
     if column in MAY_BE_OUTSIDE:
         table.frame[column] = _plain_places(table.frame[column], unknown)
         unknown = unknown[~unknown.str.lower().isin([OUTSIDE, *MISSING_MARKS])]
@@ -66,7 +77,7 @@ def check_known(table: Table, column: str, parent: Table, key: str, problems: Pr
     twins = loosely(unknown).map(twin_of[~twin_of.index.duplicated()]).dropna()
     if len(twins):
         cure = (
-            f"It has '{twins.iloc[0]}': ids are text, so write letters and leading zeros alike in both. "
+            f"It has '{twins.iloc[0]}': ids are text, so write letters, decimals and leading zeros alike in both. "
             "A spreadsheet drops the zeros unless the column is imported as text."
         )
         problems.add(table.source, column, unknown[twins.index], fault, cure, variant="twin")

@@ -8,11 +8,14 @@ import pandas as pd
 
 from albatross_sim.geoparquet import GEOMETRY
 from albatross_sim.survey.cells import Flag, Id, Kind, Label, Number, Time, without_missing_marks
+from albatross_sim.survey.digits import read_numbers
 from albatross_sim.survey.grid import header_key, plain_name
+from albatross_sim.survey.missing_codes import code_cure
 from albatross_sim.survey.places import check_degrees, with_places
 from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.references import require_few_zones
-from albatross_sim.survey.times import arrival_after_departure, check_time_spelling, time_kind
+from albatross_sim.survey.stamps import with_local_times
+from albatross_sim.survey.times import ENDS, arrival_after_departure, check_time_spelling, time_kind
 from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES
 
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -31,6 +34,7 @@ SCHEMA: dict[str, dict[str, Column]] = {
         "zone_id": Column(Id(), required=True),
         "lon": Column(Number(-180, 180)),
         "lat": Column(Number(-90, 90)),
+        "far_away": Column(Flag()),
         "district": Column(Id()),
         "population": Column(Number()),
         "households": Column(Number()),
@@ -70,7 +74,9 @@ SCHEMA: dict[str, dict[str, Column]] = {
         "mode": Column(Label(MODES), required=True, may_be_empty=True),
         "origin_activity": Column(Label(ACTIVITIES)),
         "party": Column(Label(PARTIES)),
-        "distance_km": Column(Number()),
+        "distance_km": Column(Number(0, 20_000)),
+        "occupants": Column(Number(0, 60)),
+        "child_passengers": Column(Number(0, 60)),
     },
 }
 
@@ -89,16 +95,31 @@ def standard_headers(name: str, headers: pd.Index) -> pd.Index:
     return pd.Index([standard.get(header_key(header), str(header)) for header in headers])
 
 
+def _is_misspelling(written: str, name: str) -> bool:
+    """Whether one letter is added, left out, changed or swapped with the next. `income2` and `height` are not slips."""
+    if written[:1] != name[0] or len(name) < 4 or not written.replace("_", "").isalpha():
+        return False
+    same = sum(written.startswith(name[: end + 1]) for end in range(len(name)))
+    rest, right = written[same:], name[same:]
+    return right in (rest[1:], rest[1::-1] + rest[2:]) or right[1:] in (rest, rest[1:])
+
+
 def _with_standard_headers(name: str, table: Table, problems: Problems) -> pd.DataFrame:
     columns, headers = SCHEMA[name], standard_headers(name, table.frame.columns)
     for header in headers[headers.duplicated()].unique():
         problems.add_whole(table.source, f"has two columns named {header}", "Remove or rename one.", header)
+    own = {plain_name(other): other for other in headers if other not in columns}
     for header, column in columns.items():
-        if column.required and header not in headers:
-            own = {plain_name(other): other for other in headers if other not in columns}
+        if header in headers:
+            continue
+        if column.required:
             close = get_close_matches(header, own, n=1)
             cure = f"Rename '{own[close[0]]}' if that is it." if close else "Add it."
             problems.add_whole(table.source, f"has no column {header}", cure, header)
+        elif not table.is_stored:
+            for written in (other for plain, other in own.items() if _is_misspelling(plain, header)):
+                cure = f"Rename it {header} if that is what it holds, and otherwise give it a name less like it."
+                problems.add_whole(table.source, f"has a column {written}, which would not be used", cure, written)
     return table.frame.set_axis(headers, axis=1).loc[:, ~headers.duplicated()]
 
 
@@ -126,6 +147,8 @@ def _parse_cells(table: Table, cells: pd.Series, column: Column, problems: Probl
 
     kind = time_kind(table) if isinstance(column.kind, Time) else column.kind
     is_id = isinstance(kind, Id)
+    if is_id and table.is_stored:
+        kind = Id(keeps_point_zero=True)
     given = cells if is_id else without_missing_marks(cells)
     if telling := table.telling.get(str(cells.name)):
         own, both = slice(len(cells)), pd.concat([given, pd.Series(telling, range(-len(telling), 0), name=cells.name)])
@@ -137,21 +160,35 @@ def _parse_cells(table: Table, cells: pd.Series, column: Column, problems: Probl
     return parsed
 
 
+def _without_declared_codes(name: str, table: Table) -> Table:
+    frame, notes = table.frame, dict(table.notes)
+    for header in (header for header in table.missing if header in frame and header in SCHEMA[name]):
+        numbers = read_numbers(without_missing_marks(frame[header]), table.decimal_mark, lambda bad, fault, cure: None)
+        if (is_code := numbers.isin(table.missing[header])).any():
+            frame = frame.assign(**{header: frame[header].mask(is_code)})
+            notes[f"missing-value codes in {header} of the {name}"] = int(is_code.sum())
+    return replace(table, frame=frame, notes=notes)
+
+
 def parse_table(name: str, table: Table, problems: Problems) -> Table:
     """The table, or a batch of it, with standard headers and typed columns. The user's own columns pass through.
 
     An optional column with no values is left out.
     """
-    frame = _with_standard_headers(name, table, problems)
+    table = _without_declared_codes(name, replace(table, frame=_with_standard_headers(name, table, problems)))
+    if name == "trips":
+        table = with_local_times(table, table.frame.columns.intersection(ENDS), problems)
+        check_time_spelling(table, problems)
+    frame = table.frame
     if frame.empty and name != "trips":
         problems.add_whole(table.source, "has no rows below its header", f"Add the {name}.")
     if name == "zones":
         require_few_zones(table.source, len(frame))
-    if name == "trips":
-        check_time_spelling(replace(table, frame=frame), problems)
     for header, column in SCHEMA[name].items():
         if header not in frame:
             continue
+        if isinstance(column.kind, Number) and header not in ("lon", "lat"):
+            column = replace(column, kind=replace(column.kind, range_cure=code_cure(header)))
         frame[header] = parse_column(table, frame[header], column, problems)
         if not column.required and frame[header].isna().all():
             del frame[header]

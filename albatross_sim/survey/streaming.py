@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from albatross_sim.errors import InputError
-from albatross_sim.survey.assembly import finished_people, finished_zones
+from albatross_sim.survey.assembly import REGION_TABLES, finished_people, finished_zones
 from albatross_sim.survey.batches import BatchedTable
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.files import find_table, likely_rows
-from albatross_sim.survey.folders import examine, read_region
+from albatross_sim.survey.folders import examine, read_tables
 from albatross_sim.survey.ids import positions
 from albatross_sim.survey.input_settings import read_input_settings
 from albatross_sim.survey.problems import Problems, Table
@@ -64,7 +64,7 @@ def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scrat
             stored = _shelved(ranges, zones, scratch)
         problems.raise_if_any()
         assert stored is not None
-        return replace(stored, skims=places.skims, notes=places.notes)
+        return replace(stored, skims=places.skims, notes=places.notes | households.notes | persons.notes)
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def open_region(folder: Path | str, *, scratch: Path | str | None = None) -> Ite
     """
     folder = Path(folder)
     if not (tables := _large_tables(folder)):
-        yield read_region(folder)
+        yield read_tables(folder, REGION_TABLES)
         return
     with TemporaryDirectory(prefix=".albatross-region-", dir=scratch) as own:
         yield _stored(folder, tables[0], tables[1], Path(own))

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.screening import are_loops
 
 
 def summarise(region: Region) -> dict[str, Any]:
@@ -22,6 +23,7 @@ def summarise(region: Region) -> dict[str, Any]:
     lost_trips = pd.to_numeric(set_aside["set_aside_trips"], errors="coerce").groupby(set_aside["set_aside"])
     counts |= {
         "tours": int((region.trips["activity"] == "home").sum()),
+        "trips_from_home_to_home": int(are_loops(region.trips).sum()),
         "usable_diaries": len(diarists),
         "stayed_home": int((trips_made == 0).sum()),
         "diaries_set_aside": len(set_aside),

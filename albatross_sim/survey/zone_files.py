@@ -136,7 +136,7 @@ def _keyed(table: Table) -> Table:
     frame = table.frame.set_axis(standard_headers("zones", table.frame.columns), axis=1)
     if list(frame).count("zone_id") != 1:
         raise InputError(f"{table.source} needs one column zone_id, by which zones are joined to their shapes.")
-    ids = Id().parse(frame["zone_id"], None, lambda bad, fault, cure: None)
+    ids = Id().parse(frame["zone_id"], table.decimal_mark, lambda bad, fault, cure: None)
     return replace(table, frame=frame.assign(zone_id=ids))
 
 

@@ -19,6 +19,7 @@ from albatross_sim.survey.skim_files import read_skims
 MAPPING_CURES = {
     "input.toml": "A mapping takes the place of input.toml: give encoding, decimal_mark, sheet, crs or layer "
     "beside the table's `file`.",
+    "needs a real value": "A mapping can empty codes with `missing`, and put an estimate there with `default`.",
     "an empty cell is not allowed": "A mapping can fill empty cells with `default`, or leave rows out with `keep`.",
     "' is not in ": "A mapping can settle zones with `outside` and `unknown_zone`, or leave rows out with `keep`.",
 }
@@ -42,6 +43,8 @@ def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTabl
                 place = rf"^({re.escape(mapped.table.source)}(?:, row \d+)?, column ){column}:"
                 theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
+    message = re.sub(r"write missing\.\w+ (= \[.*?\]) in input\.toml", r"give the column's rule missing \1", message)
+    message = re.sub(r'(timezone = "\S+") in input\.toml', r"\1 at the top of the mapping", message)
     return "\n".join([message, *(cure for sign, cure in MAPPING_CURES.items() if sign in message)])
 
 

@@ -2,10 +2,13 @@
 
 import pandas as pd
 
+from albatross_sim.errors import InputError
 from albatross_sim.survey.cells import LATEST_MINUTE
 from albatross_sim.survey.mapping.settings import Mapping
 from albatross_sim.survey.mapping.sources import Notes
 from albatross_sim.survey.mapping.tables import MappedTable
+from albatross_sim.survey.problems import Table
+from albatross_sim.survey.screening import FEWEST_REFUSED, MOST_FAULTY, WRONG_HOME
 from albatross_sim.vocabulary import OUTSIDE
 
 
@@ -64,15 +67,24 @@ def _fill_arrivals(trips: pd.DataFrame, notes: Notes) -> None:
     trips["arrive"] = trips.get("arrive", worked_out).fillna(worked_out)
 
 
-def _move_home(trips: pd.DataFrame, home: pd.Series, after_home: pd.Series, notes: Notes) -> None:
+def _move_home(table: Table, home: pd.Series, after_home: pd.Series, notes: Notes) -> None:
+    trips = table.frame
     at_home = {"destination": trips["activity"] == "home", "origin": after_home}
+    given = trips["destination"][at_home["destination"] & home.notna() & (trips["destination"] != OUTSIDE)].dropna()
+    elsewhere = int((given != home[given.index]).sum())
+    if elsewhere >= FEWEST_REFUSED and elsewhere > MOST_FAULTY * len(given):
+        raise InputError(
+            f"{table.source}: {elsewhere:,} of the {len(given):,} trips home end in another zone than the household's, "
+            f"which is too many for home_is_home_zone to move. {WRONG_HOME}"
+        )
     for end in trips.columns.intersection(list(at_home)):
         moved = at_home[end] & home.notna() & (trips[end] != home)
         notes.count("trip ends at home, moved to the household's zone", moved.sum())
         trips[end] = trips[end].mask(moved, home)
 
 
-def _chain(trips: pd.DataFrame, home: pd.Series, home_is_home_zone: bool, notes: Notes) -> None:
+def _chain(table: Table, home: pd.Series, home_is_home_zone: bool, notes: Notes) -> None:
+    trips = table.frame
     order = trips.sort_values(["depart", "arrive"], kind="stable").index
 
     def previous(column: str) -> pd.Series:
@@ -81,7 +93,7 @@ def _chain(trips: pd.DataFrame, home: pd.Series, home_is_home_zone: bool, notes:
     is_first = ~trips.loc[order, "person_id"].duplicated().reindex(trips.index)
     stated = trips.get("origin_activity", pd.Series(index=trips.index, dtype="str"))
     if home_is_home_zone:
-        _move_home(trips, home, stated.fillna(previous("activity")) == "home", notes)
+        _move_home(table, home, stated.fillna(previous("activity")) == "home", notes)
     inferred = previous("destination")
     if "origin" in trips:
         inferred = inferred.mask(is_first & (stated == "home"), home)
@@ -97,6 +109,6 @@ def link(mapping: Mapping, tables: dict[str, MappedTable], notes: Notes) -> None
     """Finish the tables in place."""
     _settle_unknown_zones(mapping, tables, notes)
     _follow_dropped(tables, notes)
-    trips = tables["trips"].table.frame
-    _fill_arrivals(trips, notes)
+    trips = tables["trips"].table
+    _fill_arrivals(trips.frame, notes)
     _chain(trips, _home_zones(tables), mapping.trips.home_is_home_zone, notes)

@@ -12,12 +12,10 @@ from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
 from albatross_sim.survey.schema import SCHEMA, Column
 
-# Beside the standard columns: projected coordinates, a trip's minutes in place of its arrival, and who is on board.
+# Beside the standard columns: projected coordinates, and a trip's minutes in place of its arrival.
 TARGETS = SCHEMA | {
     "zones": SCHEMA["zones"] | dict.fromkeys(("x", "y"), Column(Number(-math.inf))),
-    "trips": SCHEMA["trips"]
-    | {"duration": Column(Number(0, 1440))}
-    | dict.fromkeys(("occupants", "child_passengers"), Column(Number())),
+    "trips": SCHEMA["trips"] | {"duration": Column(Number(0, 1440))},
 }
 ZONE_COLUMNS = ("home_zone", "work_zone", "origin", "destination")
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from albatross_sim.choice.expressions import columns_in, parse
 from albatross_sim.settings import Section
+from albatross_sim.survey.stamps import TimeZone
 
 # What a draft writes where only the user can know.
 TO_FILL = "?"
@@ -159,6 +160,8 @@ class Mapping(Section):
     # Relative to `data`. Every file is relative to it.
     folder: Path = Path()
     encoding: str = "utf-8"
+    # Where timestamps in UTC are to be read.
+    timezone: TimeZone | None = None
     skims: Path | None = None
     zones: ZoneMapping
     households: TableMapping

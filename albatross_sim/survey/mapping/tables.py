@@ -10,13 +10,14 @@ import pandas as pd
 from albatross_sim.choice.columns import Columns
 from albatross_sim.errors import InputError
 from albatross_sim.survey.cells import Flag, Id, Kind, Number, Time
-from albatross_sim.survey.grid import header_key
+from albatross_sim.survey.grid import header_key, plain_name
 from albatross_sim.survey.mapping.reading import TARGETS
 from albatross_sim.survey.mapping.rules import Maker
 from albatross_sim.survey.mapping.settings import File, Lookup, Mapping, Rule
 from albatross_sim.survey.mapping.sources import Notes, all_rows, open_file, with_columns, without_codes
 from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.times import check_time_spelling
+from albatross_sim.survey.stamps import with_local_times
+from albatross_sim.survey.times import ENDS, check_time_spelling
 
 ID_COLUMNS = {"zones": "zone_id", "households": "household_id", "persons": "person_id", "trips": "person_id"}
 DTYPES: dict[type, str] = {Number: "float", Time: "float", Flag: "boolean"}
@@ -63,6 +64,11 @@ class TableMaker:
     def _open(self, file: File) -> Columns:
         reads = self.settings.reads()
         table = open_file(self.folder, file, reads, file.encoding or self.mapping.encoding)
+        # Stamps in other columns, such as when a row was entered, are left as they are.
+        rules = [rule for key, rule in self.settings.rules() if key.removeprefix("columns.") in ENDS or rule.time]
+        timed = {plain_name(name) for rule in rules for part in rule.with_cases() for name in part.column}
+        headers = [header for header in table.frame.columns.drop_duplicates(keep=False) if plain_name(header) in timed]
+        table = with_local_times(replace(table, timezone=self.mapping.timezone), headers, self.problems)
         return without_codes(all_rows(table), reads, file.missing, self.notes)
 
     def _kept(self, source: Columns, file: File) -> Columns:
