@@ -14,7 +14,7 @@ def shoppers():
     ages, sexes = np.repeat(np.arange(31, 91), 8), ["female", "male"] * 240
     shop = "10:00 10:10 walk grocery 002; 10:40 10:50 walk home 001"
     days = [shop if age > 60 and sex == "female" else "" for age, sex in zip(ages, sexes, strict=True)]
-    return survey_of(days, age=ages, sex=sexes, occupation="other")
+    return survey_of(days, age=ages, sex=sexes, occupation="other", has_diary=True)
 
 
 @pytest.mark.parametrize("learner", ["chaid", "c45", "cart", "boosted"])

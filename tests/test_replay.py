@@ -94,7 +94,7 @@ def test_simulated_days_replay_as_they_are(town_model, town_split):
 
 def test_training_follows_the_survey_weights(tmp_path):
     days = ["10:00 10:10 car grocery 002; 10:40 10:50 car home 001", ""] * 150
-    survey = survey_of(days, weights=[4, 1] * 150)
+    survey = survey_of(days, weights=[4, 1] * 150, occupation="other", has_diary=True)
     run = albatross.simulate(albatross.train(survey), survey, tmp_path / "run", households=4000)
     assert run.trips["person_id"].nunique() / 4000 == pytest.approx(0.8, abs=0.04)
     assert set(run.trips["activity"]) == {"grocery", "home"}

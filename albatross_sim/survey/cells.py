@@ -49,16 +49,17 @@ def without_missing_marks(cells: pd.Series) -> pd.Series:
     return text.mask(text.str.lower().isin(MISSING_MARKS))
 
 
+def without_point_zero(ids: pd.Series, marks: str = ".") -> pd.Series:
+    """Whole-number ids turn to floats once one is missing, and are then written as 1.0. Others stay as written."""
+    for mark in marks:
+        if ids.str.endswith(f"{mark}0", na=False).any():
+            ids = ids.str.replace(rf"^(0|-?[1-9][0-9]*)[{mark}]0$", r"\1", regex=True)
+    return ids
+
+
 @dataclass(frozen=True)
 class Id:
     keeps_point_zero: bool = False
-
-    def _whole(self, ids: pd.Series, decimal_mark: str | None) -> pd.Series:
-        """Whole-number ids turn to floats once one is missing, and are then written as 1.0. Others stay as written."""
-        for mark in ".," if decimal_mark in (None, ",") else ".":
-            if not self.keeps_point_zero and ids.str.endswith(f"{mark}0", na=False).any():
-                ids = ids.str.replace(rf"^(0|-?[1-9][0-9]*)[{mark}]0$", r"\1", regex=True)
-        return ids
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         cure = "Export the table again with this column formatted as text."
@@ -69,14 +70,15 @@ class Id:
         if is_integer_dtype(cells):
             return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, "str", cells.name)
         text = cells.astype("str")
+        marks = "" if self.keeps_point_zero else ".," if decimal_mark in (None, ",") else "."
         if are_plain(text):
-            return self._whole(text, decimal_mark)
+            return without_point_zero(text, marks)
         text = text.str.strip()
         if text.str.contains(LOOSE_ACCENT, na=False).any():
             text = text.str.normalize("NFC")
         rounded = text.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", na=False) & (not is_float_dtype(cells))
         complain(rounded, "is an id that a spreadsheet has rounded", cure)
-        return self._whole(text.mask(text == ""), decimal_mark)
+        return without_point_zero(text.mask(text == ""), marks)
 
 
 @dataclass(frozen=True)

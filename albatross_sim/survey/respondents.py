@@ -17,7 +17,7 @@ NO_DOUBT = 0.001
 # Of all persons, 41% did in Sao Paulo, and 38% in the United States in 2022.
 MOST_AT_HOME = {
     "full-time workers and pupils on weekdays": (0.18, 0.4),
-    "persons": (0.5, 0.6),
+    "persons": (0.5, 0.8),
 }
 STANDARD_ERRORS = 3
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from albatross_sim.survey.cells import Number
@@ -12,9 +13,8 @@ from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.survey.screening import YOUNGEST_DRIVER
 
 ADULT_OCCUPATIONS = ("full_time", "part_time", "unemployed", "retired")
-YOUNGEST_WORKER = 6
-# Every real survey has a few slips. More than this are a wrong column or a wrong code.
-MOST_SLIPS, MOST_SLIPS_SHARE = 4, 0.05
+# Every real survey has a few slips. More than this are a wrong column or a code.
+MOST_SLIPS, MOST_CHILD_WORKERS = 4, 0.5
 MOST_EMPTY_HOUSEHOLDS, MOST_EMPTY_SHARE = 9, 0.1
 
 
@@ -26,10 +26,9 @@ class Review:
     source: str
     notes: Counter[str] = field(default_factory=Counter)
     _values: dict[str, ColumnValues] = field(default_factory=dict)
-    _infants: int = 0
-    # Infants with an adult's occupation, and the ages of the first few by row number.
-    _slips: int = 0
-    _first_slips: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+    # Of those with an adult's occupation: how many have each age, and the first few children of each age.
+    _ages: Counter[float] = field(default_factory=Counter)
+    _children: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
 
     def add(self, table: Table, problems: Problems) -> None:
         """Also takes the licence from a child, in place. Cells that are among the `problems` are passed over."""
@@ -40,11 +39,10 @@ class Review:
                 values.add(_sound(table, header, problems))
         if self.name != "persons" or not {"age", "occupation"} <= set(frame):
             return
-        age = _sound(table, "age", problems)
-        infants = age[age < YOUNGEST_WORKER]
-        slips = infants[frame["occupation"][infants.index].isin(ADULT_OCCUPATIONS)]
-        self._infants, self._slips = self._infants + len(infants), self._slips + len(slips)
-        self._first_slips = pd.concat([self._first_slips, slips]).iloc[:ROWS_SHOWN]
+        ages = np.floor(frame["age"][frame["occupation"].isin(ADULT_OCCUPATIONS)])
+        self._ages.update(ages.value_counts().to_dict())
+        children = pd.concat([self._children, ages[ages.between(0, YOUNGEST_DRIVER - 1)]])
+        self._children = children.groupby(children.to_numpy()).head(ROWS_SHOWN)
         if (
             "licence" in frame
             and (too_young := frame["licence"].fillna(False) & (frame["age"] < YOUNGEST_DRIVER)).any()
@@ -55,10 +53,16 @@ class Review:
     def judge(self, problems: Problems) -> None:
         for values in self._values.values():
             values.refuse_codes(problems)
-        if self._slips > max(MOST_SLIPS, MOST_SLIPS_SHARE * self._infants):
-            fault = "is the age of someone who works, seeks work or is retired"
-            cure = "Check that age is in years and is no code or band, and check occupation."
-            problems.add(self.source, "age", self._first_slips.map("{:g}".format), fault, cure, count=self._slips)
+        by_age = [self._ages[age] for age in range(YOUNGEST_DRIVER)]
+        if sum(by_age) > max(MOST_SLIPS, MOST_CHILD_WORKERS * self._ages.total()):
+            shown, count = self._children, sum(by_age)
+        elif by_age[0] > max(MOST_SLIPS, sum(by_age[1:6])):
+            shown, count = self._children[self._children == 0], by_age[0]
+        else:
+            return
+        fault = "is the age of someone who works, seeks work or is retired"
+        cure = "Give ages in years, not as bands, with an estimate where there is no answer."
+        problems.add(self.source, "age", shown.map("{:g}".format), fault, cure, count=count)
 
 
 def _sound(table: Table, column: str, problems: Problems) -> pd.Series:
