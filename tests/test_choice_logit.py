@@ -124,7 +124,8 @@ def test_complete_separation_is_found():
 def test_an_extreme_value_is_not_taken_for_separation():
     rows = commuters()
     rows.loc[rows.index[rows["mode"] != "bus"][0], "bus_time"] = 1e6
-    assert choice.fit(specification(), rows).coefficients["time"] == pytest.approx(-0.1, abs=0.02)
+    model = choice.fit(specification(as_written="bus_time"), rows)
+    assert model.coefficients["time"] == pytest.approx(-0.1, abs=0.02)
 
 
 @pytest.mark.parametrize(

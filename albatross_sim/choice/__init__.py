@@ -5,7 +5,7 @@ from albatross_sim.lazy import lazy_names
 # Imported on first use, so that the scheduler pays only for the hybrid.
 _PUBLIC = {
     "specification": "Specification read_specification write_specification",
-    "columns": "read_data",
+    "choice_table": "read_data",
     "model": "ChoiceModel cross_validate fit",
     "hybrid_core": "HybridLogit",
     "searching": "SearchResult search",

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import ValidationError
 
 from albatross_sim.choice.cases import respondent_folds
-from albatross_sim.choice.columns import Columns
-from albatross_sim.choice.design import observed_cases
+from albatross_sim.choice.choice_table import ChoiceTable
+from albatross_sim.choice.design import choice_values, observed_cases
 from albatross_sim.choice.identification import may_be_separated, unidentified_terms
 from albatross_sim.choice.logit import LogitLikelihood
 from albatross_sim.choice.newton import at_bound, maximise
@@ -39,10 +39,11 @@ def _bracketed(expression: str) -> str:
 
 
 class Candidates:
-    def __init__(self, specification: Specification, columns: Columns, folds: int, seed: int) -> None:
-        self.offered, self.cases = specification, observed_cases(specification, columns, {})
-        interact_with = specification.search.interact_with
-        self.binaries = [columns.flags(text, f"binary variable {name}") for name, text in interact_with.items()]
+    def __init__(self, table: ChoiceTable, folds: int, seed: int) -> None:
+        self.offered, self.cases, self.binaries = table.specification, observed_cases(table, {}), []
+        for name, text in self.offered.search.interact_with.items():
+            choice_values(table, text, f"binary variable {name}")
+            self.binaries.append(table.columns.flags(text, f"binary variable {name}"))
         fold_of = respondent_folds(self.cases.respondents, folds, seed)
         self.held_out = [fold_of == fold for fold in range(folds)]
         self.scores: dict[State, float] = {}

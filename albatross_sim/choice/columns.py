@@ -2,26 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from albatross_sim.choice.expressions import columns_in, evaluate
-from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
 from albatross_sim.survey.cells import Id, Number, without_missing_marks
-from albatross_sim.survey.files import frame_table, plain_name, read_table
+from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.problems import Problems, Table
 
 NAMES_SHOWN = 30
 # Sums of squares of anything smaller stay finite.
 LARGEST_VALUE = 1e30
 TRUTH_WORDS = {"true": "1", "false": "0"}
-
-Data: TypeAlias = pd.DataFrame | Table | Path | str
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,10 @@ class Columns:
         return self.table.frame.index[self.rows]
 
     def keeping(self, kept: np.ndarray) -> Self:
-        return replace(self, rows=self.rows[kept], _numbers={})
+        return self.at(self.rows[kept])
+
+    def at(self, rows: np.ndarray) -> Self:
+        return replace(self, rows=rows, _numbers={})
 
     def unscaled(self) -> Self:
         return replace(self, nudge=("", 1.0))
@@ -103,10 +102,10 @@ class Columns:
     def is_empty(self, name: str) -> np.ndarray:
         return without_missing_marks(self._cells(name)).isna().to_numpy()[self.rows]
 
-    def finite(self, expression: str, purpose: str, needed: np.ndarray | bool = True) -> np.ndarray:
-        """The values of an expression, which must be finite in the rows where it is needed."""
+    def finite(self, expression: str, purpose: str) -> np.ndarray:
+        """The values of an expression, which must be finite."""
         values = evaluate(expression, self)
-        bad = ~(np.abs(values) < LARGEST_VALUE) & needed
+        bad = ~(np.abs(values) < LARGEST_VALUE)
         if not bad.any():
             return values
         for name in columns_in(expression):
@@ -127,24 +126,3 @@ class Columns:
         if neither.any():
             raise InputError(f"The specification {fault}. {cure}")
         return values == 1
-
-
-def read_data(data: Data, specification: Specification) -> Table:
-    """A CSV or Parquet file, or a DataFrame, as a table. Reading once serves many fits."""
-    if isinstance(data, Table):
-        return data
-    if isinstance(data, pd.DataFrame):
-        return frame_table(data, "The table")
-    names = [specification.choice, *specification.linear_columns]
-    return read_table(Path(data), dict.fromkeys(map(plain_name, names)))
-
-
-def filtered_columns(data: Data, specification: Specification) -> Columns:
-    table = read_data(data, specification)
-    if table.frame.empty:
-        raise InputError(f"{table.source} has no rows. Give one row for each choice.")
-    columns = Columns(table, np.arange(len(table.frame)))
-    kept = columns.flags(specification.filter, "the filter")
-    if not kept.any():
-        raise InputError(f"{table.source}: the filter `{specification.filter}` keeps none of its rows. Loosen it.")
-    return columns.keeping(kept)

@@ -124,6 +124,27 @@ def columns_in(*expressions: str) -> list[str]:
     return list(dict.fromkeys(column for text in expressions for column in _columns_in(parse(text))))
 
 
+def _quantities_in(node: ast.expr) -> list[str]:
+    match node:
+        case ast.Compare(left, [operator], [right]) if _options(operator, right) and _column(left):
+            return []
+        case ast.Call(ast.Name("missing")):
+            return []
+    name = _column(node)
+    return [column for inner in _operands(node) for column in _quantities_in(inner)] if name is None else [name]
+
+
+def quantities_in(expression: str) -> list[str]:
+    """The columns whose size counts, unlike those that are only matched as labels."""
+    return list(dict.fromkeys(_quantities_in(parse(expression))))
+
+
+def comparisons_in(expression: str) -> dict[str, bool]:
+    """Each comparison, and whether it goes by size and not by equality."""
+    nodes = [node for node in ast.walk(parse(expression)) if isinstance(node, ast.Compare)]
+    return {ast.unparse(node): not _options(node.ops[0], node.comparators[0]) for node in nodes}
+
+
 def _truth(values: np.ndarray) -> np.ndarray:
     return np.abs(np.sign(values))
 

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from albatross_sim.choice.cases import Cases
-from albatross_sim.choice.columns import Columns, Data, filtered_columns
-from albatross_sim.choice.design import observed_cases
+from albatross_sim.choice.choice_table import ChoiceTable, Data, read_choices
+from albatross_sim.choice.design import choice_values, observed_cases
 from albatross_sim.choice.estimation import Estimate, estimate
-from albatross_sim.choice.expressions import columns_in, evaluate, parse
+from albatross_sim.choice.expressions import columns_in, parse
 from albatross_sim.choice.misfit import STATISTICS, Grouping, Misfit, leaf_rules, measure_misfit
 from albatross_sim.choice.model import plain
 from albatross_sim.choice.newton import maximise
@@ -39,13 +39,28 @@ class LackOfFit:
         return self.about | {name: plain(table, "records") for name, table in tables.items()}
 
 
-def _tree_variables(specification: Specification, columns: Columns, extra: Sequence[str]) -> dict[str, np.ndarray]:
-    """What the terms multiply, and the extra expressions. A term's missing values sort below all others."""
+def _term_variables(specification: Specification, cases: Cases) -> dict[str, np.ndarray]:
+    """What the terms multiply, with NaN where it is of an unavailable alternative."""
+    by_text: dict[str, dict[str, np.ndarray]] = {}
+    for position, (name, alternative) in enumerate(specification.alternatives.items()):
+        for term, text in alternative.utility.items():
+            if columns_in(text) and (offered := cases.available[:, position]).any():
+                values = cases.terms[:, position, specification.terms.index(term)]
+                by_text.setdefault(text, {})[f"{text} of {name}"] = np.where(offered, values, np.nan)
     variables = {}
-    for text in specification.expressions_of(*specification.terms):
-        values = evaluate(text, columns)
-        if (known := np.isfinite(values)).any() and columns_in(text):
-            variables[text] = np.where(known, values, values[known].min() - 1)
+    for text, own in by_text.items():
+        low, high = np.fmin.reduce(list(own.values())), np.fmax.reduce(list(own.values()))
+        variables |= own if (low < high).any() else {text: low}
+    return variables
+
+
+def _tree_variables(table: ChoiceTable, cases: Cases, extra: Sequence[str]) -> dict[str, np.ndarray]:
+    """What the terms multiply, and the extra expressions. A term's missing values sort below all others."""
+    specification = table.specification
+    variables = {
+        text: np.nan_to_num(values, nan=np.nanmin(values) - 1)
+        for text, values in _term_variables(specification, cases).items()
+    }
     for text in extra:
         try:
             parse(text)
@@ -53,7 +68,7 @@ def _tree_variables(specification: Specification, columns: Columns, extra: Seque
             raise InputError(f"A variable of the tree is wrong: {error}.") from error
         if plain_name(specification.choice) in map(plain_name, columns_in(text)):
             raise InputError(f"{specification.choice} is the choice, so the tree cannot split on it. Take it out.")
-        variables[text] = columns.finite(text, "a variable of the tree")
+        variables[text] = choice_values(table, text, "a variable of the tree")
     if not variables:
         raise InputError("The model has only constants, so the tree has nothing to split on. Name a variable (--by).")
     return {text if text.isidentifier() else f"({text})": values for text, values in variables.items()}
@@ -112,9 +127,9 @@ def lack_of_fit(
         raise InputError(f"'{method}' is not a method. {suggestion(method, METHODS)}")
     if replicates < FEWEST_REPLICATES:
         raise InputError(f"{replicates} replicates can never reject at 5%. Ask for {FEWEST_REPLICATES} or more.")
-    columns, grouping = filtered_columns(data, specification), grouping or Grouping()
-    cases = replace(observed_cases(specification, columns, {}), weights=np.ones(len(columns)))
-    named = _tree_variables(specification, columns, by)
+    table, grouping = read_choices(data, specification), grouping or Grouping()
+    columns, cases = table.columns, replace(observed_cases(table, {}), weights=np.ones(len(table)))
+    named = _tree_variables(table, cases, by)
     variables, names = np.column_stack(list(named.values())), list(specification.alternatives)
     found = estimate(specification, cases, columns.table.source, columns.row_numbers.to_numpy(), seed)
     is_choice = cases.available & (cases.available.sum(axis=1, keepdims=True) > 1)
@@ -143,7 +158,7 @@ def lack_of_fit(
     )
     about = {
         "observations": len(cases),
-        "rows_filtered_out": len(columns.table.frame) - len(cases),
+        "rows_filtered_out": table.rows_filtered_out,
         "method": method,
         "replicates": replicates if method == "bootstrap" else 0,
         "notes": _notes(specification, cases, tests, method),

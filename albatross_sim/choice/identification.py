@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from albatross_sim.choice.logit import LogitLikelihood
+from albatross_sim.choice.long_tables import LONG_CURE
 from albatross_sim.choice.newton import Bounds, Optimum, at_bound, maximise
 from albatross_sim.errors import InputError
 
@@ -61,7 +62,8 @@ def checked_logit(
             else "a combination of them never differs between a row's available alternatives. Remove one. "
             "A constant, or a trait of the person, must be left out of one alternative"
         )
-        raise InputError(f"{source} does not identify {', '.join(names[lost])}: {why}.")
+        hint = "" if likelihood.flat_gaps[lost].any() else f" {LONG_CURE}"
+        raise InputError(f"{source} does not identify {', '.join(names[lost])}: {why}.{hint}")
     optimum = maximise(likelihood, np.zeros(len(terms)), bounds)
     if may_be_separated(likelihood, optimum, bounds) and (separation := _separation(likelihood, bounds)):
         rows = row_numbers[separation[1]]

@@ -1,7 +1,7 @@
 """A fitted choice model, and what can be asked of it."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from albatross_sim.choice.cases import respondent_folds
-from albatross_sim.choice.columns import Columns, Data, filtered_columns
-from albatross_sim.choice.design import Labels, labels_in, observed_cases, situations
+from albatross_sim.choice.choice_table import Accepted, ChoiceTable, Data, read_choices
+from albatross_sim.choice.design import Labels, choice_weights, labels_in, observed_cases, situations
 from albatross_sim.choice.estimation import Estimate, estimate
 from albatross_sim.choice.inference import covariances, ratio_interval
 from albatross_sim.choice.newton import at_bound
@@ -35,6 +35,7 @@ class ChoiceModel:
     covariances: dict[str, pd.DataFrame]
     # Counts, and scores on the rows that it was fitted to.
     about: dict[str, Any]
+    accepted: Accepted = field(default_factory=dict, repr=False)
 
     @property
     def coefficients(self) -> pd.Series:
@@ -79,33 +80,46 @@ class ChoiceModel:
         values = [top / bottom if bottom else np.nan, *ratio_interval(top, bottom, covariance, level)]
         return factor * pd.Series(values, ["estimate", "low", "high"])
 
-    def _probabilities(self, columns: Columns) -> np.ndarray:
-        return np.exp(self.estimate.log_probabilities(situations(self.specification, columns, self.labels)))
+    def _table(self, data: Data) -> ChoiceTable:
+        return read_choices(data, self.specification, self.accepted)
+
+    def _probabilities(self, table: ChoiceTable) -> np.ndarray:
+        return np.exp(self.estimate.log_probabilities(situations(table, self.labels)))
 
     def predict(self, data: Data) -> pd.DataFrame:
-        """Probabilities for the rows that pass the filter, under a DataFrame's index or a file's row numbers."""
-        columns = filtered_columns(data, self.specification)
+        """Probabilities for the choices that pass the filter.
+
+        They come under a DataFrame's index or a file's row numbers, or under the `case` columns if there are any.
+        """
+        table, case = self._table(data), self.specification.case
+        columns = table.columns
         index = data.index[columns.rows] if isinstance(data, pd.DataFrame) else columns.row_numbers
-        return pd.DataFrame(self._probabilities(columns), index, list(self.specification.alternatives))
+        if case:
+            index = columns.table.frame.iloc[columns.rows].set_index([columns.header(name) for name in case]).index
+        return pd.DataFrame(self._probabilities(table), index, list(self.specification.alternatives))
 
     def score(self, data: Data) -> dict[str, float]:
         """The log-likelihood, mean probability of the choice and hit rate, on the rows that pass the filter."""
-        columns = filtered_columns(data, self.specification)
-        return self.estimate.scores(observed_cases(self.specification, columns, self.labels))
+        return self.estimate.scores(observed_cases(self._table(data), self.labels))
 
     def elasticities(self, data: Data, *names: str) -> pd.DataFrame:
         """The percent change in each alternative's weighted share when a column rises by one percent in every row."""
-        specification, columns = self.specification, filtered_columns(data, self.specification)
-        weights = columns.finite(specification.weight, "the weight")
+        specification, table = self.specification, self._table(data)
+        columns, weights = table.columns, choice_weights(table)
         used = [
             name for name in specification.linear_columns + specification.network_columns if name not in self.labels
         ]
-        shares, found = pd.Series(weights @ self._probabilities(columns), list(specification.alternatives)), {}
+        shares, found = pd.Series(weights @ self._probabilities(table), list(specification.alternatives)), {}
         for name in names:
             if (header := columns.header(name)) not in map(columns.header, used):
                 raise InputError(f"The model does not use {name} as a number. {suggestion(name, used)}")
-            up, down = (self._probabilities(replace(columns, nudge=(header, 1 + step))) for step in (NUDGE, -NUDGE))
-            found[name] = weights @ (up - down) / (2 * NUDGE) / shares
+            # A column that describes each alternative in its own row rises for one alternative at a time.
+            rises: dict[str, int | None] = {name: None}
+            if table.differs_within_choice(name).any():
+                rises = {f"{name} of {one}": position for position, one in enumerate(specification.alternatives)}
+            for label, position in rises.items():
+                up, down = (self._probabilities(table.nudged(header, 1 + step, position)) for step in (NUDGE, -NUDGE))
+                found[label] = weights @ (up - down) / (2 * NUDGE) / shares
         return pd.DataFrame(found, shares.index).T
 
     def to_dict(self) -> dict[str, Any]:
@@ -131,9 +145,9 @@ def _notes(specification: Specification, found: Estimate, bounded: pd.Index) -> 
 
 def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
     """Fit the logit, nested logit or hybrid of a specification to a DataFrame, or to a CSV or Parquet file."""
-    columns = filtered_columns(data, specification)
-    labels = labels_in(specification, columns)
-    cases = observed_cases(specification, columns, labels)
+    table = read_choices(data, specification)
+    specification, columns, labels = table.specification, table.columns, labels_in(table)
+    cases = observed_cases(table, labels)
     found = estimate(specification, cases, columns.table.source, columns.row_numbers.to_numpy(), seed)
     names = pd.Index(specification.terms + specification.nest_parameters)
     bounded = at_bound(found.point, specification.bounds)
@@ -141,22 +155,22 @@ def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
     matrices = covariances(found.likelihood(cases), found.point, ~bounded, respondents)
     about = {
         "model": "hybrid" if specification.network else "nested logit" if found.nests else "logit",
-        "rows_filtered_out": len(columns.table.frame) - len(cases),
+        "rows_filtered_out": table.rows_filtered_out,
         "respondents": int(cases.respondents.max()) + 1,
         **found.scores(cases),
         **({"epochs": found.epochs} if specification.network else {}),
         "notes": _notes(specification, found, names[bounded]),
     }
     frames = {kind: pd.DataFrame(matrix, names, names) for kind, matrix in matrices.items()}
-    return ChoiceModel(specification, found, labels, frames, about)
+    return ChoiceModel(specification, found, labels, frames, about, table.accepted)
 
 
 def cross_validate(
     specification: Specification, data: Data, folds: int = 5, seed: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
     """The scores of each fold of respondents, under a model fitted to the other folds."""
-    columns = filtered_columns(data, specification)
-    cases = observed_cases(specification, columns, labels_in(specification, columns))
+    table = read_choices(data, specification)
+    columns, cases = table.columns, observed_cases(table, labels_in(table))
     fold_of, scores = respondent_folds(cases.respondents, folds, seed), {}
     for fold in range(folds):
         progress("Cross-validating", fold, folds)

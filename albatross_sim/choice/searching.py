@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.choice.candidates import MOST_INTERACTIONS, Candidates, State
-from albatross_sim.choice.columns import Data, filtered_columns
+from albatross_sim.choice.choice_table import Data, read_choices
 from albatross_sim.choice.model import ChoiceModel, fit
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
@@ -72,8 +72,9 @@ def search(
     """
     if specification.nests or specification.network:
         raise InputError("The search is over plain logits. Remove `nests` and `network`, and add them to its result.")
-    columns, terms = filtered_columns(data, specification), specification.terms
-    candidates, random = Candidates(specification, columns, folds, seed), np.random.default_rng(seed)
+    table, terms = read_choices(data, specification), specification.terms
+    columns = table.columns
+    candidates, random = Candidates(table, folds, seed), np.random.default_rng(seed)
     kept, score = [term in specification.search.keep for term in terms], candidates.score
     state: State = tuple(() if is_kept else None for is_kept in kept)
     best = state

@@ -39,6 +39,7 @@ def _require_among(key: str, names: Iterable[str], valid: list[str], what: str) 
 
 
 Expression = Annotated[str, BeforeValidator(_expression)]
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
 class Alternative(Section):
@@ -77,6 +78,11 @@ class Specification(Section):
     filter: Expression = "1"
     weight: Expression = "1"
     respondent: str | None = None
+    # For a table with a row for each alternative: the columns that say which choice and which alternative.
+    case: Names = Field(default=[])
+    alternative: str | None = None
+    # Columns whose values are all real, however much they look like codes for missing values.
+    as_written: Names = Field(default=[])
     alternatives: dict[str, Alternative] = Field(min_length=2)
     nests: dict[str, list[str]] = Field(default={})
     signs: dict[str, Literal["negative", "positive"]] = Field(default={})
@@ -117,6 +123,8 @@ class Specification(Section):
         codes = [str(alternative.code) for alternative in self.alternatives.values()]
         if repeated := [code for code in codes if codes.count(code) > 1]:
             raise ValueError(f"two alternatives have the code {repeated[0]}. Give each its own")
+        if bool(self.case) != bool(self.alternative):
+            raise ValueError("a table with a row for each alternative needs both `case` and `alternative`. Give both")
         if not self.terms:
             raise ValueError('no alternative has a term. Add one, such as utility = { time = "TIME" }')
         nested = [name for members in self.nests.values() for name in members]

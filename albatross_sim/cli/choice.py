@@ -19,21 +19,23 @@ class Method(StrEnum):
 
 
 SpecificationFile = Annotated[Path, typer.Argument(metavar="SPEC.toml", help="The alternatives and their utilities.")]
-DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="CSV or Parquet table with one row for each choice.")]
+DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="A table with a row for each choice or alternative.")]
 Holdout = Annotated[Path | None, typer.Option(help="Another table to score the model on.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
 
 
-def _checked_table(path: Path | None, specification: Any) -> Any:
+def _checked_table(path: Path | None, specification: Any, fitted_to: Any) -> Any:
     """A table that is only needed after the fit, read and checked before it."""
-    from albatross_sim.choice.columns import filtered_columns
-    from albatross_sim.choice.design import observed_cases
+    from albatross_sim.choice.choice_table import read_choices
+    from albatross_sim.choice.design import labels_in, observed_cases
 
     if path is None:
         return None
-    columns = filtered_columns(path, specification)
-    observed_cases(specification, columns, {name: [] for name in getattr(specification.network, "categorical", ())})
-    return columns.table
+    first = read_choices(fitted_to, specification)
+    observed_cases(first, labels := labels_in(first))
+    other = read_choices(path, first.specification, first.accepted)
+    observed_cases(other, labels)
+    return other.columns.table
 
 
 @app.command()
@@ -53,7 +55,8 @@ def fit(
     from albatross_sim.cli.choice_display import show_model
 
     specification = choice.read_specification(spec)
-    table, other = choice.read_data(data, specification), _checked_table(holdout, specification)
+    table = choice.read_data(data, specification)
+    other = _checked_table(holdout, specification, table)
     extras = {}
     with showing_progress() as progress:
         progress("Fitting")
@@ -91,9 +94,10 @@ def search(
     output = output or Path("outputs") / f"{spec.stem}_best.toml"
     require_specification_path(output, (spec, data))
     specification = choice.read_specification(spec)
-    other = _checked_table(holdout, specification)
+    table = choice.read_data(data, specification)
+    other = _checked_table(holdout, specification, table)
     with showing_progress() as progress:
-        result = choice.search(specification, data, folds, steps, seed, progress)
+        result = choice.search(specification, table, folds, steps, seed, progress)
     extras = {"holdout": result.model.score(other)} if other else {}
     choice.write_specification(result.specification, output)
     if as_json:
