@@ -125,6 +125,47 @@ def test_a_survey_gives_its_shares_rates_and_lengths(starter, town, town_survey,
     assert "lengths are not targets" in calibration.notes[0]
 
 
+def test_households_that_gave_the_targets_are_not_held_out(starter, town, town_split, tmp_path):
+    used, other = town_split[1], town_split[0]
+    model = albatross.calibrate(starter, town, Targets.from_survey(used), days=FEW_DAYS).model
+    albatross.save_model(model, tmp_path / "model")
+    model = albatross.load_model(tmp_path / "model")
+    assert not model.was_trained_on(other.households).any()
+    assert set(starter.fingerprints) < set(model.fingerprints)
+    evaluation = albatross.evaluate(albatross.simulate(model, used, tmp_path / "run"), used)
+    assert evaluation.about["households_in_training_set"] == evaluation.about["households"]
+    assert evaluation.warnings
+
+
+def test_targets_copied_from_the_region_s_diaries_are_traced_to_them(cli, town_survey, tmp_path):
+    albatross.write_folder(town_survey, tmp_path / "survey")
+    shares = Targets.from_survey(town_survey).mode_shares
+    targets = targets_in(tmp_path, f"[mode_shares]\ncar = {shares['car']:.2f}\nwalk = {shares['walk']:.2f}")
+    assert cli("calibrate", "starter", tmp_path / "survey", targets, "--days", FEW_DAYS, "-o", tmp_path / "m")[0] == 0
+    assert albatross.load_model(tmp_path / "m").was_trained_on(town_survey.households).all()
+    assert not Targets({"car": shares["car"] + 0.02, "walk": shares["walk"]}).are_figures_of(town_survey)
+
+
+def test_a_survey_s_targets_and_the_simulated_days_cover_the_same_ages(starter, town, town_survey):
+    def results(survey):
+        return by_key(albatross.calibrate(starter, town, Targets.from_survey(survey), days=FEW_DAYS))
+
+    persons, trips = town_survey.persons, town_survey.trips
+    with_infants = replace(town_survey, persons=persons.assign(has_diary=True))
+    assert results(with_infants)["target"]["trips_per_person", "all"] == pytest.approx(
+        Targets.from_survey(town_survey).trips_per_person["all"], rel=0.005
+    )
+    persons = persons.assign(has_diary=persons["age"] >= 18)
+    trips = trips[trips["person_id"].isin(persons["person_id"][persons["has_diary"]])]
+    school = results(replace(town_survey, persons=persons, trips=trips)).loc["trips_per_person", "education"]
+    assert school["before"] == pytest.approx(school["target"], abs=0.03)
+
+
+def test_a_mean_length_beyond_the_region_is_refused(starter, town):
+    with pytest.raises(InputError, match=r"mean_km\.work: no trip in the region is longer"):
+        albatross.calibrate(starter, town, Targets(mean_km={"work": 150}))
+
+
 def test_the_command_writes_the_model_and_warns_of_a_miss(cli, town, tmp_path):
     albatross.write_folder(town, tmp_path / "town")
     targets = targets_in(tmp_path, "[mode_shares]\ncar = 90")
@@ -182,6 +223,10 @@ def test_doubtful_shares_come_with_a_note():
         ("a.toml", "[trips_per_person]\nhome = 1", "trips home follow"),
         ("a.toml", "[trips_per_person]\nall = 1\nwork = 1.5", "more than the activities' sum"),
         ("a.toml", "[mean_km]\nall = 4500", "mean_km.all.*to 200"),
+        ("a.toml", "[mean_km]\nwork = 99", "mean_km.work.*code for a missing value"),
+        ("a.toml", "[mode_shares]\ncar = 99", "mode_shares.car.*code for a missing value"),
+        ("a.csv", "kind,name,value\ntrips_per_person,all,9\n", "trips_per_person.all.*from 0 to 8"),
+        ("a.toml", "[trips_per_person]\nwork = 5", "work.*from 0 to 4"),
         ("a.csv", "kind,name\nmean_km,all\n", "one column named value"),
         ("a.csv", "kind,name,value\n", "nothing to aim at"),
         ("a.csv", "kind,name,value\nmean_km,all,\n", "row 2, column value"),

@@ -1,5 +1,6 @@
 """The `calibrate` command."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +9,11 @@ import typer
 import albatross_sim as api
 from albatross_sim.cli.arguments import AsJson, ModelFile, OutputFile, RegionFolder, Seed
 from albatross_sim.cli.console import err, print_json, say, showing_progress
+from albatross_sim.errors import InputError
 
 if TYPE_CHECKING:
     from albatross_sim.scenario.calibration import Calibration
+    from albatross_sim.survey.data import Region
 
 # By kind of target: the heading of its widest gap, what the gap is multiplied by, and its decimals.
 GAPS = {
@@ -48,6 +51,13 @@ def _show(calibration: "Calibration") -> None:
     print_table("Checked on fresh random numbers", ("", "before", "target", "reached", ""), results)
 
 
+def _read_people(folder: Path) -> "Region":
+    """With their diaries if those are sound, which only serve to show whether the targets came from them."""
+    with suppress(InputError):
+        return api.read_folder(folder)
+    return api.read_region(folder)
+
+
 def calibrate(
     model: ModelFile,
     region: RegionFolder,
@@ -69,7 +79,7 @@ def calibrate(
         progress("Reading the region")
         calibration = api.calibrate(
             fitted,
-            api.read_region(region),
+            _read_people(region),
             wanted,
             seed=seed,
             days=DEFAULT_DAYS if days is None else days,

@@ -8,20 +8,25 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress, silent
+from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.scenario.calibration_dials import REST, Dial, make_dials, turned
 from albatross_sim.scenario.calibration_misses import is_met, likely_cause
 from albatross_sim.scenario.calibration_sample import Sample, Tally, survey_lengths
 from albatross_sim.scenario.calibration_steps import Steering, tolerance, value_of
 from albatross_sim.scenario.target_files import LENGTHS, RATES, SHARES
-from albatross_sim.scenario.targets import Targets
+from albatross_sim.scenario.targets import Targets, without_weight_below
 from albatross_sim.schedule.compiling import announce_compilation
-from albatross_sim.schedule.model import Model
-from albatross_sim.survey.data import Region
+from albatross_sim.schedule.model import Model, household_fingerprints
+from albatross_sim.survey.data import Region, Survey
 
 # The noise in a large mode's share is then about a sixth of the tolerance.
 DEFAULT_DAYS = 160_000
 FEWEST_DAYS, MOST_DAYS = 2_000, 5_000_000
 NO_SURVEY_LENGTHS = "The survey's zones are not the region's, so its trip lengths are not targets."
+INFERRED_SOURCE = (
+    "The targets are the figures of the region's own diaries, so it is inferred that they came from them. "
+    "`evaluate` will not count those households as held out."
+)
 
 
 class Stage(NamedTuple):
@@ -112,6 +117,11 @@ def _with_record(calibrated: Model, original: Model, record: dict[str, Any]) -> 
     return replace(calibrated, about=original.about | {"calibrations": records})
 
 
+def _having_seen(model: Model, survey: Survey) -> Model:
+    households = survey.households[survey.households["household_id"].isin(survey.diarists["household_id"])]
+    return replace(model, fingerprints=np.union1d(model.fingerprints, household_fingerprints(households)))
+
+
 def calibrate(
     model: Model,
     region: Region,
@@ -129,8 +139,16 @@ def calibrate(
         raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")
     landscape = model.landscape(region)
     world, skims = landscape.world(model.attraction_in(region)), landscape.tariff.skims
-    observed = survey_lengths(targets.survey, skims, region) if targets.survey else {}
-    notes = targets.notes + ([NO_SURVEY_LENGTHS] if targets.survey and not observed else [])
+    targets.require_within(max(float(km[km < UNREACHABLE].max()) for km in skims.km.values()))
+    observed, notes = {}, list(targets.notes)
+    if survey := targets.survey:
+        # The diaries and the simulated days must be of the same ages.
+        age = max(model.typical.youngest_age, survey.diarists["age"].min())
+        targets, region = targets.for_ages_from(age), without_weight_below(region, age)
+        observed = survey_lengths(without_weight_below(survey, age), skims, region)
+        model, notes = _having_seen(model, survey), notes + ([] if observed else [NO_SURVEY_LENGTHS])
+    elif isinstance(region, Survey) and targets.are_figures_of(region):
+        model, notes = _having_seen(model, region), [*notes, INFERRED_SOURCE]
     wanted = {SHARES: targets.mode_shares, RATES: targets.trips_per_person, LENGTHS: {**observed, **targets.mean_km}}
     dials = make_dials(model, world, wanted)
     steering = Steering(dials)

@@ -2,25 +2,31 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.scenario.target_files import KINDS, LENGTHS, RATES, SHARES, read_target_table, read_target_toml
-from albatross_sim.survey.data import Survey
+from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.folders import read_survey
-from albatross_sim.survey.screening import MOST_TRIPS
 from albatross_sim.vocabulary import ACTIVITIES, HOME, MODES
+
+R = TypeVar("R", bound=Region)
 
 ALL = "all"
 PURPOSES = (ALL, *ACTIVITIES[HOME + 1 :])
 # Published shares are rounded, so a full set may miss 100% by this much.
 ROUNDING = 0.015
 LONGEST_MEAN_KM = 200
+# People average two to five trips a day, and about half of them lead home.
+MOST_TRIPS, MOST_TRIPS_FOR_AN_ACTIVITY = 8, 4
+MISSING_CODES = (99, 99.9, 99.99)
+# How far a share and a rate may be from a survey's, and still be taken for its rounded figures.
+ROUNDED_SHARE, ROUNDED_RATE = 0.006, 0.02
 
 
 @dataclass
@@ -39,8 +45,14 @@ class Targets:
 
     def __post_init__(self) -> None:
         self.mode_shares = self._fractions(self._named(SHARES, MODES))
-        self.trips_per_person = self._amounts(RATES, 0, MOST_TRIPS)
-        self.mean_km = self._amounts(LENGTHS, 0.1, LONGEST_MEAN_KM)
+        self.trips_per_person = {
+            name: self._number(f"{RATES}.{name}", rate, 0, MOST_TRIPS if name == ALL else MOST_TRIPS_FOR_AN_ACTIVITY)
+            for name, rate in self._named(RATES, PURPOSES).items()
+        }
+        self.mean_km = {
+            name: self._number(f"{LENGTHS}.{name}", km, 0.1, LONGEST_MEAN_KM)
+            for name, km in self._named(LENGTHS, PURPOSES).items()
+        }
         if not (self.mode_shares or self.trips_per_person or self.mean_km):
             raise InputError(f"{self.source} has nothing to aim at. Give at least one of: {', '.join(KINDS)}.")
         listed = sum(rate for name, rate in self.trips_per_person.items() if name != ALL)
@@ -74,11 +86,30 @@ class Targets:
             number = math.nan
         if not low <= number <= high:
             raise self._fault(key, f"'{value}' is not a number from {low:g} to {high:g}. Check it, and write no unit")
+        if number in MISSING_CODES:
+            raise self._fault(key, f"'{value}' looks like a code for a missing value. Leave the target out")
         return number
 
-    def _amounts(self, kind: str, low: float, high: float) -> dict[str, float]:
-        named = self._named(kind, PURPOSES)
-        return {name: self._number(f"{kind}.{name}", value, low, high) for name, value in named.items()}
+    def require_within(self, longest_km: float) -> None:
+        for name, km in self.mean_km.items():
+            if km > longest_km:
+                cure = f"no trip in the region is longer than {longest_km:.1f} km. Check it, and write kilometres"
+                raise self._fault(f"{LENGTHS}.{name}", cure)
+
+    def for_ages_from(self, age: float) -> "Targets":
+        """A survey's own figures without the days of younger children. Other targets stay as they were given."""
+        if self.survey is None or self != Targets.from_survey(self.survey, self.source):
+            return self
+        return Targets.from_survey(without_weight_below(self.survey, age), self.source)
+
+    def are_figures_of(self, survey: Survey) -> bool:
+        """Whether two or more shares and rates are given, and each is the survey's but for rounding."""
+        if len(self.mode_shares) + len(self.trips_per_person) < 2 or not weighted_trips(survey)["weight"].any():
+            return False
+        own = Targets.from_survey(survey)
+        pairs = [(share, own.mode_shares[mode], 0.0) for mode, share in self.mode_shares.items()]
+        pairs += [(rate, own.trips_per_person[name], ROUNDED_RATE) for name, rate in self.trips_per_person.items()]
+        return all(math.isclose(given, true, rel_tol=part, abs_tol=ROUNDED_SHARE) for given, true, part in pairs)
 
     def _fractions(self, given: dict[str, Any]) -> dict[str, float]:
         marked = {mode: value.strip()[:-1] for mode, value in given.items() if str(value).strip().endswith("%")}
@@ -121,6 +152,11 @@ class Targets:
         shares = trips.groupby("mode")["weight"].sum().reindex(MODES, fill_value=0) / total
         rates = trips.groupby("activity")["weight"].sum().reindex(PURPOSES[1:], fill_value=0) / persons
         return cls(shares.to_dict(), {ALL: total / persons} | rates.to_dict(), source=source, survey=survey)
+
+
+def without_weight_below(people: R, age: float) -> R:
+    persons = people.persons
+    return replace(people, persons=persons.assign(weight=persons["weight"].mask(persons["age"] < age, 0)))
 
 
 def weighted_trips(survey: Survey) -> pd.DataFrame:
