@@ -5,7 +5,6 @@ Numba's own cache only notices edits to a kernel's own file, so it would keep ru
 
 import hashlib
 import inspect
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -19,13 +18,14 @@ import numba
 import numpy as np
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
-from platformdirs import user_cache_path
+
+from albatross_sim.caches import cache_root
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("albatross-sim")) / "kernels"
+    return cache_root("NUMBA_CACHE_DIR") / "kernels"
 
 
 def _digest(*facts: Any) -> str:

@@ -6,7 +6,11 @@ import sys
 
 import pytest
 
+from albatross_sim import Prices
 from albatross_sim.jit import is_cached
+from albatross_sim.progress import silent
+from albatross_sim.scenario.model_cache import trained_once
+from albatross_sim.scenario.settings import ModelSettings
 
 SOURCES = {
     "__init__": "",
@@ -79,3 +83,18 @@ def test_kernels_run_where_nothing_can_be_cached(answer, tmp_path):
     assert answer() == answer() == (RIGHT, False)
     assert not is_cached(sys.modules["toy.entry"].total)
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_a_user_with_no_home_can_compile_and_train(town_split, monkeypatch, request):
+    def no_home(_):
+        raise RuntimeError("could not determine the home directory")
+
+    settings, survey = ModelSettings(learner="chaid"), town_split[1]
+    usual = trained_once(survey, settings, Prices(), silent)[0]
+    answer = request.getfixturevalue("answer")
+    monkeypatch.setattr("albatross_sim.caches.user_cache_path", no_home)
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.delenv("ALBATROSS_CACHE")
+    assert answer() == (RIGHT, False)
+    model, is_reused = trained_once(survey, settings, Prices(), silent)
+    assert (model.fingerprints.tolist(), is_reused) == (usual.fingerprints.tolist(), False)

@@ -1,13 +1,10 @@
 """Training a model only once for the same survey, settings and code."""
 
 import hashlib
-import os
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from albatross_sim.caches import cache_root
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress
 from albatross_sim.region.travel import Prices
@@ -19,28 +16,30 @@ from albatross_sim.schedule.training import train
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.skim_files import named_matrices
 
+VARIABLE = "ALBATROSS_CACHE"
 
-def _cache_file(survey: Survey, settings: ModelSettings, prices: Prices) -> Path:
+
+def _cache_name(survey: Survey, settings: ModelSettings, prices: Prices) -> str:
     facts = (settings, prices, survey.credit, survey.synthetic, code_versions(), version("scipy"))
     digest = hashlib.sha256(repr(facts).encode())
     for table in survey.tables().values():
         digest.update(table.to_parquet(index=False))
     for name, matrix in named_matrices(survey.skims) if survey.skims else ():
         digest.update(name.encode() + matrix.tobytes())
-    root = os.environ.get("ALBATROSS_CACHE") or user_cache_path("albatross-sim")
-    return Path(root) / "models" / f"{digest.hexdigest()[:32]}.albatross"
+    return f"models/{digest.hexdigest()[:32]}.albatross"
 
 
 def trained_once(survey: Survey, settings: ModelSettings, prices: Prices, progress: Progress) -> tuple[Model, bool]:
     """The model, and whether it was trained earlier."""
-    path = _cache_file(survey, settings, prices)
-    with suppress(InputError):
-        return load_model(path), True
+    name = _cache_name(survey, settings, prices)
+    with suppress(OSError, InputError):
+        return load_model(cache_root(VARIABLE) / name), True
     model = train(
         survey, settings.learner, facet_learners=settings.facets, seed=settings.seed, prices=prices, progress=progress
     )
     # A cache that cannot be written only costs time, and another run may be writing the same file.
     with suppress(OSError, InputError):
+        path = cache_root(VARIABLE) / name
         path.unlink(missing_ok=True)
         save_model(model, path)
     return model, False
