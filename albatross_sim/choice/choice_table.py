@@ -41,7 +41,7 @@ class ChoiceTable:
 
     @property
     def rows_filtered_out(self) -> int:
-        return len(self.columns.table.frame) - len(np.unique(self.rows[self.has_row]))
+        return len(self.columns.table.frame) - (int(self.has_row.sum()) if self.specification.case else len(self))
 
     def nudged(self, header: str, factor: float, alternative: int | None) -> Self:
         return replace(self, columns=replace(self.columns, nudge=(header, factor)), nudged_alternative=alternative)
@@ -59,7 +59,7 @@ class ChoiceTable:
 
     def per_choice(self, *names: str) -> Columns:
         """The rows of the choices, for reading columns that describe a choice as a whole."""
-        for name in names:
+        for name in names if self.specification.case else ():
             fault = "differs from another row of the same choice, though it describes the choice as a whole"
             cure = "Give them all the same value, or use the column only in utilities."
             self.columns.at(self.rows[self.has_row]).refuse(self.differs_within_choice(name), name, fault, cure)

@@ -1,6 +1,5 @@
 """Missing-value codes and impossible values, in columns of which only the values are known."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,8 +8,10 @@ import numpy as np
 from albatross_sim.choice.columns import Columns
 from albatross_sim.choice.expressions import columns_in, comparisons_in, evaluate
 
-# Such as 9, 99999, 998, 999.9, 88 and 777, and the largest integers of 16 and 32 bits. Either sign.
-CODE = re.compile(r"9|9+[5-9](\.9+)?|88+|77+|3276[78]|65535|214748364[78]")
+_NINES = [round(10**digits - less, 2) for digits in range(2, 13) for less in (1, 2, 3, 4, 5, 0.1, 0.01)]
+_REPEATS = [int(digit * digits) for digit in "78" for digits in range(2, 13)]
+# Such as 99999, 998, 999.9 and 88, and the largest integers of 16 and 32 bits. Either sign.
+CODES = np.array([9, *_NINES, *_REPEATS, 2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31])
 # A column with no more distinct values than this is a scale or a design, in which wide steps are usual.
 FEW_LEVELS = 12
 # A code is this many times the largest real value.
@@ -23,10 +24,7 @@ RARE = 0.05
 
 
 def _looks_like_code(values: np.ndarray) -> np.ndarray:
-    sizes = np.abs(values)
-    looks = (sizes >= 9) & ((sizes % 1 == 0) | (sizes % 1 > 0.85))
-    looks[looks] = [bool(CODE.fullmatch(f"{size:.12g}")) for size in sizes[looks]]
-    return looks
+    return np.isin(np.abs(values).round(4), CODES)
 
 
 def _codes(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -55,7 +53,8 @@ def _stray_negatives(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:
     are_codes = len(below) <= 4 and ((below % 1 == 0) & (below >= -10) | _looks_like_code(below)).all()
     quartile = others[np.searchsorted(np.cumsum(counts[~is_negative]), counts[~is_negative].sum() / 4)]
     are_rare = counts[is_negative].sum() <= max(RARE * counts[levels > 0].sum(), 1)
-    are_apart = others[0] - below[-1] > quartile - others[0]
+    # Where many values are 0, a tail may pass through it.
+    are_apart = others[0] - below[-1] > max(quartile - others[0], np.median(others) / 10)
     return is_negative & (not (is_mirrored or runs_through_zero) and (are_codes or (are_rare and are_apart)))
 
 

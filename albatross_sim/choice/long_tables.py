@@ -1,6 +1,8 @@
 """Tables with a row for each alternative of each choice, as xlogit, larch and mlogit have them."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,18 +28,25 @@ def _positions(specification: Specification, labels: pd.Series) -> np.ndarray:
     return labels.map(names | codes).fillna(ABSENT).to_numpy(int)
 
 
-def _case_numbers(columns: Columns, names: list[str]) -> np.ndarray:
-    labels = pd.DataFrame({name: columns.labels(name) for name in names})
-    return labels.groupby(list(labels), sort=False, dropna=False).ngroup().to_numpy()
+def _case_numbers(columns: Columns, names: Sequence[str]) -> np.ndarray:
+    case = np.zeros(len(columns), np.int64)
+    for name in names:
+        own = pd.factorize(columns.table.frame[columns.header(name)], use_na_sentinel=False)[0][columns.rows]
+        case = pd.factorize(case * len(columns.table.frame) + own)[0]
+    return case
+
+
+def _is_steady(case: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """By row: whether all the rows of its case have one value."""
+    first = np.unique(case, return_index=True)[1]
+    return (np.bincount(case, values != values[first][case]) == 0)[case]
 
 
 def _is_chosen(specification: Specification, columns: Columns, case: np.ndarray, position: np.ndarray) -> np.ndarray:
     """By row: 1, 0, or NaN for a faulty cell. The column flags the chosen row, or names the choice in every row."""
     labels = columns.labels(specification.choice)
     flags, named = labels.str.lower().map(FLAGS).to_numpy(float), _positions(specification, labels)
-    by_name = np.where(named == ABSENT, np.nan, named == position)
-    is_steady = np.bincount(case, named != named[np.unique(case, return_index=True)[1]][case]) == 0
-    by_name[~is_steady[case]] = np.nan
+    by_name = np.where((named != ABSENT) & _is_steady(case, named), named == position, np.nan)
     return max(flags, by_name, key=lambda chosen: (np.bincount(case, chosen) == 1).sum())
 
 
@@ -48,13 +57,28 @@ def _soundness(specification: Specification, columns: Columns, case: np.ndarray,
     return float(((chosen == 1) & (np.bincount(case, repeats) == 0))[case].mean())
 
 
-def _labels_by_header(columns: Columns) -> dict[str, pd.Series]:
-    found = {}
-    for header in map(str, columns.table.frame):
+def _offers(specification: Specification, columns: Columns) -> list[str]:
+    """The columns whose first rows could say which alternative a row describes."""
+    first = columns.table.frame.head(ROWS_GLANCED_AT)
+    glance, found = Columns(replace(columns.table, frame=first), np.arange(len(first))), []
+    for header in map(str, first):
         # The specification may not use the column at all.
         with suppress(InputError):
-            found[header] = columns.labels(header)
-    return found
+            if (_positions(specification, glance.labels(header)) != ABSENT).mean() >= 0.5:
+                found.append(header)
+    return [header for header in found if header != columns.header(specification.choice)]
+
+
+def _groupings(specification: Specification, columns: Columns) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
+    """The columns that part the rows into cases of about the right size, alone or within a respondent."""
+    fewest = max(FEWEST_CASES, len(columns) / (2 * len(specification.alternatives)))
+    owners = [(), (columns.header(specification.respondent),)] if specification.respondent else [()]
+    for key in ((*owner, str(header)) for owner in owners for header in columns.table.frame):
+        # Parquet cells that hold lists cannot be compared.
+        with suppress(InputError, TypeError):
+            case = _case_numbers(columns, key)
+            if fewest <= case.max() + 1 <= 0.75 * len(case):
+                yield key, case
 
 
 def with_layout(specification: Specification, columns: Columns) -> Specification:
@@ -64,28 +88,26 @@ def with_layout(specification: Specification, columns: Columns) -> Specification
     must_be_long = any(len(use) == len(specification.alternatives) and len(set(use)) == 1 for use in uses)
     if specification.case or (not must_be_long and any(len(set(use)) > 1 for use in uses)):
         return specification
-    choice, glance = columns.header(specification.choice), columns.keeping(np.arange(len(columns)) < ROWS_GLANCED_AT)
-    offers = {header: _positions(specification, labels) for header, labels in _labels_by_header(glance).items()}
-    offers = {
-        header: _positions(specification, columns.labels(header))
-        for header, position in offers.items()
-        if header != choice and (position != ABSENT).mean() >= 0.5
+    # A panel of people who seldom change their choice comes close to a long table, with its waves for alternatives.
+    is_flagged = columns.labels(specification.choice).str.lower().isin(list(FLAGS)).mean() >= SOUND_CASES
+    needed = SOUND_CASES if must_be_long or (is_flagged and len(specification.alternatives) > 2) else 1
+    headers = _offers(specification, columns)
+    groupings = dict(_groupings(specification, columns)) if headers else {}
+    choices = pd.factorize(columns.labels(specification.choice))[0]
+    groupings = {
+        key: case for key, case in groupings.items() if is_flagged or _is_steady(case, choices).mean() >= needed
     }
-    headers = list(_labels_by_header(columns)) if offers else []
-    keys = [[header] for header in headers]
-    keys += [[specification.respondent, header] for header in headers if specification.respondent]
-    scores = {}
-    for key in keys:
-        case = _case_numbers(columns, key)
-        if max(FEWEST_CASES, len(case) / (2 * len(specification.alternatives))) <= case.max() + 1 <= 0.75 * len(case):
-            for header, position in offers.items():
-                scores[tuple(key), header] = _soundness(specification, columns, case, position)
-    # A panel of people who seldom change their choice comes close, with its waves for alternatives.
-    is_flagged = columns.labels(choice).str.lower().isin(list(FLAGS)).all() and len(specification.alternatives) > 2
+    offers = {header: _positions(specification, columns.labels(header)) for header in headers if groupings}
+    scores = {
+        (key, header): _soundness(specification, columns, case, position)
+        for key, case in groupings.items()
+        for header, position in offers.items()
+    }
     best = max(scores.values(), default=0)
-    if best < (SOUND_CASES if must_be_long or is_flagged else 1):
+    if best < needed:
         return specification
-    (case_columns, alternative), *others = (layout for layout, score in scores.items() if score == best)
+    known = {layout: (offers[layout[1]] != ABSENT).sum() for layout, score in scores.items() if score == best}
+    (case_columns, alternative), *others = (layout for layout in known if known[layout] == max(known.values()))
     for _, other in others:
         if not np.array_equal(offers[other], offers[alternative]):
             raise InputError(

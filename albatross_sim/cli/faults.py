@@ -12,8 +12,14 @@ from albatross_sim.errors import InputError
 from albatross_sim.parallel import has_busy_threads
 
 INTERRUPTED = 130
-# How Python, Arrow, the loader and joblib say that a thread, a library or a process found no room.
-NO_ROOM = ("can't start new thread", "Failed to launch worker thread", "failed to map segment", "SIGKILL(-9)")
+# How Python, Arrow, the loader and joblib say it in words, which a reader may have passed on as a fault of its file.
+NO_ROOM = (
+    "can't start new thread",
+    "Failed to launch worker thread",
+    "failed to map segment",
+    "SIGKILL(-9)",
+    "alloc of size",
+)
 MEMORY_CURE = (
     "Earlier outputs are as they were. Close other programs or use a machine with more memory. "
     "Fewer --workers, a smaller --chunk-size or fewer zones need less."
@@ -33,11 +39,10 @@ def _interruption_behind(error: BaseException | None) -> BaseException | None:
 
 
 def _lack_of_memory_behind(error: BaseException | None) -> BaseException | None:
-    """A reader may have taken it for a damaged file."""
     while error:
         if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
             return error
-        if not isinstance(error, InputError) and any(words in str(error) for words in NO_ROOM):
+        if any(words in str(error) for words in NO_ROOM):
             return error
         error = error.__cause__
     return None
@@ -59,7 +64,7 @@ def faults_explained() -> Iterator[None]:
         if interruption := _interruption_behind(error):
             _exit_interrupted(interruption)
         if lack := _lack_of_memory_behind(error):
-            detail = f" ({str(lack).splitlines()[0]})" if str(lack) else ""
+            detail = f" ({lack})" if isinstance(lack, MemoryError) and str(lack) else ""
             _say(f"Error: The machine ran out of memory{detail}. {MEMORY_CURE}", error)
             sys.exit(2)
         if not isinstance(error, InputError | OSError):
