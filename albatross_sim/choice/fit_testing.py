@@ -47,7 +47,7 @@ def _term_variables(specification: Specification, cases: Cases) -> dict[str, np.
             if columns_in(text) and (offered := cases.available[:, position]).any():
                 values = cases.terms[:, position, specification.terms.index(term)]
                 by_text.setdefault(text, {})[f"{text} of {name}"] = np.where(offered, values, np.nan)
-    variables = {}
+    variables: dict[str, np.ndarray] = {}
     for text, own in by_text.items():
         low, high = np.fmin.reduce(list(own.values())), np.fmax.reduce(list(own.values()))
         variables |= own if (low < high).any() else {text: low}
