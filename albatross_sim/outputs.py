@@ -2,12 +2,13 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from albatross_sim import drafts
+from albatross_sim.checksums import file_checksum
 from albatross_sim.drafts import MANIFEST
 from albatross_sim.errors import InputError
 from albatross_sim.locks import locked
@@ -36,8 +37,24 @@ def require_format(path: Path, content: dict[str, Any], newest: int) -> None:
         )
 
 
-def _files_in(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("*") if not path.is_dir()}
+def _files_in(folder: Path) -> list[str]:
+    """But for the folder's own manifest, and what macOS leaves in any folder that it shows."""
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    names = (path.relative_to(folder).as_posix() for path in paths if path.name != ".DS_Store")
+    return sorted(name for name in names if name != MANIFEST)
+
+
+def checksums_in(folder: Path, but: Container[str] = ()) -> dict[str, str]:
+    """By name within the folder, leaving out what only serves to resume."""
+    names = (name for name in _files_in(folder) if {drafts.JOURNAL, drafts.SPARES}.isdisjoint(name.split("/")))
+    return {name: file_checksum(folder / name) for name in names if name not in but}
+
+
+def require_outside(folder: Path, inputs: Iterable[Path]) -> None:
+    """A command must not replace what it reads."""
+    for path in inputs:
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"Writing to {folder} would replace {path}, which is an input. Name another folder.")
 
 
 def _require_replaceable(folder: Path, kind: str) -> None:
@@ -51,20 +68,25 @@ def _require_replaceable(folder: Path, kind: str) -> None:
         return
     if not (folder / MANIFEST).exists() or read_json(folder / MANIFEST).get("kind") != kind:
         raise InputError(f"{folder} is not empty and is not an earlier {kind}. Name a new folder.")
-    ours = set(folder.rglob(MANIFEST))
-    ours |= {manifest.parent / name for manifest in ours for name in read_json(manifest).get("files", [])}
-    if foreign := sorted(path for path in _files_in(folder) - ours if path.name != ".DS_Store"):
-        raise InputError(
-            f"Replacing {folder} would delete {foreign[0]}, which is not part of the {kind}. "
-            "Move it out, or name a new folder."
-        )
+    # Only this manifest counts: one further in may be that of another command's output.
+    manifest = read_json(folder / MANIFEST)
+    ours, checksums = set(manifest.get("files", [])), manifest.get("checksums", {})
+    for name in _files_in(folder):
+        path = folder / name
+        if name not in ours or path.is_symlink():
+            fault = f"is not part of the {kind}"
+        elif name in checksums and file_checksum(path) != checksums[name]:
+            fault = f"has changed since the {kind} was written"
+        else:
+            continue
+        lost = path.parent if path.name == MANIFEST else path
+        raise InputError(f"Replacing {folder} would delete {lost}, which {fault}. Move it out, or name a new folder.")
 
 
-def write_manifest(folder: Path, kind: str, names: Iterable[str] | None = None) -> None:
-    if names is None:
-        names = (path.relative_to(folder).as_posix() for path in _files_in(folder))
-    files = sorted(name for name in names if drafts.JOURNAL not in name.split("/"))
-    write_json(folder / MANIFEST, {"kind": kind, "files": files})
+def write_manifest(folder: Path, kind: str, elsewhere: Mapping[str, str] | None = None) -> None:
+    """`elsewhere` has the checksums of files of the output that are not in `folder`."""
+    checksums = dict(sorted({**(elsewhere or {}), **checksums_in(folder)}.items()))
+    write_json(folder / MANIFEST, {"kind": kind, "files": list(checksums), "checksums": checksums})
 
 
 def _publish(draft: Path, target: Path, kind: str, is_outermost: bool) -> None:

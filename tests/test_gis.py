@@ -122,11 +122,11 @@ def test_a_bad_shape_is_refused_by_zone(cell, words):
         zone_shapes(pd.DataFrame({"zone_id": list("abc"), "geometry": [SQUARE, cell, cell]}))
 
 
-def test_zones_without_coordinates_get_null_geometries(town, town_run, tmp_path):
-    folder = shutil.copytree(town_run.folder, tmp_path / "run")
-    write_overview(town.zones.drop(columns=["lon", "lat"]), Totals.zeros(len(town.zones)), folder)
+def test_zones_without_coordinates_get_null_geometries(starter, town, tmp_path):
+    region = replace(town, zones=town.zones.drop(columns=["lon", "lat"]), skims=starter.skims_in(town))
+    run = albatross.simulate(starter, region, folder := tmp_path / "run")
     for name in MAPS:
-        assert gpd.read_parquet(folder / name).geometry.isna().tolist() == [True] * len(town_run.table(name[:5]))
+        assert gpd.read_parquet(folder / name).geometry.isna().tolist() == [True] * len(run.table(name[:5]))
     albatross.export_gpkg(folder, tmp_path / "maps.gpkg")
     assert gpd.read_file(tmp_path / "maps.gpkg", layer="zones").geometry.isna().sum() == len(town.zones)
 

@@ -47,3 +47,62 @@ def test_a_model_never_replaces_another_kind_of_file(starter, tmp_path):
     with pytest.raises(albatross.InputError, match="not an earlier model"):
         albatross.save_model(starter, tmp_path / "trips.csv")
     assert (tmp_path / "trips.csv").read_text() == "mine"
+
+
+def write(folder, kind="run", inner=()):
+    with new_folder(folder, kind) as draft:
+        (draft / "table").write_text("ours")
+        for name in inner:
+            write(draft / name)
+
+
+def test_a_run_kept_inside_an_earlier_run_is_never_deleted(starter, town, tmp_path):
+    albatross.simulate(starter, town, tmp_path / "run")
+    albatross.simulate(starter, town, tmp_path / "run" / "seed7", seed=7)
+    before = contents(tmp_path)
+    for target in (tmp_path / "run", (tmp_path / "run").as_uri()):
+        with pytest.raises(albatross.InputError, match="seed7, which is not part of the run"):
+            albatross.simulate(starter, town, target)
+    assert contents(tmp_path) == before
+
+
+def rewritten(folder):
+    with new_folder(folder, "run") as draft:
+        (draft / "table").write_text("mine")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda out: write(out / "kept"),
+        lambda out: write(out / "run" / "kept", "evaluation"),
+        lambda out: rewritten(out / "run"),
+        lambda out: (out / "table").write_text("mine"),
+        lambda out: (out / "run" / "notes.txt").write_text("mine"),
+    ],
+)
+def test_nothing_that_a_user_put_or_wrote_in_an_output_is_replaced(tmp_path, change):
+    for _ in range(2):
+        write(tmp_path / "out", "scenario output", ["run"])
+    change(tmp_path / "out")
+    before = contents(tmp_path)
+    with pytest.raises(albatross.InputError, match="would delete"):
+        write(tmp_path / "out", "scenario output", ["run"])
+    assert contents(tmp_path) == before
+
+
+def test_an_output_whose_manifest_has_no_checksums_is_replaced(tmp_path):
+    write(tmp_path / "out")
+    (tmp_path / "out" / ".albatross-output.json").write_text('{"kind": "run", "files": ["table"]}')
+    rewritten(tmp_path / "out")
+    assert (tmp_path / "out" / "table").read_text() == "mine"
+
+
+def test_a_command_never_replaces_what_it_reads(starter, town, town_run, tmp_path):
+    with new_folder(tmp_path / "out", "comparison") as draft:
+        albatross.simulate(starter, town, draft / "runs" / "base")
+    with pytest.raises(albatross.InputError, match="base, which is an input"):
+        albatross.compare(tmp_path / "out" / "runs" / "base", [town_run], tmp_path / "out")
+    (tmp_path / "s.toml").write_text('[survey]\nfolder = "out/survey"\n')
+    with pytest.raises(albatross.InputError, match="survey, which is an input"):
+        albatross.run_scenario(albatross.read_scenario(tmp_path / "s.toml"), tmp_path / "out")

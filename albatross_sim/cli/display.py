@@ -110,7 +110,8 @@ def show_run(about: dict[str, Any]) -> None:
     if "skeletons_observed" in counts:
         say(
             f"{counts['skeletons_observed']:,} skeletons came from diaries and the others were generated. "
-            f"{counts['skeletons_incomplete']:,} lack an activity that did not fit."
+            f"{counts['skeletons_incomplete']:,} lack an activity that did not fit. "
+            "The run's tables repeat those parts of the diaries, so share them only as you would the survey."
         )
     if "feedback" in about:
         _show_feedback(about["feedback"])

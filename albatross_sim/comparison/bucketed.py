@@ -10,7 +10,6 @@ import pyarrow as pa
 from albatross_sim.comparison.digest import Columns, Digest, digest
 from albatross_sim.comparison.groups import IncomeTally
 from albatross_sim.comparison.indicators import Emissions
-from albatross_sim.errors import InputError
 from albatross_sim.partition import Partition
 from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
@@ -52,10 +51,6 @@ class RunReader:
                 persons.append(pa.table(days.persons), self._bucket_of(days.persons["household"]))
                 trips.append(pa.table(days.trips).drop_columns("household"), self._bucket_of(days.trips["household"]))
                 left_out, found = left_out + weightless, found + weightless + days.size
-            if found != expected:
-                raise InputError(
-                    f"{run.folder} holds the days of {found:,} of its {expected:,} persons. Simulate again."
-                )
             if self.buckets > 1:
                 # Or every replication would hold a full buffer.
                 persons.flush()

@@ -14,7 +14,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.export.replacing import MARK, new_export
 from albatross_sim.geoparquet import CRS, GEOMETRY
 from albatross_sim.runs.overview import FLOWS_FILE, LINKS_FILE, PRESENCE_FILE, ZONES_FILE
-from albatross_sim.runs.run import ABOUT_FILE, Run
+from albatross_sim.runs.run import ABOUT_FILE, Run, about_whole_run
 
 COMPARISON_FILE = "comparison.json"
 ASSIGNMENT_FILE = "assignment.json"
@@ -32,6 +32,7 @@ def _sources(folder: Path) -> list[Path]:
     if (folder / COMPARISON_FILE).is_file():
         names, cure = [ZONES_FILE, FLOWS_FILE], "Compare again."
     elif (folder / ABOUT_FILE).is_file():
+        about_whole_run(folder)
         names, cure = [ZONES_FILE, FLOWS_FILE, PRESENCE_FILE], "Simulate again."
     elif (folder / ASSIGNMENT_FILE).is_file():
         names, cure = [LINKS_FILE], "Assign again."
@@ -96,6 +97,8 @@ def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, 
     A run with roads adds `links`, and an assignment has that layer alone.
     Returns the rows of each layer. An existing file is replaced only if it is an earlier export.
     """
+    if isinstance(run_or_folder, Run):
+        run_or_folder.require_whole()
     sources = _sources(run_or_folder.folder if isinstance(run_or_folder, Run) else Path(run_or_folder))
     path, pyogrio, rows = Path(path), _pyogrio(), {}
     # GDAL wants the suffix .gpkg, and keeps a journal beside the file.

@@ -146,8 +146,6 @@ def export_matsim(
         for part in run.parts():
             progress("Writing plans", writer.counts["persons"], expected)
             writer.write(part, file)
-        if (found := writer.counts["persons"]) != expected:
-            raise InputError(f"{run.folder} holds {found:,} of its {expected:,} days. Simulate again.")
         file.write(text.EPILOGUE)
     return MatsimExport(
         **writer.counts, total_weight=writer.total_weight, crs=writer.projection.name, notes=writer.notes()

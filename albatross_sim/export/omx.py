@@ -116,6 +116,7 @@ def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: P
     Returns the sum of each matrix. An existing file is replaced only if it is an earlier export.
     """
     run = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder)
+    run.require_whole()
     zone_ids, totals = _zones_in_order(run), dict[str, float]()
 
     def counted(matrices: Iterator[tuple[str, np.ndarray]]) -> Iterator[tuple[str, np.ndarray]]:

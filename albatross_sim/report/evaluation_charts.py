@@ -8,6 +8,8 @@ from albatross_sim.scoring.evaluation import Evaluation
 from albatross_sim.vocabulary import MODES, clock
 
 SIDES = {"Observed": MUTED, "Simulated": ACCENT}
+# A smaller group's observed trips would tell of its members.
+FEWEST_DIARIES = 5
 # Measure: its words and decimals.
 MEASURES = {
     "energy": ("Energy score", 2),
@@ -112,12 +114,13 @@ def distances(evaluation: Evaluation) -> Table:
 
 
 def segments(evaluation: Evaluation) -> Rows:
+    groups = evaluation.segments[evaluation.segments["persons"] >= FEWEST_DIARIES]
     labels = [
         f"{words(group) if by == 'occupation' else f'{words(by)}: {group}'} ({number(persons)})"
-        for by, group, persons in evaluation.segments[["by", "group", "persons"]].to_numpy()
+        for by, group, persons in groups[["by", "group", "persons"]].to_numpy()
     ]
-    note = "By occupation and household cars, with the number of diaries."
-    return _paired("Trips per person", note, evaluation.segments.assign(label=labels), 2, "")
+    note = f"By occupation and household cars, with the number of diaries, where that is {FEWEST_DIARIES} or more."
+    return _paired("Trips per person", note, groups.assign(label=labels), 2, "")
 
 
 def departures(evaluation: Evaluation) -> Curves:

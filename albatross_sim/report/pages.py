@@ -36,7 +36,7 @@ def _summary(run: Run) -> run_charts.Summary:
 
 
 def _days_and_maps(run: Run) -> dict[str, Any]:
-    zones = run.table("zones")
+    zones = pd.read_parquet(run.folder / ZONES_FILE)
     ground = ground_of(zones["geometry"].to_numpy())
     maps = [zone_map(zones, ground.note), flow_map(run.folder / FLOWS_FILE, zones, ground)] if ground else []
     return {

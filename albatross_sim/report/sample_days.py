@@ -1,4 +1,7 @@
-"""A few people's days as timelines. They come from the first part of a run, so that its size does not matter."""
+"""A few simulated days as timelines. They come from the first part of a run, so that its size does not matter.
+
+The people may be a survey's respondents, so nothing is shown that was given about them: no id, trait or zone.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,7 @@ import pyarrow.compute as pc
 
 from albatross_sim.report.charts import DAY, DAY_TICKS, Mark, Row, Rows
 from albatross_sim.report.style import ACTIVITY_COLOURS, ACTIVITY_GROUPS, MODE_COLOURS, number, words
-from albatross_sim.runs.run import Run, RunPart
+from albatross_sim.runs.run import Run, RunPart, part_name
 from albatross_sim.vocabulary import clock
 
 MOST_DAYS, MOST_CHANGED_DAYS = 8, 6
@@ -38,10 +41,11 @@ class _Days:
     trips: pd.DataFrame
 
     @classmethod
-    def of(cls, part: RunPart) -> "_Days":
+    def of(cls, run: Run) -> "_Days":
+        part = RunPart(run.folder, part_name(0))
         return cls(
-            part.table("persons", ["person_id", "age", "occupation"]).set_index("person_id"),
-            part.table("activities", ["person_id", "activity", "zone", "start", "end"]),
+            part.table("persons", ["person_id", "age", "sex", "occupation"]).set_index("person_id"),
+            part.table("activities", ["person_id", "activity", "start", "end"]),
             part.table("trips", [*TRIP_COLUMNS, "distance_km"]),
         )
 
@@ -50,53 +54,53 @@ class _Days:
         stays, trips = (table[_among(table["person_id"], ids)] for table in (self.activities, self.trips))
         return _Days(self.persons[_among(self.persons.index, ids)], stays, trips)
 
-    def describe(self, person: str) -> str:
-        age, occupation = self.persons.loc[person]
-        return f"Person {person}, aged {number(age)}, {words(occupation).lower()}"
-
     def varied(self, candidates: pd.Series, most: int) -> list[str]:
         """The first of each occupation, then the second of each, and so on. Days too busy to read come last."""
         persons = self.persons[_among(self.persons.index, candidates)].head(SEARCHED_PERSONS)
         trips = self.trips["person_id"][_among(self.trips["person_id"], persons.index)].value_counts()
         persons = persons.iloc[np.argsort(trips.reindex(persons.index).to_numpy() > READABLE_TRIPS, kind="stable")]
         turn = persons.groupby("occupation").cumcount().to_numpy()
-        return persons.iloc[np.argsort(turn, kind="stable")[:most]].sort_values("age").index.tolist()
+        return persons.iloc[np.argsort(turn, kind="stable")[:most]].index.tolist()
 
     def row(self, person: str, label: str, heading: str) -> Row:
         marks, story = [], []
         stays, trips = (table[table["person_id"] == person].to_numpy() for table in (self.activities, self.trips))
-        for _, activity, zone, start, end in stays:
-            width, tip = DAY(end) - DAY(start), f"{words(activity)}\n{_span(start, end)}\nZone {zone}"
+        for _, activity, start, end in stays:
+            width, tip = DAY(end) - DAY(start), f"{words(activity)}\n{_span(start, end)}"
             text = activity if activity != "home" and width > LETTER_WIDTH * len(activity) else ""
             marks.append(Mark(DAY(start), width, ACTIVITY_COLOURS[activity], tip, text, top=14, height=72))
-        for _, depart, arrive, zone, activity, mode, km in trips:
-            tip = f"{words(mode)}\n{_span(depart, arrive)}\n{number(km, 1)} km to zone {zone}"
+        for _, depart, arrive, _, activity, mode, km in trips:
+            tip = f"{words(mode)}\n{_span(depart, arrive)}\n{number(km, 1)} km"
             marks.append(Mark(DAY(depart), max(DAY(arrive) - DAY(depart), 0.5), MODE_COLOURS[mode], tip))
             story.append(f"{clock(depart % 1440)} {mode} {'home' if activity == 'home' else f'to {activity}'}")
         note = " · ".join([*story, f"{number(trips[:, -1].sum(), 1)} km in all"]) if story else "At home all day"
         return Row(label, marks, note=note, heading=heading)
 
 
+def _is_from_diaries(run: Run) -> bool:
+    """Then the times of work and school in a day are a real person's."""
+    return run.about["settings"]["skeleton"] == "observed"
+
+
 def sample_days(run: Run) -> Rows | None:
-    part = next(run.parts(), None)
-    if part is None:
+    if _is_from_diaries(run):
         return None
-    days = _Days.of(part)
+    days = _Days.of(run)
     chosen = days.varied(days.trips["person_id"], MOST_DAYS)
     days = days.only(chosen)
-    rows = [days.row(one, "", days.describe(one)) for one in chosen]
+    rows = [days.row(one, "", f"Simulated day {count}") for count, one in enumerate(chosen, 1)]
     note = "A few of those who go out. Tall marks are trips."
     return Rows("Sample days", note, rows, LEGEND, DAY_TICKS, wide=True) if rows else None
 
 
 def changed_days(base: Run, other: Run) -> Rows | None:
     """The same people before and after, among those whose trips differ. Changes of mode come first."""
-    parts = [part for run in (base, other) if (part := next(run.parts(), None))]
-    if len(parts) < 2:
+    if _is_from_diaries(base) or _is_from_diaries(other):
         return None
-    before, after = map(_Days.of, parts)
+    before, after = _Days.of(base), _Days.of(other)
+    same = before.persons.reset_index().merge(after.persons.reset_index(), on=["person_id", "age", "sex"])
     both = pd.concat([before.trips, after.trips])
-    both = both[_among(both["person_id"], before.persons.index) & _among(both["person_id"], after.persons.index)]
+    both = both[_among(both["person_id"], same["person_id"])]
     changed = both.drop_duplicates(TRIP_COLUMNS, keep=False)["person_id"]
     modes = pd.concat([days.trips[["person_id", "mode"]].drop_duplicates() for days in (before, after)])
     switched = modes.drop_duplicates(keep=False)["person_id"]
@@ -104,7 +108,9 @@ def changed_days(base: Run, other: Run) -> Rows | None:
     chosen += before.varied(changed[~changed.isin(chosen)], MOST_CHANGED_DAYS - len(chosen))
     before, after = before.only(chosen), after.only(chosen)
     rows = [
-        row for one in chosen for row in (before.row(one, "Before", before.describe(one)), after.row(one, "After", ""))
+        row
+        for count, one in enumerate(chosen, 1)
+        for row in (before.row(one, "Before", f"Simulated day {count}"), after.row(one, "After", ""))
     ]
     note = "A few of those whose trips changed, in the first replication. Tall marks are trips."
     return Rows("The same people, before and after", note, rows, LEGEND, DAY_TICKS, wide=True) if rows else None

@@ -1,14 +1,13 @@
 """The receipts by which a finished chunk is known, and told from a stale or damaged one."""
 
 import json
-import zlib
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
+from albatross_sim.checksums import checksum
 from albatross_sim.drafts import JOURNAL
 from albatross_sim.errors import InputError
-from albatross_sim.runs.writing import Files, Tally, part_files
+from albatross_sim.runs.writing import Files, Tally, checksums_of, part_files
 from albatross_sim.stores import Store
 
 ORIGINS_FILE = f"{JOURNAL}/origins.json"
@@ -19,15 +18,10 @@ def _receipt_file(number: int) -> str:
     return f"{JOURNAL}/part-{number:09d}.json"
 
 
-def _checksum(content: Any) -> str:
-    return f"{len(content)}:{zlib.crc32(content):08x}"
-
-
-def receipt(number: int, source: str, files: Files, tally: Tally) -> Files:
+def receipt(number: int, source: str, tally: Tally) -> Files:
     """`source` is a hash of all that the chunk was made from."""
-    checksums = {name: _checksum(content) for name, content in files.items()}
-    facts = json.dumps({"source": source, "files": checksums, "counts": tally.counts, "assumed": tally.assumed})
-    return {_receipt_file(number): f"{facts}\n{_checksum(facts.encode())}".encode()}
+    facts = json.dumps({"source": source, "files": tally.checksums, "counts": tally.counts, "assumed": tally.assumed})
+    return {_receipt_file(number): f"{facts}\n{checksum([facts.encode()])}".encode()}
 
 
 @dataclass(frozen=True)
@@ -36,6 +30,7 @@ class Kept:
 
     source: str
     files: Files
+    checksums: dict[str, str]
     counts: Counter[str]
     assumed: Counter[str]
 
@@ -75,13 +70,13 @@ class Journal:
 
     def recall(self, number: int) -> Kept | None:
         """The chunk, if its receipt and all its files are whole."""
-        text, _, checksum = (self.store.read(_receipt_file(number)) or b"").partition(b"\n")
-        if _checksum(text).encode() != checksum:
+        text, _, written = (self.store.read(_receipt_file(number)) or b"").partition(b"\n")
+        if checksum([text]).encode() != written:
             return None
         facts, files = json.loads(text), {name: self.store.read(name) or b"" for name in part_files(number).values()}
-        if facts["files"] != {name: _checksum(content) for name, content in files.items()}:
+        if facts["files"] != checksums_of(files):
             return None
-        return Kept(facts["source"], files, Counter(facts["counts"]), Counter(facts["assumed"]))
+        return Kept(facts["source"], files, facts["files"], Counter(facts["counts"]), Counter(facts["assumed"]))
 
 
 def origins_in(store: Store) -> dict[str, str]:

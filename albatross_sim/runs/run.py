@@ -14,17 +14,19 @@ from albatross_sim.outputs import read_json, require_format
 from albatross_sim.policy.files import make_policy
 from albatross_sim.policy.stage import Stage, set_stage
 from albatross_sim.region.skims import Skims
+from albatross_sim.runs.completeness import INPUTS as INPUTS
+from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import load_model
+from albatross_sim.stores import Store
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import read_region
 from albatross_sim.survey.ids import positions
 from albatross_sim.survey.roster import Roster
 from albatross_sim.survey.skim_files import find_skims, read_skims
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ABOUT_FILE = "run.json"
-INPUTS = "inputs"
 MODEL_FILE = f"{INPUTS}/model.albatross"
 RESIDENTS_FILE = f"{INPUTS}/residents.parquet"
 USUAL_SKIMS = f"{INPUTS}/usual"
@@ -40,8 +42,11 @@ class RunPart:
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """Their `trips`, `activities`, `tours`, `households` or `persons`."""
-        folder = self.folder / INPUTS if name in ("households", "persons") else self.folder
-        return _read(folder / f"{name}.parquet" / self.name, columns=columns)
+        return _read(self.folder / PART_FOLDERS[name] / self.name, columns=columns)
+
+
+def part_name(number: int) -> str:
+    return f"part-{number:09d}.parquet"
 
 
 def _read(path: Path, **options: Any) -> pd.DataFrame:
@@ -63,19 +68,27 @@ class Run:
     about: dict[str, Any]
     model: Model
 
+    def require_whole(self) -> None:
+        """The folder may have lost a part since it was opened, or been replaced."""
+        if _read_about(self.folder).get("files") != self.about.get("files"):
+            raise InputError(f"Another run has since been written to {self.folder}. Give each run its own folder.")
+        require_all_rows(Store.local(self.folder), self.about)
+
     def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
         """One of the run's tables, whole or for some persons."""
+        self.require_whole()
         only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return _read(self.folder / f"{name}.parquet", filters=only)
 
     def parts(self) -> Iterator[RunPart]:
         """The run a chunk at a time, for work that must not hold it all."""
+        self.require_whole()
         names = sorted(path.name for path in (self.folder / "activities.parquet").glob("part-*.parquet"))
         return (RunPart(self.folder, name) for name in names)
 
     @cached_property
     def zones(self) -> pd.DataFrame:
-        """The zones as they were given."""
+        """The zones as they were given, without the user's own columns."""
         return _read(self.folder / INPUTS / "zones.parquet")
 
     @cached_property
@@ -97,6 +110,7 @@ class Run:
     @cached_property
     def region(self) -> Region:
         """The zones, households and persons that were simulated."""
+        self.require_whole()
         return read_region(self.folder / INPUTS)
 
     def households_of(self, person_ids: pd.Series) -> Region:
@@ -136,11 +150,23 @@ class Run:
         return set_stage(self.model, self.roster, policy, self.about["markets"])
 
 
-def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:
-    """Open a folder that `simulate` wrote. `trusted` is as for `load_model`."""
-    path = Path(folder) / ABOUT_FILE
+def _read_about(folder: Path) -> dict[str, Any]:
+    path = folder / ABOUT_FILE
     if not path.is_file():
         raise InputError(f"{folder} has no {ABOUT_FILE}. Name a folder that `albatross simulate` wrote.")
     about = read_json(path)
     require_format(path, about, FORMAT_VERSION)
-    return Run(Path(folder), about, load_model(Path(folder) / MODEL_FILE, trusted))
+    return about
+
+
+def about_whole_run(folder: Path) -> dict[str, Any]:
+    """The content of `run.json`, if the folder holds the whole run and nothing of another."""
+    about = _read_about(folder)
+    require_unchanged(folder, about)
+    require_all_rows(Store.local(folder), about)
+    return about
+
+
+def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:
+    """Open a folder that `simulate` wrote, if it is whole. `trusted` is as for `load_model`."""
+    return Run(Path(folder), about_whole_run(Path(folder)), load_model(Path(folder) / MODEL_FILE, trusted))

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.model import Model
 from albatross_sim.stores import Store
@@ -30,8 +31,10 @@ class StoredRun(Run):
         copy = Path(mkdtemp(prefix="albatross-"))
         weakref.finalize(self, shutil.rmtree, copy, ignore_errors=True)
         self.store.download(self.store.files(), copy)
+        require_unchanged(copy, self.about)
         return copy
 
     def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
+        require_all_rows(self.store, self.about, PART_FOLDERS.keys() & {name})
         only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return pd.read_parquet(self.store.path(f"{name}.parquet"), filesystem=self.store.system, filters=only)

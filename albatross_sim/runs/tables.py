@@ -28,8 +28,6 @@ from albatross_sim.vocabulary import (
     WALK,
 )
 
-CHUNKED_TABLES = ("trips", "activities", "tours")
-
 # A tour goes by the first of these that any of its trips uses.
 TOUR_MODES = np.array([CAR, BIKE, TRANSIT, PASSENGER, WALK])
 

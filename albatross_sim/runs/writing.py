@@ -12,12 +12,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from albatross_sim.checksums import checksum
+from albatross_sim.outputs import checksums_in
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.runs import run as layout
+from albatross_sim.runs.columns import needed_columns
+from albatross_sim.runs.completeness import PART_FOLDERS, PEOPLE_TABLES
 from albatross_sim.runs.od import OdTotals, od_cells
 from albatross_sim.runs.overview import write_overview
 from albatross_sim.runs.rereading import TRIP_AMOUNTS, reread
-from albatross_sim.runs.tables import CHUNKED_TABLES, People, Tabulator, text_array, write_table
+from albatross_sim.runs.tables import People, Tabulator, text_array, write_table
 from albatross_sim.runs.totals import Totals
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.model_file import save_model
@@ -25,11 +29,6 @@ from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.survey.roster import Roster
 from albatross_sim.survey.skim_files import write_skims
-
-PEOPLE_TABLES = ("households", "persons")
-PART_FOLDERS = {name: f"{layout.INPUTS}/{name}.parquet" for name in PEOPLE_TABLES} | {
-    name: f"{name}.parquet" for name in CHUNKED_TABLES
-}
 
 # Contents, by name within the run.
 Files = dict[str, bytes]
@@ -42,12 +41,17 @@ class Tally:
     counts: Counter[str]
     assumed: Counter[str]
     hashes: dict[str, str]
+    checksums: dict[str, str]
     totals: Totals
     od_cells: np.ndarray
 
 
 def _hash(content: Any) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def checksums_of(files: Files) -> dict[str, str]:
+    return {name: checksum([content]) for name, content in files.items()}
 
 
 def _file_hash(path: Path) -> str:
@@ -59,7 +63,7 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
     """Keep what it takes to simulate the same people again. Returns the files' hashes."""
     inputs = folder / layout.INPUTS
     save_model(model, folder / layout.MODEL_FILE)
-    roster.zones.to_parquet(inputs / "zones.parquet", index=False)
+    needed_columns("zones", roster.zones).to_parquet(inputs / "zones.parquet", index=False)
     if roster.skims:
         write_skims(roster.skims, roster.zones["zone_id"], inputs)
     if roster.usual_skims:
@@ -72,9 +76,15 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
     return hashes
 
 
+def with_all_files(about: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """`about` has the checksums of the parts, which may be on another machine. This adds the rest, and puts them last."""
+    files = about["files"] | checksums_in(folder, but=about["files"])
+    return {key: value for key, value in about.items() if key != "files"} | {"files": dict(sorted(files.items()))}
+
+
 def part_files(number: int) -> dict[str, str]:
     """By table."""
-    return {table: f"{folder}/part-{number:09d}.parquet" for table, folder in PART_FOLDERS.items()}
+    return {table: f"{folder}/{layout.part_name(number)}" for table, folder in PART_FOLDERS.items()}
 
 
 def frame_bytes(frame: pd.DataFrame) -> bytes:
@@ -90,7 +100,8 @@ def _table_bytes(table: pa.Table) -> bytes:
 
 def people_files(number: int, region: Region) -> tuple[Files, dict[str, str]]:
     """A part's households and persons, and their hashes by table."""
-    contents, names = {name: frame_bytes(region.tables()[name]) for name in PEOPLE_TABLES}, part_files(number)
+    tables, names = region.tables(), part_files(number)
+    contents = {name: frame_bytes(needed_columns(name, tables[name])) for name in PEOPLE_TABLES}
     hashes = {table: _hash(content) for table, content in contents.items()}
     return {names[table]: content for table, content in contents.items()}, hashes
 
@@ -102,7 +113,7 @@ class PartEncoder:
     largest_weight: float
 
     def encode(self, number: int, households: int, people: People, days: Diaries) -> tuple[Files, Tally]:
-        """The trips, activities and tours of a part, and their tally, which has no hashes yet."""
+        """The trips, activities and tours of a part, and their tally, which has no hashes or checksums yet."""
         tables, names = Tabulator(self.zone_ids, self.tariff).tables(days, people), part_files(number)
         modelled = int(people.modelled.sum())
         counts = Counter(
@@ -111,7 +122,7 @@ class PartEncoder:
         )  # fmt: skip
         counts.update({name: len(table) for name, table in tables.items()})
         files = {names[name]: _table_bytes(table) for name, table in tables.items()}
-        return files, Tally(counts, Counter(), {}, *self._sums(days, people.weight, tables["trips"]))
+        return files, Tally(counts, Counter(), {}, {}, *self._sums(days, people.weight, tables["trips"]))
 
     def sums_again(self, number: int, files: Files) -> tuple[Totals, np.ndarray]:
         """The sums of the tally that came with these files."""
@@ -140,15 +151,18 @@ class PartWriter:
         files, hashes = people_files(number, region)
         encoder = PartEncoder(self.zone_ids, self.tariff, self.largest_weight)
         day_files, tally = encoder.encode(number, len(region.households), people, days)
-        for name, content in (files | day_files).items():
+        files |= day_files
+        for name, content in files.items():
             (self.folder / name).write_bytes(content)
-        return replace(tally, hashes=hashes)
+        return replace(tally, hashes=hashes, checksums=checksums_of(files))
 
     def sum_up(self, zones: pd.DataFrame, tallies: Iterable[Tally]) -> dict[str, dict[str, Any]]:
-        """Write the tables that cover all the parts. Returns their counts, assumptions and hashes."""
+        """Write the tables that cover all the parts. Returns their counts, assumptions, hashes and checksums."""
         od, totals = OdTotals(self.zone_ids, self.largest_weight, self.folder), Totals.zeros(len(zones))
         counts, assumed, hashes = Counter[str](), Counter[str](), dict.fromkeys(PEOPLE_TABLES, "")
+        files: dict[str, str] = {}
         for tally in tallies:
+            files |= tally.checksums
             od.add(tally.od_cells)
             totals += tally.totals
             counts.update(tally.counts)
@@ -156,4 +170,9 @@ class PartWriter:
             hashes = {name: _hash((so_far + tally.hashes[name]).encode()) for name, so_far in hashes.items()}
         od.write()
         write_overview(zones, totals, self.folder)
-        return {"input_hashes": hashes, "counts": dict(counts), "assumed": dict(sorted(assumed.items()))}
+        return {
+            "input_hashes": hashes,
+            "counts": dict(counts),
+            "assumed": dict(sorted(assumed.items())),
+            "files": files,
+        }

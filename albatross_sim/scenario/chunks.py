@@ -10,9 +10,11 @@ import pyarrow as pa
 
 from albatross_sim.policy.stage import Stage
 from albatross_sim.region.skims import Skims
+from albatross_sim.runs.columns import needed_columns
+from albatross_sim.runs.completeness import PEOPLE_TABLES
 from albatross_sim.runs.journal import Journal, receipt
 from albatross_sim.runs.tables import People, text_array
-from albatross_sim.runs.writing import Files, PartEncoder, Tally, frame_bytes, people_files
+from albatross_sim.runs.writing import Files, PartEncoder, Tally, checksums_of, frame_bytes, people_files
 from albatross_sim.scenario.origins import digest
 from albatross_sim.schedule.state import NONE
 from albatross_sim.survey.data import Region, Survey
@@ -47,9 +49,11 @@ class Finished:
 
 
 def own_tables(region: Region, with_diaries: bool) -> dict[str, pd.DataFrame]:
-    tables = {"households": region.households, "persons": region.persons}
+    """No more than a worker needs."""
+    tables = {name: needed_columns(name, region.tables()[name]) for name in PEOPLE_TABLES}
     if with_diaries:
         assert isinstance(region, Survey)
+        tables["persons"] = tables["persons"].assign(has_diary=region.persons["has_diary"])
         tables["trips"] = region.trips[region.trips["person_id"].isin(region.persons["person_id"])]
     return tables
 
@@ -73,20 +77,22 @@ class Chunk:
         region = (Survey if is_observed else Region)(backdrop.zones, skims=backdrop.skims, **self.tables)
         encoder = PartEncoder(backdrop.zone_ids, backdrop.stage.tariff, self.largest_weight)
         files, hashes = people_files(self.number, region)
-        diaries = hashlib.sha256(frame_bytes(self.tables["trips"])).hexdigest() if is_observed else None
-        source, fate = digest(self.origin, hashes, diaries), Fate.NEW
+        diaries = [self.tables["trips"], region.persons[["has_diary"]]] if is_observed else []
+        source = digest(self.origin, hashes, [hashlib.sha256(frame_bytes(each)).hexdigest() for each in diaries])
+        fate = Fate.NEW
         if self.journal and self.has_receipt:
             kept = self.journal.recall(self.number)
             if kept and kept.source == source:
-                tally = Tally(kept.counts, kept.assumed, hashes, *encoder.sums_again(self.number, kept.files))
-                return Finished(tally, Fate.REUSED, {})
+                sums = encoder.sums_again(self.number, kept.files)
+                return Finished(Tally(kept.counts, kept.assumed, hashes, kept.checksums, *sums), Fate.REUSED, {})
             fate = Fate.CHANGED if kept else Fate.DAMAGED
         day_files, tally = self._simulate(backdrop.stage, region, encoder, is_observed)
         files |= day_files
-        files |= receipt(self.number, source, files, tally)
+        tally = replace(tally, hashes=hashes, checksums=checksums_of(files))
+        files |= receipt(self.number, source, tally)
         if self.journal:
             self.journal.record(files)
-        return Finished(replace(tally, hashes=hashes), fate, {} if self.journal else files)
+        return Finished(tally, fate, {} if self.journal else files)
 
     def _simulate(self, stage: Stage, region: Region, encoder: PartEncoder, is_observed: bool) -> tuple[Files, Tally]:
         simulator = stage.simulator(region, self.seed, is_observed)

@@ -8,6 +8,7 @@ from pathlib import Path
 from albatross_sim.comparison import Comparison, Emissions, compare_runs, write_comparison
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.outputs import require_outside
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
@@ -75,6 +76,14 @@ def _opened(side: Side, data: Path | str | None) -> tuple[str, Run | Scenario]:
     return named.name, side if isinstance(side, Run) else read_run(folder)
 
 
+def files_read(side: Run | Scenario) -> list[Path]:
+    """Those that an earlier output may hold."""
+    if isinstance(side, Run):
+        return [side.folder]
+    folders = [side.data / each.folder for each in (side.survey, side.region) if each and each.folder]
+    return folders + [Path(file) for file in [side.model.file] if file and file != "starter"]
+
+
 def compare(
     base: Side,
     others: Sequence[Side],
@@ -98,6 +107,8 @@ def compare(
     if isinstance(first := sides[0][1], Scenario):
         replications, emissions = replications or first.simulation.replications, emissions or first.emissions
     place = locate(folder)
+    if isinstance(place, Path):
+        require_outside(place, (path for _, side in sides for path in files_read(side)))
     with (
         workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
         new_output(place, "comparison") as draft,

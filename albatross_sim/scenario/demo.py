@@ -38,6 +38,7 @@ def demo(folder: Path | str, *, households: int = 8000, progress: Progress = sil
         # Another seed than the run that is scored, which would otherwise share the diaries' random numbers.
         diaries = simulate(load_model("starter"), town, draft / "starter_run", seed=2015, progress=progress)
         survey = synthetic_survey(diaries)
+        write_folder(survey, draft / "survey")
         training, test = split_survey(survey)
         model = train(training, progress=progress)
         save_model(model, draft / "model.albatross")

@@ -27,7 +27,7 @@ from albatross_sim.runs import run as layout
 from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.runs.tables import text_array, write_table
-from albatross_sim.runs.writing import PartWriter, Tally, begin_run
+from albatross_sim.runs.writing import PartWriter, Tally, begin_run, with_all_files
 from albatross_sim.survey.roster import Roster
 
 # Everybody shares the car parks, so all are in memory at once.
@@ -121,7 +121,9 @@ def execute(
             "input_hashes": written["input_hashes"],
             "counts": run.about["counts"] | written["counts"],
             "execution": {"settings": settings.model_dump(), "seed": seed} | summary | limits,
+            "files": written["files"],
         }
+        about = with_all_files(about, draft)
         write_json(draft / layout.ABOUT_FILE, about)
         if report:
             write_run_report(Run(draft, about, run.model), draft / layout.REPORT_FILE)

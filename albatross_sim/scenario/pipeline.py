@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from albatross_sim.comparison import Comparison
-from albatross_sim.outputs import write_json
+from albatross_sim.outputs import require_outside, write_json
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_evaluation_report
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
 from albatross_sim.runs.stored import StoredRun
 from albatross_sim.scenario.cluster import Workers
-from albatross_sim.scenario.comparing import compare_into
+from albatross_sim.scenario.comparing import compare_into, files_read
 from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import Inputs, open_inputs
 from albatross_sim.scenario.settings import Scenario
 from albatross_sim.schedule.model_file import save_model
 from albatross_sim.scoring import Evaluation, evaluate
 from albatross_sim.stores import Store, Target, locate, new_output
-from albatross_sim.survey import summarise, write_folder
+from albatross_sim.survey import summarise
 
 RUN, BASE = "run", "base"
 
@@ -40,7 +40,6 @@ def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> No
 
 def score_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progress) -> Evaluation:
     assert inputs.survey is not None
-    write_folder(inputs.survey, folder / "survey")
     run = inputs.simulate(inputs.scenario.policy, folder / RUN, workers, progress)
     evaluation = evaluate(run, inputs.survey, progress=progress)
     evaluation.about["survey"] = summarise(inputs.survey)
@@ -72,6 +71,8 @@ def run_scenario(
     `folder` and `cluster` are as for `simulate`.
     """
     place, evaluation, comparison = locate(folder), None, None
+    if isinstance(place, Path):
+        require_outside(place, files_read(scenario))
     with (
         workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
         new_output(place, "scenario output") as draft,

@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 
 from albatross_sim import drafts
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import new_folder, write_manifest
+from albatross_sim.outputs import new_folder, read_json, write_manifest
+from albatross_sim.runs.completeness import PART_FOLDERS
 from albatross_sim.runs.journal import Journal, origins_in
 from albatross_sim.runs.run import ABOUT_FILE
-from albatross_sim.runs.writing import PART_FOLDERS, part_files
+from albatross_sim.runs.writing import part_files
 from albatross_sim.scenario.chunks import Fate
 from albatross_sim.scenario.origins import changes
 from albatross_sim.stores import Store
@@ -85,7 +86,7 @@ class StoredDraft(LocalDraft):
         self.journal.require_current()
         for name in PART_FOLDERS.values():
             shutil.rmtree(self.folder / name)
-        write_manifest(self.folder, "run", {*store.files(), *Store.local(self.folder).files()} - {drafts.MANIFEST})
+        write_manifest(self.folder, "run", read_json(self.folder / ABOUT_FILE)["files"])
         store.upload(self.folder)
         self.remove(drafts.JOURNAL)
 

@@ -19,7 +19,7 @@ from albatross_sim.runs import run as layout
 from albatross_sim.runs.journal import Journal
 from albatross_sim.runs.run import Run
 from albatross_sim.runs.stored import StoredRun
-from albatross_sim.runs.writing import PartWriter, Tally, begin_run
+from albatross_sim.runs.writing import PartWriter, Tally, begin_run, with_all_files
 from albatross_sim.scenario.chunks import Backdrop, Chunk, Fate, Finished, own_tables
 from albatross_sim.scenario.cluster import Cluster, Workers
 from albatross_sim.scenario.connecting import ClusterChoice, workers_for
@@ -97,6 +97,7 @@ def carry_out(
         about = job.about() | _write_tables(job, draft.folder, draft.journal, digest(origins), workers, progress)
         about["input_hashes"] |= hashes
         about |= extras(draft.folder) if extras else {}
+        about = with_all_files(about, draft.folder)
         if report:
             draft.fetch_sample()
             write_run_report(Run(draft.folder, about, model), draft.folder / layout.REPORT_FILE)
