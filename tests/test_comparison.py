@@ -173,7 +173,9 @@ def test_other_populations_are_matched_where_they_can_be(simulated, town, town_r
     ids = town.households["household_id"]
     fewer = town.subset(ids[10:])
     persons = fewer.persons.assign(age=fewer.persons["age"] + fewer.persons["household_id"].isin(ids[10:13]))
-    other = simulated(replace(fewer, persons=persons.assign(weight=persons["weight"] * 2)))
+    other = simulated(
+        replace(fewer, persons=persons.assign(weight=persons["weight"] * np.resize([0.8, 1.4], len(persons))))
+    )
     result = compare_runs([town_run], {"other": [other]})
     counts = {"matched": len(ids) - 13, "only_in_base": 13, "only_in_scenario": 3, "same_id_other_people": 3}
     assert result.about["scenarios"]["other"]["households"] == counts

@@ -54,7 +54,7 @@ def test_distance_bands_by_mode_are_in_the_terminal_the_json_and_the_page(cli, t
     rows = json.loads((tmp_path / "scores" / "evaluation.json").read_text())["distances"]
     bikes = next(row for row in rows if (row["mode"], row["band"]) == ("bike", "3-5 km"))["simulated_or_longer"]
     assert 0 < bikes < 100
-    assert f"{bikes:.1f} {bikes:5.1f}" in next(line for line in shown.splitlines() if "all of 3 km or more" in line)
+    assert f"{bikes:.1f} {bikes:5.1f}" in next(line for line in shown.splitlines() if "all over 3 km" in line)
     assert f"{bikes:.1f}<small>obs. {bikes:.1f}" in (tmp_path / "scores" / "report.html").read_text(encoding="utf-8")
 
 
@@ -104,6 +104,28 @@ def test_yardsticks_never_borrow_from_the_persons_own_household(town_survey):
     assert len(own) > 0.9 * len(traits)
     assert (own["household"].to_numpy() != theirs["household"].to_numpy()).all()
     assert (own[["home_district", "occupation"]].to_numpy() == theirs[["home_district", "occupation"]].to_numpy()).all()
+
+
+@pytest.mark.parametrize(("table", "column"), [("persons", "age"), ("households", "home_zone")])
+def test_other_people_with_the_same_ids_are_not_scored(town_run, town_survey, table, column):
+    rows = town_survey.tables()[table]
+    other = replace(town_survey, **{table: rows.assign(**{column: np.roll(rows[column], 1)})})
+    with pytest.raises(albatross.InputError, match=f"stand for other people there: .* has another {column}"):
+        albatross.evaluate(town_run, other)
+
+
+@pytest.mark.parametrize(("factor", "words"), [(1, "not the whole region&#39;s"), (4, "Counts are weighted up to the")])
+@pytest.mark.parametrize("columns", [[], ["population"]])
+def test_the_page_says_what_its_maps_stand_for(starter, town_survey, tmp_path, factor, words, columns):
+    survey = replace(town_survey, zones=town_survey.zones.drop(columns=columns))
+    part = town_survey.subset(survey.households["household_id"][::4])
+    part = replace(part, persons=part.persons.assign(weight=part.persons["weight"] * factor))
+    run = albatross.simulate(starter, part, tmp_path / "run")
+    albatross.write_evaluation(albatross.evaluate(run, survey), run, tmp_path)
+    page, people = (tmp_path / "report.html").read_text(encoding="utf-8"), part.diarists["weight"].sum()
+    whole = survey.diarists["weight"].sum() if columns else survey.zones["population"].sum()
+    assert f"stand for {people:,.0f} people, which is {people / whole:.0%} of the {whole:,.0f}" in page
+    assert page.count(words) == 2
 
 
 def test_drawn_households_cannot_be_scored(starter, town_survey, tmp_path):

@@ -2,6 +2,8 @@
 
 import gzip
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import h5py
@@ -112,6 +114,24 @@ def test_only_an_earlier_export_is_replaced(export, name, town_run, tmp_path):
     with pytest.raises(albatross.InputError, match="is a folder"):
         export(town_run, tmp_path)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_export_that_the_user_edited_is_kept(town_run, tmp_path):
+    exports = {tmp_path / name: export for export, name in [*EXPORTS, (albatross.export_gpkg, "maps.gpkg")]}
+    for path, export in exports.items():
+        export(town_run, path)
+        if path.suffix == ".omx":
+            with h5py.File(path, "a") as file:
+                file["data/car__daily"][0, 1] += 1
+        elif path.suffix == ".gpkg":
+            with closing(sqlite3.connect(path)) as database, database:
+                database.execute("ALTER TABLE presence ADD COLUMN mine TEXT")
+        else:
+            path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(b'"walk"', b'"bike"', 1)))
+        before = path.read_bytes()
+        with pytest.raises(albatross.InputError, match="has been edited"):
+            export(town_run, path)
+        assert path.read_bytes() == before
 
 
 def test_a_matrix_that_the_user_added_is_kept(town_run, tmp_path):

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import geopandas as gpd
@@ -17,8 +18,6 @@ import shapely
 import albatross_sim as albatross
 from albatross_sim.region.shapes import zone_points, zone_shapes
 from albatross_sim.runs.differences import write_differences
-from albatross_sim.runs.overview import write_overview
-from albatross_sim.runs.totals import Totals
 
 SQUARE = "POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0))"
 MAPS = ("zones.parquet", "flows.parquet")

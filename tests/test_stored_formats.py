@@ -45,3 +45,8 @@ def test_a_stored_comparison_opens_and_its_runs_still_give_it(stored, tmp_path):
     both = kept.differences.merge(again.differences, on=["scenario", "by", "group", "indicator"])
     assert len(both) == len(kept.differences) > 0
     pd.testing.assert_series_equal(both["change_x"], both["change_y"], check_names=False)
+
+
+def test_stored_runs_are_replicated_by_this_release_alone(stored, tmp_path):
+    comparison = albatross.compare(stored / "run", [stored / "charged"], tmp_path / "again", replications=2)
+    assert comparison.about["replications"] == 2 and comparison.warnings == []

@@ -63,8 +63,8 @@ def _show_switches(switches: pd.DataFrame) -> None:
 def show_comparison(comparison: Comparison) -> None:
     about = comparison.about
     for scenario, facts in about["scenarios"].items():
-        for lever in facts["levers"]:
-            say(f"{scenario}: {lever}")
+        for sentence in [*facts["levers"], *comparison.contrasts(scenario)]:
+            say(f"{scenario}: {sentence}")
         _show_headline(scenario, comparison.differences[comparison.differences["scenario"] == scenario])
         _show_switches(comparison.switches[comparison.switches["scenario"] == scenario])
     factors = ", ".join(f"{mode} {grams:g}" for mode, grams in about["emissions"].items() if grams)

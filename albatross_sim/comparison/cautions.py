@@ -3,16 +3,58 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from albatross_sim.comparison.contrasts import contrasts, method_contrasts
+from albatross_sim.comparison.scale import require_same_total
 from albatross_sim.errors import InputError
+from albatross_sim.region.distance import has_coordinates, paired_crow_km
 from albatross_sim.runs.run import Run
+
+# A zone whose centroid moves further is another zone.
+FURTHEST_KM = 1
+# No scenario multiplies every price and the value of time by more, though another currency does.
+MOST_INFLATION = 3
 
 
 def seeds(runs: Sequence[Run]) -> list[int]:
     return [run.about["seed"] for run in runs]
 
 
-def _model_hash(run: Run) -> str:
-    return run.about["input_hashes"]["model"]
+def _require_same_places(name: str, base: Run, other: Run) -> None:
+    if not (has_coordinates(base.zones) and has_coordinates(other.zones)):
+        return
+    shared = np.intersect1d(base.zones["zone_id"], other.zones["zone_id"])
+    km = paired_crow_km(*(run.zones.set_index("zone_id").loc[shared] for run in (base, other)))
+    if np.count_nonzero(km > FURTHEST_KM) > len(shared) / 2:
+        raise InputError(
+            f"Most zone ids stand for other places in '{name}' than in the base: '{shared[km.argmax()]}' "
+            f"lies {km.max():,.0f} km away. Simulate both on the same zones, or give different zones different ids."
+        )
+
+
+def _require_same_currency(name: str, base: Run, other: Run) -> None:
+    before, after = (run.model.prices.model_dump() for run in (base, other))
+    factors = [after[price] / before[price] for price in before if before[price] and after[price]]
+    if len(factors) > 1 and (min(factors) > MOST_INFLATION or max(factors) < 1 / MOST_INFLATION):
+        raise InputError(
+            f"'{name}' and the base count money in different units: an hour is worth {after['value_of_time']:g} and "
+            f"{before['value_of_time']:g}, and every price differs as much. State the prices of both in one currency."
+        )
+
+
+def require_comparable(name: str, base: Run, other: Run) -> None:
+    """All that can be refused before the runs' days are read."""
+    for run in (base, other):
+        run.require_whole()
+    _require_same_places(name, base, other)
+    _require_same_currency(name, base, other)
+    require_same_total(name, base, other)
+    if (methods := method_contrasts(base, other)) and base.about["levers"] != other.about["levers"]:
+        raise InputError(
+            f"In '{name}', {methods[0]} The effect of that would be taken for the effect of its levers. "
+            "Simulate both in the same way."
+        )
 
 
 def require_replications(base: Sequence[Run], others: Mapping[str, Sequence[Run]]) -> None:
@@ -27,13 +69,18 @@ def require_replications(base: Sequence[Run], others: Mapping[str, Sequence[Run]
             raise InputError(
                 f"{name} has replications with the same seed, which would hide the noise. Give each its own seed."
             )
-        if len({(_model_hash(run), *run.about["levers"]) for run in runs}) > 1:
-            raise InputError(
-                f"{name} has replications with different models or levers. Let them differ only in their seeds."
-            )
+        for run in runs[1:]:
+            if topics := [*contrasts(runs[0], run), *["levers"] * (run.about["levers"] != runs[0].about["levers"])]:
+                raise InputError(
+                    f"{name} has replications with different {' and '.join(topics)}. "
+                    "Let them differ only in their seeds."
+                )
+            require_same_total(str(run.folder), runs[0], run)
+    for name, runs in others.items():
+        require_comparable(name, base[0], runs[0])
 
 
-def warnings_about(name: str, base: Sequence[Run], runs: Sequence[Run], about: Mapping[str, Any]) -> list[str]:
+def warnings_about(name: str, about: Mapping[str, Any]) -> list[str]:
     """What else than a policy sets the scenario apart from the base. `about` is the scenario's."""
     households, warnings = about["households"], []
     if not about["paired"]:
@@ -57,16 +104,10 @@ def warnings_about(name: str, base: Sequence[Run], runs: Sequence[Run], about: M
             f"Members of matched households who are in only one of '{name}' and the base: "
             f"{about['unmatched_members']:,}. They count in the totals."
         )
-    before, after = set(base[0].zones["zone_id"]), set(runs[0].zones["zone_id"])
-    if before != after:
+    # Setting the days as played out against the plans is what `execute` is for.
+    if topics := [topic for topic in about["contrasts"] if topic != "execution"]:
         warnings.append(
-            f"'{name}' and the base have different zones: {len(before - after):,} only in the base and "
-            f"{len(after - before):,} only in '{name}'. The changes include the effect of that."
-        )
-    if _model_hash(base[0]) != _model_hash(runs[0]):
-        warnings.append(f"'{name}' and the base have different models. The changes include the effect of that.")
-    if base[0].about["settings"]["skeleton"] != runs[0].about["settings"]["skeleton"]:
-        warnings.append(
-            f"Only one of '{name}' and the base has observed skeletons. The changes include the effect of that."
+            f"'{name}' and the base have different {' and '.join(topics)}. "
+            "The changes are the effect of all the differences that are listed, together."
         )
     return warnings

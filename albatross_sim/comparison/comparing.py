@@ -11,11 +11,13 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from albatross_sim.comparison.bucketed import BucketedRun, RunReader
 from albatross_sim.comparison.cautions import require_replications, seeds, warnings_about
+from albatross_sim.comparison.contrasts import contrasts, people_contrasts
 from albatross_sim.comparison.differences import Differences
 from albatross_sim.comparison.groups import Groups, district_names
 from albatross_sim.comparison.indicators import Emissions
-from albatross_sim.comparison.pairing import HOUSEHOLD_COUNTS, pair_up
+from albatross_sim.comparison.pairing import ATTRIBUTES, HOUSEHOLD_COUNTS, pair_up
 from albatross_sim.comparison.result import Comparison
+from albatross_sim.comparison.scale import require_same_sample
 from albatross_sim.comparison.switches import Switches
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run
@@ -31,8 +33,8 @@ def _persons(runs: Sequence[Run]) -> int:
 
 def _compare_scenario(
     name: str, base: Sequence[BucketedRun], other: Sequence[BucketedRun], groups: Groups, progress: Progress
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
-    """The differences, the switches, and who could be matched."""
+) -> tuple[pd.DataFrame, pd.DataFrame, Counter[str]]:
+    """The differences, the switches, and the counts of matching people, over all replications."""
     differences, switches, buckets = Differences(groups, len(base)), Switches(groups), base[0].persons.buckets
     counts: Counter[str] = Counter()
     for number in range(buckets):
@@ -42,17 +44,23 @@ def _compare_scenario(
         switches.add(pairs)
         for pair in pairs:
             counts.update(pair.counts)
+    return differences.table(), switches.table(), counts
 
+
+def _about_scenario(base: Sequence[Run], runs: Sequence[Run], counts: Counter[str], left_out: int) -> dict[str, Any]:
     def mean(count: int) -> int:
         # Rounded up, so that a mismatch in one replication still shows.
         return math.ceil(count / len(base))
 
-    matching = {
+    levers = base[0].about["policy"] + runs[0].about["policy"]
+    people = people_contrasts({name: mean(counts[name]) for name in ATTRIBUTES}, levers)
+    return _origin(runs) | {
+        "contrasts": contrasts(base[0], runs[0]) | ({"people": people} if people else {}),
+        "paired": seeds(runs) == seeds(base),
         "households": {kind: mean(counts[kind]) for kind in HOUSEHOLD_COUNTS},
         "unmatched_members": mean(counts["unmatched_members"]),
-        "persons_of_weight_0": mean(sum(run.left_out for run in other)),
+        "persons_of_weight_0": mean(left_out),
     }
-    return differences.table(), switches.table(), matching
 
 
 def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -89,9 +97,10 @@ def compare_runs(
         for name, replications in others.items():
             with ExitStack() as files:
                 after = [files.enter_context(reader.bucketed(run)) for run in replications]
-                differences[name], switches[name], matching = _compare_scenario(name, before, after, groups, progress)
-            about_each[name] = _origin(replications) | {"paired": seeds(replications) == seeds(base)} | matching
-            warnings += warnings_about(name, base, replications, about_each[name])
+                differences[name], switches[name], counts = _compare_scenario(name, before, after, groups, progress)
+            require_same_sample(name, base[0], replications[0], counts)
+            about_each[name] = _about_scenario(base, replications, counts, sum(run.left_out for run in after))
+            warnings += warnings_about(name, about_each[name])
     about = {
         "replications": len(base),
         "intervals": INTERVALS,

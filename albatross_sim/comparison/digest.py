@@ -127,8 +127,15 @@ def _slots(trips: Columns) -> np.ndarray:
     return (ordinal * PURPOSES + purpose).astype(np.int32)
 
 
+def _label_keys(cells: pd.Series) -> np.ndarray:
+    """Equal labels have equal keys in any run, and an empty cell has 0."""
+    positions, labels = cells.factorize()
+    return np.append(text_keys(labels.astype("str")).astype(np.uint32), np.uint32(0))[positions]
+
+
 def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, districts: list[str]) -> Columns:
-    households = part.table("households").reindex(columns=["household_id", "home_zone", "cars", "income"])
+    households = part.table("households").reindex(columns=["household_id", "home_zone", "cars", "bikes", "income"])
+    optional = persons.reindex(columns=["licence", "work_zone", "workplace", "day"])
     household = _known(part, persons["household_id"], households["household_id"])
     home = _known(part, households["home_zone"], zones["zone_id"])[household]
     district = _positions(zones["district"], districts) if "district" in zones else np.full(len(zones), -1)
@@ -140,6 +147,8 @@ def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, distr
         "district": district[home].astype(np.int32),
         "cars": households["cars"].to_numpy(np.int8)[household],
         "income": households["income"].to_numpy(float)[household],
+        "bikes": households["bikes"].to_numpy(np.float32, na_value=np.nan)[household],
+        **{name: _label_keys(optional[name]) for name in optional},
         "age": persons["age"].to_numpy(np.float32),
         "sex": _known(part, persons["sex"], SEXES).astype(np.int8),
         "occupation": _known(part, persons["occupation"], OCCUPATIONS).astype(np.int8),
@@ -148,7 +157,7 @@ def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, distr
 
 def digest(part: RunPart, zones: pd.DataFrame, districts: list[str], emissions: Emissions) -> tuple[Digest, int]:
     """The part's digest, and how many persons it leaves out because their weight is 0."""
-    persons = part.table("persons", ["person_id", "household_id", "age", "sex", "occupation"])
+    persons = part.table("persons")
     stays = part.table("activities", ["person_id", "activity", "start", "end", "weight"])
     trips = _trips(part, persons["person_id"])
     stayer = _known(part, stays["person_id"], persons["person_id"])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from albatross_sim.comparison.indicators import MEASURES
 
 # No policy changes these, so people who share an id and differ in them are not the same people.
 IDENTITY = ("age", "sex")
+# A scenario may change these for the same people.
+ATTRIBUTES = ("weight", "cars", "bikes", "income", "occupation", "licence", "work_zone", "workplace", "day")
 HOUSEHOLD_COUNTS = ("matched", "only_in_base", "only_in_scenario", "same_id_other_people")
 
 
@@ -63,10 +66,26 @@ def _match(base: Columns, other: Columns) -> tuple[np.ndarray, Counter[str]]:
     return row, counts
 
 
+def _attribute_counts(before: Columns, after: Columns) -> dict[str, Any]:
+    """Of the same people: how many differ in each attribute, and sums that tell how their weights changed."""
+    differing = {
+        name: int((~np.isclose(before[name], after[name], rtol=1e-9, atol=0, equal_nan=True)).sum())
+        for name in ATTRIBUTES
+    }
+    old, new = before["weight"], after["weight"]
+    return differing | {
+        "weight_in_base": old.sum(),
+        "weight_in_scenario": new.sum(),
+        "weight_squared": (new**2 / old).sum(),
+    }
+
+
 def pair_up(base: Digest, other: Digest, groups: Groups) -> Pair:
     """Matched people keep their groups from the base, since a policy may change what groups go by."""
     row, counts = _match(base.persons, other.persons)
     is_new = row < 0
+    before, after = ({name: side.persons[name] for name in ATTRIBUTES} for side in (base, other))
+    counts.update(_attribute_counts(rows_of(before, row[~is_new]), rows_of(after, ~is_new)))
     row[is_new] = base.size + np.arange(is_new.sum())
     newcomers = rows_of(other.persons, is_new)
     of_base, of_newcomers = groups.of(base.persons), groups.of(newcomers)

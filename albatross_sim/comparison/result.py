@@ -1,6 +1,7 @@
 """A finished comparison, and its files."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,10 @@ class Comparison:
     switches: pd.DataFrame
     about: dict[str, Any]
     warnings: list[str]
+
+    def contrasts(self, scenario: str) -> list[str]:
+        """What sets the scenario apart from the base besides levers, in sentences."""
+        return list(chain.from_iterable(self.about["scenarios"][scenario].get("contrasts", {}).values()))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, ready for JSON."""

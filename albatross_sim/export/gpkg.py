@@ -10,14 +10,17 @@ from types import ModuleType
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from albatross_sim.checksums import checksum
 from albatross_sim.errors import InputError
-from albatross_sim.export.replacing import MARK, new_export
+from albatross_sim.export.replacing import MARK, edited, new_export
 from albatross_sim.geoparquet import CRS, GEOMETRY
 from albatross_sim.runs.overview import FLOWS_FILE, LINKS_FILE, PRESENCE_FILE, ZONES_FILE
 from albatross_sim.runs.run import ABOUT_FILE, Run, about_whole_run
 
 COMPARISON_FILE = "comparison.json"
 ASSIGNMENT_FILE = "assignment.json"
+# A layer's description is this, and the checksum of its rows.
+SEAL = f"{MARK}, checksum "
 
 
 def _pyogrio() -> ModuleType:
@@ -55,15 +58,31 @@ def _layer_descriptions(path: Path) -> dict[str, str]:
         return {}
 
 
+def _layer_checksum(path: Path, layer: str) -> str:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
+        rows = database.execute('SELECT * FROM "{}"'.format(layer.replace('"', '""')))
+        return checksum(repr(row).encode() for row in rows)
+
+
+def _seal(path: Path) -> None:
+    seals = [(SEAL + _layer_checksum(path, layer), layer) for layer in _layer_descriptions(path)]
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executemany("UPDATE gpkg_contents SET description = ? WHERE table_name = ?", seals)
+
+
 def _is_earlier_export(path: Path) -> bool:
     layers = _layer_descriptions(path)
-    if MARK not in layers.values():
+    ours = {name: description for name, description in layers.items() if str(description).startswith(MARK)}
+    if not ours:
         return False
-    if foreign := sorted(name for name, description in layers.items() if description != MARK):
+    if foreign := sorted(layers.keys() - ours):
         raise InputError(f"Replacing {path} would delete its layer '{foreign[0]}', which is yours. Name a new file.")
     # SQLite would apply the old file's log to the new one.
     if Path(f"{path}-wal").exists():
         raise InputError(f"{path} is open in another program. Close it there, or name a new file.")
+    # The first release wrote the mark alone.
+    if any(text != MARK and text != SEAL + _layer_checksum(path, layer) for layer, text in ours.items()):
+        raise edited(path)
     return True
 
 
@@ -109,11 +128,11 @@ def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, 
         package = Path(scratch) / "maps.gpkg"
         for source in sources:
             table, geometry = _read_layer(source)
-            options = {"layer_options": {"DESCRIPTION": MARK}, **geometry}
             try:
-                pyogrio.write_arrow(table, package, layer=source.stem, driver="GPKG", **options)
+                pyogrio.write_arrow(table, package, layer=source.stem, driver="GPKG", **geometry)
             except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
                 raise InputError(f"{path} cannot be written ({error}). Check the disk's free space.") from error
             rows[source.stem] = len(table)
+        _seal(package)
         package.rename(draft)
     return rows

@@ -10,13 +10,15 @@ from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from albatross_sim import __version__
+from albatross_sim.checksums import BYTES_AT_A_TIME
 from albatross_sim.errors import InputError
 from albatross_sim.export import matsim_text as text
 from albatross_sim.export.places import Scatter, place_keys, require_points
 from albatross_sim.export.projection import Projection
-from albatross_sim.export.replacing import new_export
+from albatross_sim.export.replacing import edited, new_export
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, RunPart, read_run
 from albatross_sim.survey.data import codes
@@ -44,9 +46,18 @@ def _is_earlier_export(path: Path) -> bool:
         is_packed = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
     try:
         with gzip.open(path) if is_packed else path.open("rb") as content:
-            return content.read(len(text.PROLOGUE)) == text.PROLOGUE
+            if content.read(len(text.PROLOGUE)) != text.PROLOGUE:
+                return False
+            crc, end, length = 0, text.PROLOGUE, len(text.EPILOGUE % 0)
+            while piece := content.read(BYTES_AT_A_TIME):
+                end += piece
+                crc, end = zlib.crc32(end[:-length], crc), end[-length:]
     except (OSError, EOFError, zlib.error):
         return False
+    # The first release wrote no checksum.
+    if end != text.EPILOGUE % crc and not end.endswith(b"</person>\n</population>\n"):
+        raise edited(path)
+    return True
 
 
 @contextmanager
@@ -70,12 +81,12 @@ class _PlanWriter:
         self.counts = Counter(persons=0, stayed_home=0, not_modelled=0, legs=0)
         self.total_weight, self._lightest, self._heaviest = 0.0, np.inf, -np.inf
 
-    def write(self, part: RunPart, file: BufferedIOBase) -> None:
+    def plans(self, part: RunPart) -> pa.Buffer | bytes:
         stays = part.table("activities", ["person_id", "household_id", "activity", "zone", "start", "end", "modelled"])
         self.counts["not_modelled"] += int((~stays["modelled"]).sum())
         stays = stays[stays["modelled"]].reset_index(drop=True)
         if stays.empty:
-            return
+            return b""
         trips, persons = part.table("trips", ["person_id", "mode"]), part.table("persons")
         is_first = (stays["person_id"] != stays["person_id"].shift()).to_numpy()
         rows, zone = codes(stays["person_id"][is_first], persons["person_id"]), codes(stays["zone"], self._zone_ids)
@@ -84,7 +95,6 @@ class _PlanWriter:
         points = self._scatter.points(zone, place_keys(stays, self._seed)) if self._scatter else self._centres[zone]
         openings = text.person_openings(persons, part.table("households", ["household_id", "cars"]), rows)
         xy = self.projection.metres(points)
-        file.write(text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"]))
 
         self.counts.update(
             persons=len(rows), stayed_home=int((is_first & np.roll(is_first, -1)).sum()), legs=len(trips)
@@ -92,6 +102,7 @@ class _PlanWriter:
         weights = persons["weight"].to_numpy()[rows]
         self.total_weight += float(weights.sum())
         self._lightest, self._heaviest = min(self._lightest, weights.min()), max(self._heaviest, weights.max())
+        return text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"])
 
     def _weight_note(self) -> str:
         lightest, heaviest = self._lightest, self._heaviest
@@ -142,11 +153,14 @@ def export_matsim(
         _writing(draft, path.suffix.lower() == ".gz") as file,
     ):
         points = "zone centroids" if centroids else "synthetic points"
-        file.write(text.opening(writer.projection.name, f"Days simulated by albatross-sim {__version__}, at {points}"))
+        opening = text.opening(writer.projection.name, f"Days simulated by albatross-sim {__version__}, at {points}")
+        file.write(opening)
+        crc = zlib.crc32(opening)
         for part in run.parts():
             progress("Writing plans", writer.counts["persons"], expected)
-            writer.write(part, file)
-        file.write(text.EPILOGUE)
+            file.write(plans := writer.plans(part))
+            crc = zlib.crc32(plans, crc)
+        file.write(text.EPILOGUE % crc)
     return MatsimExport(
         **writer.counts, total_weight=writer.total_weight, crs=writer.projection.name, notes=writer.notes()
     )

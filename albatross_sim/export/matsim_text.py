@@ -19,7 +19,8 @@ PROLOGUE = f"""<?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE population SYSTEM "http://www.matsim.org/files/dtd/population_v6.dtd">
 <!-- {MARK} -->
 """.encode()
-EPILOGUE = b"</population>\n"
+# It has the CRC-32 of all that comes before it.
+EPILOGUE = b"<!-- checksum %08x -->\n</population>\n"
 
 MATSIM_MODES = {"car": "car", "passenger": "ride", "transit": "pt", "bike": "bike", "walk": "walk"}
 MATSIM_SEXES = {"female": "f", "male": "m"}

@@ -12,14 +12,16 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from albatross_sim import __version__
+from albatross_sim.checksums import checksum
 from albatross_sim.errors import InputError
-from albatross_sim.export.replacing import MARK, new_export
+from albatross_sim.export.replacing import MARK, edited, new_export
 from albatross_sim.omx import NUMBER_LOOKUP, ZONE_LOOKUP, own_numbers, write_omx
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, read_run
 from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS, clock
 
 DAILY = "daily"
+CHECKSUM = "ALBATROSS_CHECKSUM"
 ROWS_IN_A_BATCH = 2**18
 TRIPS_IN_A_CELL = np.dtype([("cell", np.int64), ("trips", np.float64)])
 
@@ -37,12 +39,17 @@ def _attributes() -> dict[str, str]:
     }
 
 
+def _checksum_of_matrices(path: Path) -> str:
+    with h5py.File(path, "r") as file:
+        return checksum(matrix[()].tobytes() for matrix in file["data"].values())
+
+
 def _is_earlier_export(path: Path) -> bool:
     ours = {"data", "lookup", f"lookup/{NUMBER_LOOKUP}", f"lookup/{ZONE_LOOKUP}"}
     ours |= {f"data/{matrix_name(mode, period)}" for mode in MODES for period in (*PERIODS, DAILY)}
     try:
         with h5py.File(path, "r") as file:
-            maker = file.attrs.get("OMX_CREATED_WITH")
+            maker, written = file.attrs.get("OMX_CREATED_WITH"), file.attrs.get(CHECKSUM)
             foreign = file.visit(lambda name: None if name in ours else name)
     except BlockingIOError as error:
         raise InputError(f"{path} is open in another program. Close it there, or name a new file.") from error
@@ -51,6 +58,8 @@ def _is_earlier_export(path: Path) -> bool:
     is_marked = isinstance(maker, bytes) and maker.startswith(MARK.encode())
     if is_marked and foreign:
         raise InputError(f"Replacing {path} would delete its '{foreign}', which is yours. Name a new file.")
+    if is_marked and written and written != _checksum_of_matrices(path).encode():
+        raise edited(path)
     return is_marked
 
 
@@ -132,4 +141,7 @@ def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: P
         progress("Reading trips")
         _sort_into_files(run, zone_ids, Path(scratch))
         write_omx(draft, zone_ids, counted(_matrices(Path(scratch), len(zone_ids))), _attributes())
+        written = _checksum_of_matrices(draft)
+        with h5py.File(draft, "r+") as file:
+            file.attrs[CHECKSUM] = np.bytes_(written)
     return totals

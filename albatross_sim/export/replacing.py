@@ -25,3 +25,8 @@ def new_export(path: Path, example_name: str, is_earlier_export: Callable[[Path]
     with new_file(path) as draft:
         yield draft
         require_replaceable()
+
+
+def edited(path: Path) -> InputError:
+    """For an export that no longer has the content of which it holds a checksum."""
+    return InputError(f"{path} has been edited since it was exported. Move it, or name a new file.")

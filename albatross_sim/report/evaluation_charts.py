@@ -3,13 +3,16 @@
 import pandas as pd
 
 from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
-from albatross_sim.report.style import ACCENT, MUTED, number, percent, words
+from albatross_sim.report.style import ACCENT, MUTED, number, percent, ratio, words
+from albatross_sim.runs.run import Run
 from albatross_sim.scoring.evaluation import Evaluation
 from albatross_sim.vocabulary import MODES, clock
 
 SIDES = {"Observed": MUTED, "Simulated": ACCENT}
 # A smaller group's observed trips would tell of its members.
 FEWEST_DIARIES = 5
+# Shares of its people that count as all. Children who are too young to be modelled take up to a tenth or so.
+WHOLE_REGION = 0.85, 1.1
 # Measure: its words and decimals.
 MEASURES = {
     "energy": ("Energy score", 2),
@@ -139,3 +142,30 @@ def facets(evaluation: Evaluation) -> Table | None:
     ]
     columns = ["", *(label for label, _ in FACET_COLUMNS.values())]
     return Table("Facets", "Each kind of decision, on held-out households.", columns, rows)
+
+
+def _extent(evaluation: Evaluation) -> tuple[float, str]:
+    """The run's weighted people as a share of the region's, and the latter in words."""
+    weights = evaluation.about["weights"]
+    if weights["zones"]:
+        return ratio(weights["run"], weights["zones"]), f"the {number(weights['zones'])} inhabitants of the zones"
+    return ratio(
+        weights["run"], weights["survey"]
+    ), f"the {number(weights['survey'])} people that the survey stands for"
+
+
+def whose_days(evaluation: Evaluation, run: Run) -> str:
+    weights, (share, whole) = evaluation.about["weights"], _extent(evaluation)
+    return (
+        f"These charts and maps show all {number(run.about['counts']['modelled'])} days of the run. With the run's own "
+        f"weights they stand for {number(weights['run'])} people, which is {percent(share, decimals=0)} of {whole}. "
+        f"The {number(evaluation.about['persons'])} people who were scored have "
+        f"{percent(weights['scored'], weights['diaries'], 0)} of the weight of the survey's diaries."
+    )
+
+
+def map_caution(evaluation: Evaluation) -> str:
+    share, whole = _extent(evaluation)
+    if not WHOLE_REGION[0] <= share <= WHOLE_REGION[1]:
+        return f"Counts are not the whole region's: the run stands for {percent(share, decimals=0)} of its people."
+    return f"Counts are weighted up to {whole}. A zone with few simulated people is uncertain."

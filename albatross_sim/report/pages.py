@@ -1,6 +1,7 @@
 """The report of a run, an evaluation or a comparison: one file that works offline."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,7 @@ def _summary(run: Run) -> run_charts.Summary:
     return read_json(run.folder / SUMMARY_FILE)
 
 
-def _days_and_maps(run: Run) -> dict[str, Any]:
+def _days_and_maps(run: Run, caution: str = "") -> dict[str, Any]:
     zones = pd.read_parquet(run.folder / ZONES_FILE)
     ground = ground_of(zones["geometry"].to_numpy())
     maps = [zone_map(zones, ground.note), flow_map(run.folder / FLOWS_FILE, zones, ground)] if ground else []
@@ -44,7 +45,7 @@ def _days_and_maps(run: Run) -> dict[str, Any]:
         "assumptions": assumptions_of(run),
         "days": sample_days(run),
         "ground": ground,
-        "maps": maps,
+        "maps": [replace(each, note=f"{caution} {each.note}".strip()) for each in maps if each],
     }
 
 
@@ -78,13 +79,14 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
     """Write the page of a run's scores against a survey."""
     from albatross_sim.report import evaluation_charts as charts
 
-    summary = _summary(run)
+    summary, whose_days = _summary(run), charts.whose_days(evaluation, run)
     _write(
         path,
         "evaluation.html",
         "Observed against simulated",
         evaluation.warnings,
         scored=evaluation.about,
+        whose_days=whose_days,
         headlines=charts.headlines(evaluation),
         energy=charts.energy(evaluation),
         scores=charts.scores(evaluation),
@@ -94,7 +96,7 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         facets=charts.facets(evaluation),
         time_use=run_charts.time_use(summary),
         mode_by_distance=run_charts.mode_by_distance(summary),
-        **_days_and_maps(run),
+        **_days_and_maps(run, charts.map_caution(evaluation)),
     )
 
 
@@ -125,6 +127,7 @@ def write_comparison_report(
             maps.append(road_change_map(base_roads, read_roads(other.folder), ground))
         scenarios[name] = {
             "levers": other.about["levers"],
+            "contrasts": comparison.contrasts(name),
             "overall": overall,
             "headlines": changes.headlines(overall),
             "topics": changes.topics(overall),

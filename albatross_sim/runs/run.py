@@ -150,6 +150,11 @@ class Run:
         return set_stage(self.model, self.roster, policy, self.about["markets"])
 
 
+def release_that_planned(about: dict[str, Any]) -> str:
+    """A later release may have executed the run."""
+    return about.get("planned_by", f"{about['version']} (run format {about['format_version']})")
+
+
 def _read_about(folder: Path) -> dict[str, Any]:
     path = folder / ABOUT_FILE
     if not path.is_file():

@@ -77,7 +77,7 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
 
 
 def with_all_files(about: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """`about` has the checksums of the parts, which may be on another machine. This adds the rest, and puts them last."""
+    """`about` has the checksums of the parts, which may be on a store. This adds the rest, and puts them last."""
     files = about["files"] | checksums_in(folder, but=about["files"])
     return {key: value for key, value in about.items() if key != "files"} | {"files": dict(sorted(files.items()))}
 

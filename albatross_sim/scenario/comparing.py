@@ -3,16 +3,20 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from albatross_sim.comparison import Comparison, Emissions, compare_runs, write_comparison
+from albatross_sim.comparison.cautions import require_comparable
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.outputs import require_outside
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_comparison_report
 from albatross_sim.runs.differences import write_differences
-from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run
+from albatross_sim.runs.overview import LINKS_FILE
+from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run, release_that_planned
 from albatross_sim.scenario.cluster import Workers
 from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import carry_out_and_execute, open_inputs
@@ -24,19 +28,29 @@ from albatross_sim.stores import Store, Target, locate, new_output
 Side = Run | Scenario | Path | str
 
 
+def _keep_congestion(run: Run, folder: Path) -> dict[str, Any]:
+    """A replication is planned with the run's congested skims."""
+    if "feedback" not in run.about:
+        return {}
+    shutil.copyfile(run.folder / LINKS_FILE, folder / LINKS_FILE)
+    return {"feedback": run.about["feedback"]}
+
+
 def _replicated(run: Run, count: int, folder: Path, workers: Workers, progress: Progress) -> list[Run]:
     """The run, and the same people under the seeds that follow its own."""
     if count == 1:
         return [run]
-    runs, job = [run], job_of(run)
-    for number in range(1, count):
+    job, extras = job_of(run), partial(_keep_congestion, run)
+    # Days that another release planned are no replication of this one's.
+    runs = [run] if release_that_planned(run.about) == release_that_planned(job.about()) else []
+    for number in range(len(runs), count):
         progress("Replicating", number, count)
         again, target = replace(job, seed=job.seed + number), folder / str(number)
         if "execution" in run.about:
             settings = ExecutionSettings.model_validate(run.about["execution"]["settings"])
-            runs.append(carry_out_and_execute(again, target, settings, workers, silent, report=False))
+            runs.append(carry_out_and_execute(again, target, settings, workers, silent, extras, report=False))
         else:
-            runs.append(carry_out(again, target, workers=workers, report=False))
+            runs.append(carry_out(again, target, workers=workers, extras=extras, report=False))
     return runs
 
 
@@ -49,7 +63,8 @@ def compare_into(
     workers: Workers,
     progress: Progress,
 ) -> Comparison:
-    write_differences(base.folder, {name: run.folder for name, run in others.items()}, folder)
+    for name, run in others.items():
+        require_comparable(name, base, run)
     # Left in the draft by an interruption, for the next attempt to resume.
     scratch = folder / "replications"
     first, *rest = (
@@ -57,10 +72,12 @@ def compare_into(
         for side, run in enumerate((base, *others.values()))
     )
     comparison = compare_runs(first, dict(zip(others, rest, strict=True)), emissions=emissions, progress=progress)
+    shown = {name: runs[0] for name, runs in zip(others, rest, strict=True)}
+    write_differences(first[0].folder, {name: run.folder for name, run in shown.items()}, folder)
+    write_comparison(comparison, folder)
+    write_comparison_report(comparison, folder, first[0], shown, folder / REPORT_FILE)
     if replications > 1:
         shutil.rmtree(scratch)
-    write_comparison(comparison, folder)
-    write_comparison_report(comparison, folder, base, others, folder / REPORT_FILE)
     return comparison
 
 
@@ -76,12 +93,11 @@ def _opened(side: Side, data: Path | str | None) -> tuple[str, Run | Scenario]:
     return named.name, side if isinstance(side, Run) else read_run(folder)
 
 
-def files_read(side: Run | Scenario) -> list[Path]:
+def folders_read(side: Run | Scenario) -> list[Path]:
     """Those that an earlier output may hold."""
     if isinstance(side, Run):
         return [side.folder]
-    folders = [side.data / each.folder for each in (side.survey, side.region) if each and each.folder]
-    return folders + [Path(file) for file in [side.model.file] if file and file != "starter"]
+    return [side.data / each.folder for each in (side.survey, side.region) if each and each.folder]
 
 
 def compare(
@@ -108,7 +124,7 @@ def compare(
         replications, emissions = replications or first.simulation.replications, emissions or first.emissions
     place = locate(folder)
     if isinstance(place, Path):
-        require_outside(place, (path for _, side in sides for path in files_read(side)))
+        require_outside(place, (path for _, side in sides for path in folders_read(side)))
     with (
         workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
         new_output(place, "comparison") as draft,

@@ -116,6 +116,7 @@ def execute(
         about = run.about | {
             "format_version": layout.FORMAT_VERSION,
             "version": __version__,
+            "planned_by": layout.release_that_planned(run.about),
             "policy": both_policies.to_list(),
             "levers": [str(lever) for lever in both_policies.levers],
             "input_hashes": written["input_hashes"],

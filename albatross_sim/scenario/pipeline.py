@@ -10,7 +10,7 @@ from albatross_sim.report.pages import write_evaluation_report
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
 from albatross_sim.runs.stored import StoredRun
 from albatross_sim.scenario.cluster import Workers
-from albatross_sim.scenario.comparing import compare_into, files_read
+from albatross_sim.scenario.comparing import compare_into, folders_read
 from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import Inputs, open_inputs
 from albatross_sim.scenario.settings import Scenario
@@ -72,7 +72,7 @@ def run_scenario(
     """
     place, evaluation, comparison = locate(folder), None, None
     if isinstance(place, Path):
-        require_outside(place, files_read(scenario))
+        require_outside(place, folders_read(scenario))
     with (
         workers_for(cluster, workers, progress, sends_files_back=isinstance(place, Store)) as team,
         new_output(place, "scenario output") as draft,

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
+from albatross_sim.outputs import read_json
 from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.replay import Replay
@@ -20,7 +22,7 @@ from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import DAYS
 
 # By the distance band that each begins with: the sums that show whether people walk or cycle too far.
-LONG_TRIPS = {"3-5 km": "3 km or more", "5-10 km": "5 km or more"}
+LONG_TRIPS = {"3-5 km": "all over 3 km", "5-10 km": "all over 5 km"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Evaluation:
         bands = {str(band): rows.set_index("mode") for band, rows in self.distances.groupby("band", sort=False)}
         sides = ["observed", "simulated"]
         return {band: rows[sides] for band, rows in bands.items()} | {
-            f"all of {words}": bands[band][[f"{side}_or_longer" for side in sides]].set_axis(sides, axis=1)
+            words: bands[band][[f"{side}_or_longer" for side in sides]].set_axis(sides, axis=1)
             for band, words in LONG_TRIPS.items()
         }
 
@@ -96,6 +98,36 @@ def _require_same_zones(run: Run, survey: Survey) -> np.ndarray:
     return position
 
 
+def _require_same_people(run: Run, region: Region, survey: Survey, person_ids: pd.Series) -> None:
+    """Two surveys often number their people alike."""
+    ours, theirs = (
+        each.persons[["person_id", "household_id", "age", "sex"]]
+        .merge(each.households[["household_id", "home_zone"]])
+        .set_index("person_id")
+        .loc[person_ids]
+        for each in (region, survey)
+    )
+    if (differs := ours != theirs).any(axis=None):
+        others = differs[differs.any(axis=1)]
+        raise InputError(
+            f"{len(others):,} of the {len(person_ids):,} person ids that {run.folder} shares with the survey stand for "
+            f"other people there: '{others.index[0]}' has another {others.iloc[0].idxmax()}. "
+            "Simulate this survey's own households, or score the run against the survey that it came from."
+        )
+
+
+def _weights(run: Run, survey: Survey, is_scored: np.ndarray) -> dict[str, float]:
+    """How many people each of these stands for. `zones` is 0 where they have no population."""
+    persons, diarists = survey.persons, survey.diarists
+    return {
+        "run": read_json(run.folder / SUMMARY_FILE)["people"],
+        "scored": float(diarists["weight"][is_scored].sum()),
+        "diaries": float(diarists["weight"].sum()),
+        "survey": float(persons["weight"][persons["age"] >= run.model.typical.youngest_age].sum()),
+        "zones": float(survey.zones.reindex(columns=["population"])["population"].sum()),
+    }
+
+
 def _simulated_again(
     run: Run, region: Region, survey: Survey, persons: pd.DataFrame, zone_position: np.ndarray
 ) -> Diaries:
@@ -114,13 +146,16 @@ def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]
     warnings = list(run.model.about.get("notes", []))
     if seen:
         warnings.append(
-            f"NOT A HELD-OUT TEST: {seen:,} of the {households:,} households scored were in the model's training "
-            "set, so these scores flatter it. `albatross split` and `albatross run` hold households out."
+            f"NOT A HELD-OUT TEST: {seen:,} of the {households:,} households scored were used to train or "
+            "calibrate the model, so these scores flatter it. "
+            "`albatross split` and `albatross run` hold households out."
         )
     if run.about["settings"]["skeleton"] == "observed":
         warnings.append(
             "The fixed activities were taken from the diaries, so the model has a head start on the yardsticks."
         )
+    if levers := run.about["levers"]:
+        warnings.append(f"The test is fair only if the run's levers held in the survey: {'; '.join(levers)}.")
     if survey.synthetic:
         warnings.append("These diaries are synthetic. The scores say nothing about any real place.")
     return warnings
@@ -139,6 +174,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
         )
     zone_position = _require_same_zones(run, survey)
     persons = survey.diarists[is_scored]
+    _require_same_people(run, region, survey, persons["person_id"])
     scorer, yardsticks = scoring_setup(survey, is_scored, weighted)
     announce_compilation(progress)
     progress("Scoring")
@@ -166,6 +202,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
         "households_in_training_set": int(seen.sum()),
         "diaries_not_in_run": int((~is_scored).sum()),
         "weighted": weighted,
+        "weights": _weights(run, survey, is_scored),
         "skeleton": run.about["settings"]["skeleton"],
         "replay": {"diaries": replay.diaries, "not_rebuilt": dict(replay.not_rebuilt)},
     }

@@ -1,0 +1,131 @@
+"""What sets a run apart from the base besides levers, in sentences. The changes are the effect of all of it."""
+
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.checksums import file_checksum
+from albatross_sim.runs.overview import LINKS_FILE
+from albatross_sim.runs.run import INPUTS, MODEL_FILE, USUAL_SKIMS, Run, release_that_planned
+from albatross_sim.schedule.model_file import INDEX
+from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.skim_files import STORED_FILE
+from albatross_sim.vocabulary import clock
+
+# The totals of the zones' other columns mean nothing.
+AMOUNTS = ("population", "households", "jobs", "size_", "parking_spaces")
+
+
+def _changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    for name in dict.fromkeys([*before, *after]):
+        if before.get(name) != after.get(name):
+            yield f"{name} is {after.get(name, 'not set')}, and {before.get(name, 'not set')} in the base."
+
+
+def _zones(base: Run, other: Run) -> Iterator[str]:
+    before, after = (run.zones.set_index("zone_id") for run in (base, other))
+    shared = before.index.intersection(after.index)
+    if not len(shared) == len(before) == len(after):
+        yield f"Zones: {len(after) - len(shared):,} are added, and {len(before) - len(shared):,} are taken away."
+    for column in SCHEMA["zones"]:
+        if column in before and column in after:
+            old, new = before.loc[shared, column], after.loc[shared, column]
+            if count := int(((old != new) & (old.notna() | new.notna())).sum()):
+                totals = (
+                    f" The total goes from {before[column].sum():,.0f} to {after[column].sum():,.0f}."
+                    if column.startswith(AMOUNTS)
+                    else ""
+                )
+                yield f"Zones: {column} differs in {count:,} of {len(shared):,}.{totals}"
+        elif column in before or column in after:
+            yield f"Zones: {column} is given {'only' if column in before else 'in this scenario and not'} in the base."
+
+
+def _skims_checksum(run: Run, folder: str) -> str | None:
+    name = f"{folder}/{STORED_FILE}"
+    if not (run.folder / name).is_file():
+        return None
+    return run.about.get("files", {}).get(name) or file_checksum(run.folder / name)
+
+
+def _capacities(run: Run) -> pd.DataFrame:
+    path = run.folder / LINKS_FILE
+    return pd.read_parquet(path, columns=["capacity"]) if path.is_file() else pd.DataFrame()
+
+
+def _skims(base: Run, other: Run) -> Iterator[str]:
+    def differ(folder: str) -> bool:
+        return _skims_checksum(base, folder) != _skims_checksum(other, folder)
+
+    # On a network, a run's own skims are a result: they hold the congestion that its traffic causes.
+    on_roads = ["feedback" in run.about for run in (base, other)]
+    if all(on_roads) and (differ(USUAL_SKIMS) or not _capacities(base).equals(_capacities(other))):
+        yield "Skims: the road network, or the travel times on it when it is empty, differ."
+    elif not any(on_roads) and differ(INPUTS):
+        yield "Skims: the travel times, distances or tolls between zones differ."
+
+
+def _what_was_learned(run: Run) -> dict[str, Any]:
+    """skops writes the same estimator differently each time, so the tree that explains it stands for it."""
+    with zipfile.ZipFile(run.folder / MODEL_FILE) as archive:
+        arrays = {entry.filename: entry.CRC for entry in archive.infolist() if entry.filename.endswith(".npy")}
+        return json.loads(archive.read(INDEX)) | arrays | dict.fromkeys(("about", "prices", "opening_hours"))
+
+
+def _hours(run: Run) -> dict[str, str]:
+    return {name: " to ".join(map(clock, span)) for name, span in run.model.habits.opening_hours.items()}
+
+
+def _models(base: Run, other: Run) -> Iterator[str]:
+    prices = ({name: f"{price:g}" for name, price in run.model.prices} for run in (base, other))
+    yield from (f"Prices: {change}" for change in _changed(*prices))
+    if _what_was_learned(base) != _what_was_learned(other):
+        yield "Model: it was trained or calibrated differently."
+    else:
+        yield from (f"Opening hours: {change}" for change in _changed(_hours(base), _hours(other)))
+
+
+def _method(run: Run) -> dict[str, str]:
+    about = run.about
+    return {
+        "skeleton": about["settings"]["skeleton"],
+        "usual_places": about["settings"]["usual_places"],
+        "congestion": "modelled" if "feedback" in about else "not modelled",
+        "albatross-sim": release_that_planned(about),
+    }
+
+
+def method_contrasts(base: Run, other: Run) -> list[str]:
+    """These change the days with no change in the region."""
+    return list(_changed(_method(base), _method(other)))
+
+
+def _settings(base: Run, other: Run) -> Iterator[str]:
+    yield from (f"Settings: {change}" for change in method_contrasts(base, other))
+
+
+def _execution(base: Run, other: Run) -> Iterator[str]:
+    before, after = (run.about.get("execution", {}).get("settings") for run in (base, other))
+    if before and after:
+        yield from (f"Execution: {change}" for change in _changed(before, after))
+    elif before or after:
+        yield f"Execution: only {'the base' if before else 'this scenario'} was played out."
+
+
+def contrasts(base: Run, other: Run) -> dict[str, list[str]]:
+    """By topic, where there are any. The people's own attributes are compared as they are matched."""
+    topics = {"zones": _zones, "skims": _skims, "models": _models, "settings": _settings, "execution": _execution}
+    return {topic: found for topic, find in topics.items() if (found := list(find(base, other)))}
+
+
+def people_contrasts(differing: Mapping[str, int], levers: list[dict[str, Any]]) -> list[str]:
+    """`differing` counts the matched persons by column. Cars that a lever changed are not another input."""
+    by_lever = {"cars"} if any(lever["kind"] == "car_ownership" for lever in levers) else set()
+    return [
+        f"People: {column} differs for {count:,} of the simulated persons."
+        for column, count in differing.items()
+        if count and column not in by_lever
+    ]
