@@ -33,13 +33,13 @@ class InputSettings(Section):
     times: Literal["minutes", "hhmm", "h.mm", "hours", "days", "seconds"] | None = None
     timezone: TimeZone | None = None
     # By column, the numbers that stand for no answer.
-    missing: dict[str, list[float] | float] = Field(default_factory=dict)
+    missing: dict[str, list[float]] = Field(default_factory=dict)
     sheets: Sheets = Sheets()
     zones: ZoneSettings = ZoneSettings()
 
     @field_validator("missing")
     @classmethod
-    def _names_columns(cls, missing: dict[str, list[float] | float]) -> dict[str, list[float] | float]:
+    def _names_columns(cls, missing: dict[str, list[float]]) -> dict[str, list[float]]:
         columns = list(dict.fromkeys(column for table in SCHEMA.values() for column in table))
         if unknown := [column for column in missing if column not in columns]:
             raise ValueError(f"there is no column {unknown[0]}. {suggestion(unknown[0], columns)}")
@@ -53,9 +53,8 @@ class InputSettings(Section):
         # A workbook's or a comma-separated file's numbers have points, whatever the other files have.
         elif self.decimal_mark == "," and mark is None:
             mark = ","
-        missing = {column: codes if isinstance(codes, list) else [codes] for column, codes in self.missing.items()}
         times = "minutes" if table.is_stored else self.times or "unstated"
-        return replace(table, decimal_mark=mark, times=times, missing=missing, timezone=self.timezone)
+        return replace(table, decimal_mark=mark, times=times, missing=self.missing, timezone=self.timezone)
 
 
 def read_input_settings(folder: Path) -> InputSettings:
