@@ -178,3 +178,12 @@ def test_skims_with_gaps_anywhere_imply_no_trip_above_a_top_speed(starter, tmp_p
         assert (60 * skims.km[code] / (skims.quickest(code) + 0.51) <= TOP_KM_PER_HOUR[mode]).all()
     between = ~np.eye(14, dtype=bool)
     assert pd.Series(skims.km[CAR][between] / KM[between]).between(0.6, 1.5).all()
+
+
+def test_a_folders_skims_are_compared_with_its_centroids(tmp_path):
+    town = albatross.synthetic_town(households=5, zones=14)
+    for name, table in town.tables().items():
+        table.replace(r"^Z0+", "", regex=True).to_csv(tmp_path / f"{name}.csv", index=False)
+    write_omx(tmp_path / "skims.omx", {"car_km": KM[::-1, ::-1], "car_minutes": MINUTES[::-1, ::-1]})
+    with pytest.raises(albatross.InputError, match="seem to be other zones'"):
+        albatross.read_region(tmp_path)

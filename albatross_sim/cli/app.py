@@ -24,7 +24,7 @@ from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
 from albatross_sim.cli.faults import faults_explained
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import new_folder
+from albatross_sim.outputs import new_folder, require_outside
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(importing.app, name="import")
@@ -59,6 +59,7 @@ def split(
     seed: Seed = 0,
 ) -> None:
     """Split a survey by household into OUTPUT/train and OUTPUT/test."""
+    require_outside(output, [survey])
     parts = dict(zip(("train", "test"), api.split_survey(api.read_survey(survey), test_share, seed), strict=True))
     with new_folder(output, "split") as draft:
         for name, part in parts.items():

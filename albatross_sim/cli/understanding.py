@@ -9,7 +9,8 @@ import albatross_sim as api
 from albatross_sim.cli.arguments import ModelFile, OutputFolder, Seed, SurveyFolder, TestShare, Workers
 from albatross_sim.cli.console import out, say, showing_progress
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import new_file, new_folder
+from albatross_sim.export.replacing import MARK, new_export
+from albatross_sim.outputs import new_folder
 
 if TYPE_CHECKING:
     from rich.tree import Tree
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from albatross_sim.report.rules import Explained, Node
 
 VARIABLES_SHOWN, ALTERNATIVES_SHOWN, LEAST_SHOWN = 10, 4, 0.02
+PICTURE_MARK = f"<!-- {MARK} -->\n".encode()
 
 
 def _outcome(probabilities: dict[str, float]) -> str:
@@ -80,8 +82,8 @@ def explain(
     explained = api.explain(api.load_model(model), facet)
     _show(explained, rules, depth)
     if picture:
-        with new_file(picture) as draft:
-            draft.write_text(api.tree_svg(explained, depth), encoding="utf-8")
+        with new_export(picture, "tree.svg", lambda path: path.read_bytes().endswith(PICTURE_MARK)) as draft:
+            draft.write_bytes(api.tree_svg(explained, depth).encode() + PICTURE_MARK)
         say(f"\nWrote {picture}.")
 
 

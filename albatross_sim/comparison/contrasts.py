@@ -105,6 +105,9 @@ def method_contrasts(base: Run, other: Run) -> list[str]:
 
 def _settings(base: Run, other: Run) -> Iterator[str]:
     yield from (f"Settings: {change}" for change in method_contrasts(base, other))
+    before, after = (run.about.get("feedback", {}).get("settings") for run in (base, other))
+    if before and after:
+        yield from (f"Network: {change}" for change in _changed(before, after))
 
 
 def _execution(base: Run, other: Run) -> Iterator[str]:

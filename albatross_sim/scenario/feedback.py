@@ -129,6 +129,6 @@ def settle(job: Job, network: Network, settings: NetworkSettings, progress: Prog
             break
         car = car + (caused - car) * np.float32(2 / (number + 1))
     columns = day_columns(dict(zip(PERIODS, loaded, strict=True)), dict(zip(PERIODS, hours, strict=True)))
-    return Settled(
-        job, network, columns, {"converged": converged, "rounds": rounds, "warnings": list(network.warnings)}
-    )
+    about = {"converged": converged, "rounds": rounds, "warnings": list(network.warnings)}
+    stated = settings.model_dump(include={"extra_minutes", "traffic_factor"})
+    return Settled(job, network, columns, about | {"settings": stated})

@@ -143,17 +143,6 @@ def draw_population(region: Region, count: HouseholdCount, seed: int) -> Draw:
     return _draw_of(region, [(order, home[order], copies)], weights.sum() / count)
 
 
-def draw_newcomers(pool: Region, zones: np.ndarray, count: int, usual_weight: float, seed: int, separator: str) -> Draw:
-    """Copies that stand for `count` households, spread evenly over some zones."""
-    each = max(round(count / usual_weight / len(zones)), 1)
-    order = np.argsort(seeded_uniforms(pool.households["household_id"], seed, "draw order"))
-    weights, rows = pool.households["weight"].to_numpy()[order], []
-    for zone, start in zip(zones, seeded_uniforms(pool.zones["zone_id"].iloc[zones], seed, separator), strict=True):
-        copies = _systematic(weights, each, start)
-        rows.append((order[copies > 0], np.full(np.count_nonzero(copies), zone), copies[copies > 0]))
-    return _draw_of(pool, rows, count / (each * len(zones)), separator)
-
-
 def draw_households(region: Region, count: HouseholdCount, seed: int = 0) -> Region:
     """`count` households, each standing for an equal share of the region, or with "all" every household of it.
 

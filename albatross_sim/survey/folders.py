@@ -143,7 +143,9 @@ def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) ->
     zone_ids = tables["zones"].frame.get("zone_id") if "zones" in tables else None
     if skims_file and zone_ids is not None and len(zone_ids) and zone_ids.notna().all() and zone_ids.is_unique:
         with problems.gathering(skims_file):
-            skims, skim_notes = read_skims(skims_file, zone_ids.sort_values(ignore_index=True))
+            skims, skim_notes = read_skims(
+                skims_file, zone_ids.sort_values(ignore_index=True), places=tables["zones"].frame
+            )
     if problems.messages:
         return Reading(tables, problems)
     if "persons" not in names:

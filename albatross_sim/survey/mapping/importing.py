@@ -63,5 +63,9 @@ def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Su
         survey = survey_from_tables(raw, has_skims=mapping.skims is not None)
     except InputError as error:
         raise InputError(_in_users_terms(str(error), mapping, tables)) from error
-    skims, on_skims = read_skims(folder / mapping.skims, survey.zones["zone_id"]) if mapping.skims else (None, {})
+    skims, on_skims = (
+        read_skims(folder / mapping.skims, survey.zones["zone_id"], places=survey.zones)
+        if mapping.skims
+        else (None, {})
+    )
     return replace(survey, credit=mapping.credit, skims=skims, notes=notes | survey.notes | on_skims)
