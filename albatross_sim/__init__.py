@@ -9,7 +9,7 @@ _PUBLIC = {
     "errors": "InputError",
     "survey": "Region Survey draw_households import_edgt make_region make_survey read_folder read_region "
     "read_survey split_survey summarise write_folder",
-    "region.travel": "Prices",
+    "region.money": "Prices",
     "region.skims": "Skims",
     "learners.chaid": "Chaid",
     "schedule.model": "Model",

@@ -31,7 +31,9 @@ def faults(first, second="", change_stays=lambda stays: stays, licence=True):
     found = count_faults(
         change_stays(pd.DataFrame(stays, columns=["person_id", "activity", "zone", "start", "end"])),
         trips,
-        pd.DataFrame({"zone_id": ["001", "002", "003"], "size_grocery": [1, 1, 0]}),
+        pd.DataFrame(
+            {"zone_id": ["001", "002", "003"], "size_grocery": [1, 1, 0], "lon": 2, "lat": [48, 48.005, 48.014]}
+        ),
         pd.DataFrame({"household_id": ["h"], "home_zone": "001", "cars": 1, "bikes": 1}),
         pd.DataFrame({"person_id": ["a", "b"], "household_id": "h", "age": 40, "licence": licence}),
         HOURS,
@@ -56,6 +58,7 @@ def test_sound_days_pass():
         ("480 500 walk work 002", "", "day starts or ends away from home"),
         (COMMUTE.replace("work", "grocery"), "", "visit outside opening hours"),
         ("600 610 car grocery 003; 640 650 car home 001", "", "zone does not offer the activity"),
+        ("480 490 walk work 003; 1020 1100 walk home 001", "", "impossible speed"),
         (COMMUTE.replace("1020", "510"), "", "visit too short"),
         ("480 500 walk leisure 002; 490 520 walk home 001", "", "overlap"),
     ],

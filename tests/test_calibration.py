@@ -9,6 +9,7 @@ import albatross_sim as albatross
 from albatross_sim import InputError, Targets
 from albatross_sim.scenario.calibration_sample import Sample
 from albatross_sim.schedule.facets import ids
+from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.vocabulary import BIKE
 
 SHARES = {"car": 0.22, "passenger": 0.12, "transit": 0.28, "bike": 0.03, "walk": 0.35}
@@ -29,15 +30,21 @@ def trips_of(run):
 
 
 @pytest.fixture(scope="module")
-def calibration(starter, town):
+def counted_town(town):
+    """With zone totals that agree with the weights, so that a draw has the people that were calibrated."""
+    return replace(town, zones=town.zones.assign(population=residents_by_zone(town)))
+
+
+@pytest.fixture(scope="module")
+def calibration(starter, counted_town):
     targets = Targets(SHARES, {"all": 3.0, "work": 0.5}, {"all": 4.5, "work": 6.0})
-    return albatross.calibrate(starter, town, targets, days=100_000)
+    return albatross.calibrate(starter, counted_town, targets, days=100_000)
 
 
-def test_a_run_of_the_saved_model_meets_targets_far_from_its_survey(calibration, town, tmp_path):
+def test_a_run_of_the_saved_model_meets_targets_far_from_its_survey(calibration, counted_town, tmp_path):
     albatross.save_model(calibration.model, tmp_path / "model")
     run = albatross.simulate(
-        albatross.load_model(tmp_path / "model"), town, tmp_path / "run", seed=7, households=50_000
+        albatross.load_model(tmp_path / "model"), counted_town, tmp_path / "run", seed=7, households=50_000
     )
     trips, persons = trips_of(run), run.about["counts"]["modelled"]
     work = trips[trips["activity"] == "work"]

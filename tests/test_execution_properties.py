@@ -71,6 +71,7 @@ def assert_each_car_is_in_one_place(run, events):
 def assert_every_exception_is_counted(plan, run):
     faults, counts, lateness = albatross.audit(run), run.about["execution"], run.table("lateness")
     assert faults.pop("visit outside opening hours") <= counts["visits_outside_opening_hours"]
+    assert faults.pop("impossible speed") <= counts["trips_hurried_to_end_the_day"]
     assert not faults.any(), faults[faults > 0]
     assert len(lateness) == len(plan.trips) and (lateness["outcome"] == "reached").sum() == len(run.trips)
     assert lateness["start"].isna().sum() == counts["activities_dropped"]

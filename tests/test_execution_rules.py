@@ -18,9 +18,9 @@ from albatross_sim.execution.resources import CarParks, Pool, space_taken
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
 from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
-from albatross_sim.region.travel import Prices
 from albatross_sim.survey.diaries import EPISODE, Diaries
 from albatross_sim.vocabulary import CAR, ESCORT, GROCERY, HOME, LEISURE, TRANSIT, WALK, WORK
 
@@ -36,9 +36,12 @@ def travel_times():
     matrices = np.array([APART * pace * slowness for slowness in (1, 2) for pace in PACES])
     regimes = (np.arange(1681) >= SLOW_FROM) & (np.arange(1681) < 1440)
     world = SimpleNamespace(
-        slot_of=np.arange(10), matrices=matrices, layers=np.arange(10).reshape(2, 5, 1), regimes=regimes[None] * 1
+        slot_of=np.arange(10),
+        matrices=matrices,
+        layers=np.arange(10).reshape(2, 5, 1),
+        regimes={"regime": regimes[None] * 1},
     )
-    return TravelTimes(world, 0, 30)
+    return TravelTimes(world, dict.fromkeys(range(5), APART / 100), 0, 30)
 
 
 def day(leaves, *visits, back_by=CAR):

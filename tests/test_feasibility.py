@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
-from albatross_sim.region.skims import Skims
+from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.region.travel import build_skims
 from albatross_sim.scenario.job import plan_job
 from albatross_sim.scenario.simulation import carry_out
 from albatross_sim.schedule.classifier import by_offers_alone
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.survey.data import codes
-from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS, clock
+from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS, clock, period_of
 
 
 def random_region(rng):
@@ -38,7 +38,7 @@ def random_region(rng):
         {
             "person_id": range(count),
             "household_id": rng.integers(0, households, count),
-            "age": rng.integers(0, 90, count),
+            "age": rng.integers(1, 90, count),
             "sex": "other",
             "occupation": rng.choice(OCCUPATIONS, count),
             "licence": rng.random(count) < 0.8,
@@ -53,7 +53,7 @@ def ragged_skims(model, region, rng, periods):
     skims = build_skims(model.travel, region.zones)
 
     def ragged(matrix):
-        return np.maximum(matrix * rng.uniform(0.5, 2, matrix.shape), 1).astype(np.float32)
+        return np.maximum(matrix * rng.uniform(0.8, 3.2, matrix.shape), 1).astype(np.float32)
 
     if not periods:
         return Skims.all_day([ragged(by_period[0]) for by_period in skims.minutes.values()], list(skims.km.values()))
@@ -69,7 +69,12 @@ def random_levers(region, rng):
         return clock(rng.integers(first * 60, last * 60))
 
     levers = [
-        {"kind": "travel_time", "mode": mode, "factor": rng.uniform(0.2, 4), "hours": [time(4, 28), time(4, 28)]}
+        {
+            "kind": "travel_time",
+            "mode": mode,
+            "factor": rng.choice([rng.uniform(0.2, 4), 1000]),
+            "hours": [time(4, 28), time(4, 28)],
+        }
         | limits()
         for mode in MODES
     ]
@@ -124,6 +129,24 @@ def test_no_constraint_breaks_under_random_levers_and_hourly_travel_times(starte
 
     faults = albatross.audit(run)
     assert not faults.any(), faults[faults > 0]
+
+
+@settings(max_examples=30)
+@given(seed=st.integers(0, 10**6))
+def test_no_trip_is_quicker_than_its_hour_allows_where_modes_come_and_go(starter, tmp_path_factory, seed):
+    rng = np.random.default_rng(seed)
+    region = random_region(rng)
+    skims = ragged_skims(starter, region, rng, periods=True)
+    minutes = np.array(list(skims.minutes.values()))
+    minutes[rng.random(minutes.shape) < rng.uniform(0.1, 0.7)] = UNREACHABLE
+    region = replace(region, skims=Skims(dict(enumerate(map(tuple, minutes))), skims.km))
+    run = carry_out(plan_job(reckless(starter, rng), region), tmp_path_factory.mktemp("run"), report=False)
+
+    faults, trips = albatross.audit(run), run.trips
+    assert not faults.any(), faults[faults > 0]
+    ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
+    least = minutes[codes(trips["mode"], MODES), period_of(trips["depart"].to_numpy()), *ends]
+    assert (trips["arrive"] - trips["depart"] >= least - 0.501).all()
 
 
 def test_no_constraint_breaks_in_the_town(town_run):

@@ -66,9 +66,10 @@ def test_levers_that_change_nothing_give_exactly_the_base(run_with, town_run):
 def test_a_more_attractive_zone_draws_from_its_band_and_moves_nobody_between_others(starter, town, factor):
     def draws(*levers):
         stage = set_stage(starter, roster_of(town), albatross.make_policy(levers), [0])
-        world, scratch = stage.world, np.zeros((4, BLOCK), np.float32)
-        window = Window(20, 20, DAY_START, DAY_END, DAY_START, DAY_END, NONE, DAY_END, DAY_START, CAR, 0, 0)
-        search, plans = zone_search(world, window, LEISURE, 10, 20), np.zeros(400, PLAN).view(np.recarray)
+        world = stage.world._replace(regimes=stage.world.regimes.view(np.recarray))
+        scratch = np.zeros((4, BLOCK), np.float32)
+        window = Window(20, 20, DAY_START, DAY_END, DAY_START, DAY_END, NONE, DAY_END, DAY_START, CAR, 0)
+        search, plans = zone_search(world, window, (0, 0), LEISURE, 10, 20), np.zeros(400, PLAN).view(np.recarray)
         plans.key, plans.rule_zones = np.arange(len(plans)), NONE
         return np.array([draw_zone(world, plan, search, scratch, 3) for plan in plans]), world.zone_of_rank
 
@@ -161,6 +162,18 @@ def test_a_four_day_week_takes_a_fifth_off_work_and_lengthens_the_other_days(run
     short, usual = work(run_with({"kind": "working_week", "days": 4, "hours_factor": 1.2})), work(town_run)
     assert len(short) / len(usual) == pytest.approx(0.8, abs=0.05)
     assert 1.08 < short.mean() / usual.mean() < 1.22
+
+
+@pytest.mark.parametrize("factor", [0.1, 0.5, 0.8])
+def test_shorter_hours_send_nobody_to_work_more_often(run_with, town_run, factor):
+    short, usual = (
+        run.activities.query("activity == 'work'")
+        for run in (run_with({"kind": "working_week", "hours_factor": factor}), town_run)
+    )
+    assert len(short) == pytest.approx(len(usual), rel=0.1)
+    assert (short["end"] - short["start"]).sum() / (usual["end"] - usual["start"]).sum() == pytest.approx(
+        factor, abs=0.06
+    )
 
 
 def test_opening_hours_hold_zone_by_zone(run_with, town_run, centre):

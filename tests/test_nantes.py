@@ -80,3 +80,24 @@ def test_the_hybrid_predicts_held_out_modes_no_worse_than_chaid(scenario_folder,
         chaid, cases = fit_classifier("chaid", FACETS[facet], lessons.cases[facet], 0), replay.cases(facet)
         chaid_loss = -np.average(np.log(chaid.chosen_probabilities(cases)), weights=cases.weights)
         assert scenario_folder[1].facets.loc[FACETS[facet].name, "log_loss"] <= chaid_loss
+
+
+def test_people_walk_and_cycle_about_as_far_as_they_do(starter, nantes, tmp_path):
+    run = albatross.simulate(starter, nantes, tmp_path / "run")
+    far = albatross.evaluate(run, nantes).distances.query("mode in ['walk', 'bike'] and band in ['3-5 km', '5-10 km']")
+    assert len(far) == 4
+    assert (far["simulated_or_longer"] <= 1.5 * far["observed_or_longer"] + 0.2).all(), far
+
+
+def test_life_goes_on_when_the_roads_close(starter, nantes, tmp_path):
+    def trips(**limits):
+        levers = [{"kind": "travel_time", "mode": "car", "factor": 1000} | limits] if limits else []
+        return albatross.simulate(starter, nantes, tmp_path / "run", policy=albatross.make_policy(levers)).trips
+
+    base, car_free, homes = trips(), trips(districts=["001", "002"]), nantes.households
+    centre = nantes.zones["zone_id"][nantes.zones["district"].isin(["001", "002"])]
+    carless = homes["household_id"][homes["home_zone"].isin(centre) & (homes["cars"] == 0)]
+    assert car_free["household_id"].isin(carless).sum() >= 0.9 * base["household_id"].isin(carless).sum()
+    before, after = (each[each["destination"].isin(centre) & (each["activity"] == "work")] for each in (base, car_free))
+    assert after["person_id"].nunique() >= 0.9 * before["person_id"].nunique()
+    assert len(trips(hours=["03:00", "04:00"])) >= 0.99 * len(base)

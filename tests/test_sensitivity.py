@@ -13,7 +13,7 @@ from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES
 from albatross_sim.schedule.replay import Replay
-from albatross_sim.vocabulary import CAR, MODES, TRANSIT
+from albatross_sim.vocabulary import CAR, MODES, PASSENGER, TRANSIT
 
 
 def with_slower_mode(model, survey, mode, factor):
@@ -34,20 +34,20 @@ def single_stops(town_survey):
     return town_survey.subset(persons["household_id"][(trips == 2) & ~persons["household_id"].duplicated(keep=False)])
 
 
-def mode_probabilities(model, survey):
+def mode_probabilities(model, survey, facets=(ids.WORK_MODE, ids.OTHER_MODE)):
     """By household."""
     replay = Replay(model.classifiers, model.typical, seed=0)
     replay.run(model.world(survey), survey)
     probabilities = {}
-    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+    for facet in facets:
         cases = replay.cases(facet)
         probabilities |= zip(cases.households, model.classifiers[facet].probabilities(cases), strict=True)
     return probabilities
 
 
-def changes(before, after):
+def changes(before, after, fewest=50):
     both = before.keys() & after.keys()
-    assert len(both) > 50
+    assert len(both) > fewest
     return np.array([after[household] - before[household] for household in both])
 
 
@@ -71,11 +71,13 @@ def test_a_slower_mode_is_never_likelier(starter, single_stops, mode, factor):
 @settings(max_examples=12)
 @given(price=st.sampled_from(["car_per_km", "transit_fare", "transit_per_km"]), factor=st.floats(1.01, 3))
 def test_a_dearer_mode_is_never_likelier(starter, single_stops, price, factor):
+    """Fuel prices lifts too. Where the destination is open, the two may not grow dearer by quite the same."""
     dearer = with_price(starter, price, factor)
-    change = changes(mode_probabilities(starter, single_stops), mode_probabilities(dearer, single_stops))
-    change = change[:, CAR if price == "car_per_km" else TRANSIT]
-    assert change.max() <= 1e-9
-    assert change.mean() < 0
+    for facet, by_car in ((ids.WORK_MODE, [CAR]), (ids.OTHER_MODE, [CAR, PASSENGER])):
+        change = changes(*(mode_probabilities(model, single_stops, [facet]) for model in (starter, dearer)), fewest=25)
+        change = change[:, by_car if price == "car_per_km" else [TRANSIT]].sum(axis=1)
+        assert change.max() <= 1e-9
+        assert change.mean() < 0
 
 
 def test_location_answers_smoothly_to_cost(starter, town_survey):

@@ -117,8 +117,6 @@ def show_run(about: dict[str, Any]) -> None:
         _show_feedback(about["feedback"])
     sources = ", ".join(dict.fromkeys(about["attraction"].values()))
     say(f"Attraction comes from: {sources}.")
-    if "survey" not in about["attraction"].values():
-        say(f"The region is taken to have {about['population']:,.0f} inhabitants.")
     print_counts({f"persons: {what}": count for what, count in about["assumed"].items()})
 
 

@@ -47,7 +47,7 @@ def _return_vehicle(actor: Actor, home: Stop) -> Steps[None]:
 def _ride_minutes(actor: Actor, at: int, to: int, mode: int, origin: int) -> int:
     stop, minutes = actor.day.stops[to], actor.day.ride_minutes(at, to, mode, origin, actor.now)
     if mode in DELAYED_MODES:
-        minutes = max(round(minutes * stop.delay), 1)
+        minutes = max(round(minutes * stop.delay), min(minutes, actor.day.times.least(mode, origin, stop.zone)), 1)
     if actor.now + minutes > stop.last_start:
         actor.shared.counts["trips_hurried_to_end_the_day"] += 1
         return stop.last_start - actor.now

@@ -104,7 +104,8 @@ def play(
     """`spaces` is by zone, with NaN for unlimited."""
     env = simpy.Environment(DAY_START)
     shared = Shared(env, CarParks(env, spaces), EventLog(), Counter())
-    times = [TravelTimes(stage.world, market, settings.lift_saves) for market in range(len(stage.markets))]
+    km = stage.tariff.skims.km
+    times = [TravelTimes(stage.world, km, market, settings.lift_saves) for market in range(len(stage.markets))]
     keys, stops, actors, persons = [part.keys(seed) for part in parts], [], list[Actor](), 0
     with _without_garbage_collection():
         for part, own_keys in zip(parts, keys, strict=True):

@@ -1,21 +1,30 @@
 """Travel times by the minute of departure, one trip at a time."""
 
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
 from albatross_sim.schedule.state import MINUTES, World
-from albatross_sim.vocabulary import DAY_END, PASSENGER, TRANSIT, WALK
+from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, TOP_KM_PER_HOUR, TRANSIT, WALK
 
 
 class TravelTimes:
     """Those of one market: the people to whom the same levers apply."""
 
-    def __init__(self, world: World, market: int, lift_saves: int) -> None:
-        self._matrices, self._lift_saves = world.matrices, lift_saves
+    def __init__(self, world: World, km: Mapping[int, np.ndarray], market: int, lift_saves: int) -> None:
+        self._matrices, self._km, self._lift_saves = world.matrices, km, lift_saves
         self._slot_of: list[int] = world.slot_of.tolist()
         by_regime = world.layers[:, :, MINUTES].tolist()
         # By minute and mode.
-        self._layers: list[list[int]] = [by_regime[regime] for regime in world.regimes[market].tolist()]
+        self._layers: list[list[int]] = [by_regime[regime] for regime in world.regimes["regime"][market].tolist()]
 
     def minutes(self, mode: int, origin: int, destination: int, depart: int) -> int:
         return max(int(self._matrices.item(self._layers[depart][mode], origin, self._slot_of[destination]) + 0.5), 1)
+
+    def least(self, mode: int, origin: int, destination: int) -> int:
+        """At the mode's top speed."""
+        return math.ceil(60 * self._km[mode].item(origin, destination) / TOP_KM_PER_HOUR[MODES[mode]])
 
     def slipped(self, planned: int, mode: int, origin: int, destination: int, timed_for: int, depart: int) -> int:
         """A trip's planned minutes, rescaled to another departure. They stand where either time has no service."""

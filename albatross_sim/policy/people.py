@@ -101,9 +101,10 @@ def groups_of(persons: pd.DataFrame) -> np.ndarray:
 
 def follow_marks(population: Population, persons: pd.DataFrame, markets: Sequence[int]) -> None:
     population.persons["market"] = np.searchsorted(markets, groups_of(persons))[population.rows]
-    for column, field in ((TELEWORKS, "teleworks"), (WORK_PERCENT, "work_percent")):
-        if column in persons:
-            population.persons[field] = persons[column].to_numpy()[population.rows]
+    if TELEWORKS in persons:
+        population.persons["teleworks"] |= persons[TELEWORKS].to_numpy(bool)[population.rows]
+    if WORK_PERCENT in persons:
+        population.persons["work_percent"] = persons[WORK_PERCENT].to_numpy()[population.rows]
 
 
 def take_census(policy: Policy, roster: Roster, youngest_age: float) -> list[int]:

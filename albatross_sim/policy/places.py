@@ -1,5 +1,6 @@
 """Levers on travel, opening hours and land use, as changes to a region."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
@@ -21,9 +22,11 @@ from albatross_sim.policy.people import group_bit
 from albatross_sim.policy.selection import area_of
 from albatross_sim.region import hours as opening
 from albatross_sim.region.attraction import Attraction
+from albatross_sim.region.money import Prices
 from albatross_sim.region.tariff import TravelChange, parking_costs
-from albatross_sim.region.travel import Prices
 from albatross_sim.vocabulary import ACTIVITIES, CAR, DAY_END, DAY_START, MODES, PASSENGER
+
+MOST_COST_FACTOR = 10**6
 
 
 def _spans(lever: TravelLever) -> tuple[tuple[int, int], ...]:
@@ -49,8 +52,19 @@ def _require_cost(policy: Policy, number: int, lever: TravelCost, prices: Prices
             raise policy.refusal(number, f"a trip by {mode} costs nothing to begin with. Give an amount above 0.")
 
 
+def _require_countable_costs(policy: Policy, zones: pd.DataFrame) -> None:
+    factors = defaultdict[str, np.ndarray](lambda: np.ones(len(zones)))
+    for number, lever in (*policy.of(TravelCost), *policy.of(ParkingCost)):
+        for cost in getattr(lever, "mode", ["parking"]):
+            factors[cost][area_of(policy, number, zones)] *= lever.factor
+            if factors[cost].max() > MOST_COST_FACTOR:
+                fault = f"with the levers before it, it multiplies a cost by over {MOST_COST_FACTOR:,}"
+                raise policy.refusal(number, f"{fault}. To end a mode's use, give its travel_time a factor of 1000.")
+
+
 def travel_changes(policy: Policy, zones: pd.DataFrame, prices: Prices) -> list[TravelChange]:
     changes, has_parking_cost = [], parking_costs(zones) > 0
+    _require_countable_costs(policy, zones)
     for number, lever in policy.of(TravelLever):
         area = area_of(policy, number, zones)
         change = partial(TravelChange, area=area, hours=_spans(lever), group=group_bit(policy, number))

@@ -86,6 +86,10 @@ def _learned_shares(learned: LearnedAttraction, zones: pd.DataFrame) -> np.ndarr
     return np.where(known, learned.shares[:, position], np.median(learned.shares, axis=1, keepdims=True))
 
 
+def is_known_to(learned: LearnedAttraction, zones: pd.DataFrame) -> bool:
+    return _learned_shares(learned, zones) is not None
+
+
 def region_attraction(learned: LearnedAttraction, zones: pd.DataFrame, residents: np.ndarray) -> Attraction:
     """Each activity's attraction from the best source at hand. `residents` is people by zone."""
     from_survey = _learned_shares(learned, zones)

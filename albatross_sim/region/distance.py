@@ -55,5 +55,9 @@ def crow_km_matrix(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:
     return skims.km[min(skims.km)] / ROUTE_KM_PER_CROW_KM
 
 
+def zone_radii(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:
+    return zone_radius_km(zones) if has_coordinates(zones) else np.diag(crow_km_matrix(zones, skims))
+
+
 def nearest_zone(places: pd.DataFrame, zones: pd.DataFrame) -> np.ndarray:
     return KDTree(points_in_space(zones)).query(points_in_space(places))[1]

@@ -1,16 +1,20 @@
 """Travel times and distances between zones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.vocabulary import PASSENGER, PERIODS, TRANSIT, WALK
 
 # Longer than any day, so a trip that takes this long never fits.
 UNREACHABLE = 10_000.0
 MIDDAY = PERIODS.index("midday")
+
+
+def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:
+    return reduce(np.minimum, {id(matrix): matrix for matrix in matrices}.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,11 @@ class Skims:
         return self.minutes[mode][MIDDAY]
 
     def quickest(self, mode: int) -> np.ndarray:
-        return reduce(np.minimum, {id(matrix): matrix for matrix in self.minutes[mode]}.values())
+        return quickest_of(self.minutes[mode])
+
+    def without_a_vehicle(self) -> np.ndarray:
+        """The minutes off peak by the quickest of the modes that are open to everybody."""
+        return quickest_of(self.off_peak(mode) for mode in (PASSENGER, TRANSIT, WALK))
 
     def trip_km(self, mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
         km = np.empty(len(mode))

@@ -7,9 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.region.travel import Prices
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, PASSENGER, TRANSIT, period_of
+from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, MODES, PASSENGER, TOP_KM_PER_HOUR, TRANSIT, period_of
+
+# Stacked levers take a time or a price no higher, so that sums and products of them stay finite in 32 bits.
+LARGEST = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class TravelChange:
         return on_time & (groups & self.group == self.group)
 
     def applied(self, values: np.ndarray, selected: np.ndarray) -> np.ndarray:
-        return np.where(selected, np.maximum(values * self.factor + self.amount, 0), values)
+        return np.where(selected, np.clip(values * self.factor + self.amount, 0, LARGEST), values)
 
 
 def parking_costs(zones: pd.DataFrame) -> np.ndarray:
@@ -69,22 +72,30 @@ class Tariff:
     def minutes(self, mode: int, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
         usual = self.skims.minutes[mode][period]
         changed = self._matrix(usual, "minutes", changes)
-        return usual if changed is usual else np.where(usual < UNREACHABLE, changed.clip(1, UNREACHABLE), usual)
+        if changed is usual:
+            return usual
+        least = np.minimum(self.skims.km[mode] * np.float32(60 / TOP_KM_PER_HOUR[MODES[mode]]), usual).clip(1)
+        return np.where(usual < UNREACHABLE, changed.clip(least, UNREACHABLE), usual)
+
+    def _worth(self, money: np.ndarray) -> np.ndarray:
+        """In minutes. A price that is worth more than any day puts a trip out of the question, however much more."""
+        return np.minimum(self.prices.minutes_worth(money), UNREACHABLE)
 
     def money_minutes(self, mode: int, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
         """The minutes that each trip's cost is worth, parking aside."""
-        money = self._matrix(self._running_cost(mode, self.skims.km[mode]), "cost", changes)
+        km = self.skims.km[CAR if mode == PASSENGER else mode]
+        money = self._matrix(self._running_cost(mode, km), "cost", changes)
         if any(change.what == "charge" for change in changes):
             money = money + self._matrix(np.zeros_like(money), "charge", changes)
         if mode == CAR and self.skims.tolls:
             money = money + self.skims.tolls[period]
-        return self.prices.minutes_worth(money)
+        return self._worth(money)
 
     def parking_minutes(self, changes: Sequence[TravelChange]) -> np.ndarray:
         money = self.parking
         for change in changes:
             money = change.applied(money, change.area) if change.what == "parking" else money
-        return self.prices.minutes_worth(money)
+        return self._worth(money)
 
     def trip_costs(
         self,

@@ -1,14 +1,14 @@
-"""Travel time, distance and cost by mode, learned from a survey's reported trips."""
+"""Travel time and distance by mode, learned from a survey's reported trips."""
 
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat
+from pydantic import BaseModel
 
 from albatross_sim.region.distance import ROUTE_KM_PER_CROW_KM, crow_km_matrix
-from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.vocabulary import BIKE, CAR, MODES, PASSENGER, PERIODS, WALK
+from albatross_sim.region.skims import UNREACHABLE, Skims, quickest_of
+from albatross_sim.vocabulary import BIKE, CAR, MODES, PASSENGER, PERIODS, TOP_KM_PER_HOUR, WALK
 
 FEWEST_TRIPS_PER_KNOT = 30
 MOST_KNOTS = 16
@@ -23,21 +23,10 @@ ASSUMED = {
     "bike": (2, 14, 20.0),
     "walk": (1, 4.5, 5.0),
 }
-
-
-class Prices(BaseModel):
-    """What travel costs. Surveys do not record this, so these are stated, in euros by default."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    car_per_km: NonNegativeFloat = 0.12
-    transit_fare: NonNegativeFloat = 1.0
-    transit_per_km: NonNegativeFloat = 0.05
-    # Money an hour. It turns cost into minutes, so every response to cost rests on it.
-    value_of_time: PositiveFloat = 10.0
-
-    def minutes_worth(self, money: np.ndarray) -> np.ndarray:
-        return money * (60 / self.value_of_time)
+# A learned time implies no more than this, which is quick for the mode but not its top speed.
+BRISK_KM_PER_HOUR = {"car": 110, "passenger": 110, "transit": 160, "bike": 22, "walk": 6}
+# Respondents round their times by this many minutes.
+ROUNDING_MINUTES = 5
 
 
 class Curve(BaseModel):
@@ -62,7 +51,7 @@ class ModeCurves(BaseModel):
     learned: bool
 
 
-def _knots(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[list[float], list[float]]:
+def _knots(x: np.ndarray, y: np.ndarray, weight: np.ndarray, least_slope: float) -> tuple[list[float], list[float]]:
     """Weighted means over groups of similar x, with each group's wildest values of y pulled in."""
     groups = min(MOST_KNOTS, len(x) // FEWEST_TRIPS_PER_KNOT)
     # Groups shrink towards the long trips, which are few but span most of the range.
@@ -73,7 +62,8 @@ def _knots(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[list[float
         tamed = np.clip(y[members], *np.quantile(y[members], [0.1, 0.9]))
         xs.append(float(np.average(x[members], weights=weight[members])))
         ys.append(float(np.average(tamed, weights=weight[members])))
-    return xs, np.maximum.accumulate(ys).tolist()
+    rise = least_slope * np.array(xs)
+    return xs, (np.maximum.accumulate(ys - rise) + rise).tolist()
 
 
 def _fit_curves(trips: pd.DataFrame, mode: str, within: bool) -> tuple[Curve, Curve]:
@@ -82,8 +72,10 @@ def _fit_curves(trips: pd.DataFrame, mode: str, within: bool) -> tuple[Curve, Cu
     if len(trips) < FEWEST_TRIPS_PER_KNOT:
         pace = ROUTE_KM_PER_CROW_KM * 60 / km_per_hour
         return Curve(x=[0], y=[start_minutes], slope=pace), Curve(x=[0], y=[0], slope=ROUTE_KM_PER_CROW_KM)
-    x, minutes = _knots(*trips[["crow", "minutes", "weight"]].to_numpy().T)
-    _, km = _knots(*trips[["crow", "km", "weight"]].to_numpy().T)
+    crow, weight = trips["crow"].to_numpy(), trips["weight"].to_numpy()
+    # Nobody covers a further kilometre at more than the mode's top speed.
+    x, minutes = _knots(crow, trips["minutes"].to_numpy(), weight, 0 if within else 60 / TOP_KM_PER_HOUR[mode])
+    _, km = _knots(crow, trips["km"].to_numpy(), weight, 0)
     km_slope = 0.0 if within else ROUTE_KM_PER_CROW_KM
     pace = minutes[-1] / km[-1] if km[-1] > 0 else 60 / km_per_hour
     return Curve(x=x, y=minutes, slope=km_slope * pace), Curve(x=x, y=km, slope=km_slope)
@@ -94,18 +86,22 @@ def learn_travel(
 ) -> list[ModeCurves]:
     """Curves for each mode from the reported durations, and from `distance_km` where trips have it."""
     origin, destination = (pd.Index(zones["zone_id"]).get_indexer(trips[c]) for c in ("origin", "destination"))
-    within = origin == destination
-    crow = crow_km_matrix(zones, given)[origin, destination]
+    within, matrix = origin == destination, crow_km_matrix(zones, given)
+    crow = matrix[origin, destination]
     minutes = (trips["arrive"] - trips["depart"]).clip(lower=1)
     # Walkers and cyclists cross only a corner of a large zone, which their time gives away.
     speed_limit = trips["mode"].map({mode: ASSUMED[mode][1] for mode in (MODES[WALK], MODES[BIKE])})
     inferred_km = pd.Series(np.fmin(ROUTE_KM_PER_CROW_KM * crow, minutes * speed_limit / 60), trips.index)
     km = trips.get("distance_km", inferred_km).fillna(inferred_km)
     facts = pd.DataFrame({"crow": crow, "minutes": minutes, "km": km, "weight": weight}, dtype=float)
+    # A trip that could not have bridged the gap between its zones' edges has a wrong zone.
+    gap = crow - matrix[origin, origin] - matrix[destination, destination]
+    is_possible = 60 * gap <= trips["mode"].map(TOP_KM_PER_HOUR) * (minutes + ROUNDING_MINUTES)
+    counts = (weight > 0) & is_possible.to_numpy()
 
     curves = []
     for mode in MODES:
-        used = (trips["mode"] == mode).to_numpy() & (weight > 0)
+        used = (trips["mode"] == mode).to_numpy() & counts
         between = facts[used & ~within]
         learned = len(between) >= FEWEST_TRIPS_PER_KNOT
         reach = ASSUMED[mode][2]
@@ -122,28 +118,39 @@ def learn_travel(
     return curves
 
 
-def _on_curves(between: Curve, within: Curve, crow: np.ndarray) -> np.ndarray:
+def _on_curves(between: Curve, within: Curve, crow: np.ndarray, least: np.ndarray | float = 0) -> np.ndarray:
+    """`least` holds between zones only."""
     matrix = np.empty(crow.shape, np.float32)
     for first in range(0, len(crow), ROWS_AT_ONCE):
         matrix[first : first + ROWS_AT_ONCE] = between(crow[first : first + ROWS_AT_ONCE])
+    np.maximum(matrix, least, out=matrix, casting="same_kind")
     np.fill_diagonal(matrix, within(np.diag(crow)))
     return matrix
 
 
+def _learned_minutes(curves: ModeCurves, crow: np.ndarray, km: np.ndarray, km_per_hour: float) -> np.ndarray:
+    minutes = np.maximum(_on_curves(curves.minutes, curves.minutes_within, crow), km * np.float32(60 / km_per_hour))
+    if curves.reach_km is not None:
+        minutes[(crow > curves.reach_km) & ~np.eye(len(crow), dtype=bool)] = UNREACHABLE
+    return np.clip(minutes, 1, UNREACHABLE, out=minutes)
+
+
 def build_skims(curves: list[ModeCurves], zones: pd.DataFrame, given: Skims | None = None) -> Skims:
-    """A region's own skims, with the learned curves for what they lack. A passenger goes as a driver does."""
+    """A region's own skims, with the learned curves for what they lack. A passenger goes as a driver does.
+
+    Only short trips between far zones get reported, so curves flatten. Here no trip is shorter than the straight
+    line, and a time or distance that is inferred gives way where the two would make too high a speed.
+    """
     minutes, km = (dict(given.minutes), dict(given.km)) if given else ({}, {})
     if CAR in minutes:
         minutes.setdefault(PASSENGER, minutes[CAR])
-    if CAR in km:
-        km = dict.fromkeys(range(len(MODES)), km[CAR]) | km
-    crow = cache(lambda: crow_km_matrix(zones, given))
+    crow, road_km = cache(lambda: crow_km_matrix(zones, given)), km.get(CAR)
     for mode, curve in enumerate(curves):
         if mode not in km:
-            km[mode] = _on_curves(curve.km, curve.km_within, crow())
+            km[mode] = _on_curves(curve.km, curve.km_within, crow(), crow()) if road_km is None else road_km
+            if mode in minutes:
+                most = quickest_of(minutes[mode]) * np.float32(TOP_KM_PER_HOUR[MODES[mode]] / 60)
+                km[mode] = km[mode] if (km[mode] <= most).all() else np.minimum(km[mode], most)
         if mode not in minutes:
-            matrix = _on_curves(curve.minutes, curve.minutes_within, crow())
-            if curve.reach_km is not None:
-                matrix[(crow() > curve.reach_km) & ~np.eye(len(zones), dtype=bool)] = UNREACHABLE
-            minutes[mode] = (np.clip(matrix, 1, UNREACHABLE, out=matrix),) * len(PERIODS)
+            minutes[mode] = (_learned_minutes(curve, crow(), km[mode], BRISK_KM_PER_HOUR[MODES[mode]]),) * len(PERIODS)
     return Skims(dict(sorted(minutes.items())), dict(sorted(km.items())), given.tolls if given else ())

@@ -11,7 +11,7 @@ def assumptions_of(run: Run) -> list[str]:
         f"Before any lever, driving costs {prices.car_per_km:g} a kilometre, and transit {prices.transit_fare:g} a "
         f"trip and {prices.transit_per_km:g} a kilometre. An hour is taken to be worth {prices.value_of_time:g}, and "
         "every response to cost rests on that.",
-        f"The region is taken to have {number(about['population'])} inhabitants. Attraction comes from: {sources}.",
+        f"Attraction comes from: {sources}.",
     ]
     if children := about["counts"].get("not_modelled"):
         sentences.append(f"Children under {about['youngest_age_modelled']:g} are not modelled ({number(children)}).")

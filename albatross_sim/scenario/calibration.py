@@ -17,7 +17,9 @@ from albatross_sim.scenario.target_files import LENGTHS, RATES, SHARES
 from albatross_sim.scenario.targets import Targets, without_weight_below
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.model import Model, household_fingerprints
+from albatross_sim.schedule.scales import require_same_scales
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.roster import roster_of
 
 # The noise in a large mode's share is then about a sixth of the tolerance.
 DEFAULT_DAYS = 160_000
@@ -137,6 +139,7 @@ def calibrate(
     """
     if not FEWEST_DAYS <= days <= MOST_DAYS:
         raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")
+    require_same_scales(model, roster_of(region))
     landscape = model.landscape(region)
     world, skims = landscape.world(model.attraction_in(region)), landscape.tariff.skims
     targets.require_within(max(float(km[km < UNREACHABLE].max()) for km in skims.km.values()))

@@ -111,7 +111,8 @@ def _load_network(scenario: Scenario, region: Region | StoredRegion) -> Network 
         return None
     if settings.path is None:
         return attach_zones(synthetic_roads(region.zones), region.zones)
-    return attach_zones(read_network(scenario.data / settings.path, length_unit=settings.length_unit), region.zones)
+    units = settings.model_dump(include={"length_unit", "speed_unit", "time_unit", "crs"})
+    return attach_zones(read_network(scenario.data / settings.path, **units), region.zones)
 
 
 def _check_levers(scenario: Scenario, region: Region | StoredRegion) -> None:
@@ -148,8 +149,7 @@ def _inputs(
     parking_spaces(scenario.policy, region.zones)
     if scenario.model.file:
         model, reused = load_model(scenario.model.file), False
-        stated = scenario.prices.model_dump(exclude_unset=True)
-        model = replace(model, prices=model.prices.model_copy(update=stated))
+        model = replace(model, prices=scenario.prices.laid_over(model.prices))
     else:
         assert training is not None
         _check_levers(scenario, region)

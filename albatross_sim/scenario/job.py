@@ -15,6 +15,7 @@ from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.model import Model
+from albatross_sim.schedule.scales import require_same_scales
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.drawing import HouseholdCount
 from albatross_sim.survey.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
@@ -90,6 +91,7 @@ def plan_job(
         raise InputError("The number of households in a chunk must be 1 or more.")
     policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
     require_model_feels(policy, model, skeleton == "observed")
+    require_same_scales(model, roster_of(region))
     if usual_places == "free":
         region = without_work_zones(region)
     roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)

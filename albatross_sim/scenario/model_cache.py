@@ -7,7 +7,7 @@ from importlib.metadata import version
 from albatross_sim.caches import cache_root
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress
-from albatross_sim.region.travel import Prices
+from albatross_sim.region.money import Prices
 from albatross_sim.scenario.origins import code_versions
 from albatross_sim.scenario.settings import ModelSettings
 from albatross_sim.schedule.model import Model

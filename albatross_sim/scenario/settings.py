@@ -12,7 +12,7 @@ from albatross_sim.policy.fields import WrittenTime
 from albatross_sim.policy.files import Policy, make_policy
 from albatross_sim.policy.sensitivity import require_learners_feel, require_stages
 from albatross_sim.region.hours import checked_opening_hours
-from albatross_sim.region.travel import Prices
+from albatross_sim.region.money import Prices
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES
 from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
 from albatross_sim.settings import Section, read_toml, validated
@@ -54,6 +54,9 @@ class NetworkSettings(Section):
     # Relative to the scenario's `data`.
     path: Path | None = None
     length_unit: str | None = None
+    speed_unit: str | None = None
+    time_unit: str | None = None
+    crs: str | None = None
     # Surveys report the time from door to door.
     extra_minutes: float = Field(default=4, ge=0)
     # Vehicles on the road for each weighted car trip: more than 1 allows for freight and visitors.
@@ -178,6 +181,8 @@ def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, 
 
 def _check(scenario: Scenario) -> None:
     checked_opening_hours(scenario.opening_hours)
+    if not scenario.model.file:
+        scenario.prices.laid_over(Prices())
     if scenario.survey is None and not (scenario.region and scenario.model.file):
         raise InputError("it has no [survey]. Add one, or give both a [region] and a model.file such as 'starter'.")
     if scenario.network and scenario.simulation.skeleton == "observed":

@@ -12,7 +12,7 @@ from albatross_sim import __version__
 from albatross_sim.learners.registry import LEARNERS
 from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
-from albatross_sim.region.travel import Prices
+from albatross_sim.region.money import Prices
 from albatross_sim.schedule.balancing import balanced
 from albatross_sim.schedule.classifier import Cases
 from albatross_sim.schedule.model import Model

@@ -6,19 +6,22 @@ for the cars, and small errors add up along the day. Constants take out what the
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from albatross_sim.progress import Progress
-from albatross_sim.schedule.classifier import Cases, FacetClassifier, balancing_factors
+from albatross_sim.schedule.classifier import BALANCING_ROUNDS, Cases, FacetClassifier, balancing_factors
 from albatross_sim.schedule.drivers import Simulation
 from albatross_sim.schedule.engine import Question
 from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.catalogue import Facet
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.simulator import Simulator, make_simulator
-from albatross_sim.schedule.state import NONE
+from albatross_sim.schedule.state import MOST_SEGMENTS, NONE
+from albatross_sim.schedule.trip_totals import Shortfall, trip_totals
 from albatross_sim.survey.data import Survey
-from albatross_sim.survey.diaries import Diaries, survey_diaries
+from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.vocabulary import MODES
 
 # Each round draws afresh, so the later steps average its noise away.
@@ -26,15 +29,24 @@ STEPS = (1, 1, 1 / 2, 1 / 3, 1 / 4, 1 / 5)
 # No round moves a constant by more than this factor. A share that needs more is out of reach.
 LARGEST_FACTOR = 2
 SLACK_CASES = 5
+TINY = 1e-12
+
+
+class _Decisions(NamedTuple):
+    """The real choices that diarists faced at one facet."""
+
+    # [decision, alternative] and [decision, set of constants].
+    probabilities: np.ndarray
+    segments: np.ndarray
+    choices: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass
 class _Recorder:
-    """Simulates, and keeps the probabilities, weight and segment of every real choice that a diarist faces."""
-
     simulation: Simulation
     weight: np.ndarray = field(default_factory=lambda: np.empty(0))
-    seen: dict[int, list[tuple[np.ndarray, ...]]] = field(default_factory=lambda: defaultdict(list))
+    seen: dict[int, list[_Decisions]] = field(default_factory=lambda: defaultdict(list))
 
     def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:
         odds, weight = self.simulation.weights(question), self.weight[question.members]
@@ -42,39 +54,61 @@ class _Recorder:
         classifier = self.simulation.classifiers[question.facet]
         segments = classifier.segments(question.chunk.condition_table, question.households[counts])
         probabilities = odds[counts] / odds[counts].sum(axis=1, keepdims=True)
-        self.seen[question.facet].append((probabilities, weight[counts], segments.T))
         choices, details = np.full((2, len(odds)), NONE)
         question.draw(odds, choices)
+        self.seen[question.facet].append(_Decisions(probabilities, segments.T, choices[counts], weight[counts]))
         return choices, details
 
 
-def _trips_by_mode(days: Diaries, weight: np.ndarray) -> np.ndarray:
-    """Weighted trips by mode: row 1 on tours of the skeleton, and row 0 on the others."""
-    totals, arrivals = np.zeros((2, len(MODES))), days.arrivals
-    on_skeleton = days.on_skeleton_tour[arrivals - 1].astype(int)
-    np.add.at(totals, (on_skeleton, days.episodes["mode"][arrivals]), weight[days.owner[arrivals]])
+def _simulate(simulator: Simulator, weight: np.ndarray) -> tuple[dict[int, _Decisions], np.ndarray]:
+    recorder, trips = _Recorder(simulator.driver), []
+    for households in simulator.population.chunks():
+        recorder.weight = weight[simulator.population.rows[simulator.population.members(households)]]
+        trips.append(trip_totals(simulator.days(households, recorder), recorder.weight, simulator.world))
+    seen = {facet: _Decisions(*map(np.concatenate, zip(*parts, strict=True))) for facet, parts in recorder.seen.items()}
+    return seen, np.sum(trips, axis=0)
+
+
+def _totals(segments: np.ndarray, chosen: Cases | _Decisions, alternatives: int) -> np.ndarray:
+    """The weight of each choice, [segment, alternative]."""
+    totals = np.zeros((MOST_SEGMENTS, alternatives))
+    np.add.at(totals, (segments, chosen.choices), chosen.weights)
     return totals
 
 
-def _simulate(simulator: Simulator, weight: np.ndarray) -> tuple[_Recorder, np.ndarray]:
-    recorder, trips = _Recorder(simulator.driver), np.zeros((2, len(MODES)))
-    for households in simulator.population.chunks():
-        recorder.weight = weight[simulator.population.rows[simulator.population.members(households)]]
-        trips += _trips_by_mode(simulator.days(households, recorder), recorder.weight)
-    return recorder, trips
+def _raked(totals: np.ndarray, by_segment: np.ndarray, by_alternative: np.ndarray) -> np.ndarray:
+    for _ in range(BALANCING_ROUNDS):
+        totals = totals * (by_segment / np.maximum(totals.sum(axis=1), TINY))[:, None]
+        totals = totals * (by_alternative / np.maximum(totals.sum(axis=0), TINY))
+    return totals
+
+
+def _leaning(facet: Facet, each: int, observed: np.ndarray, drawn: np.ndarray, shortfall: Shortfall) -> np.ndarray:
+    """The totals that one set of constants aims at, so that each mode gets its trips of each length.
+
+    They start from the choices that were drawn, whose luck then cancels that of the trips that they led to.
+    """
+    if facet.alternatives == MODES:
+        wanted = drawn * shortfall.by_length if facet.segments[each] == "km_class" else observed
+        return _raked(wanted, drawn.sum(axis=1), drawn.sum(axis=0) * shortfall.by_mode)
+    if facet.segments[each] == "tour_mode":
+        return np.vstack([drawn[: len(MODES)] * shortfall.by_band, observed[len(MODES) :]])
+    return observed
 
 
 def _stepped(
-    classifier: FacetClassifier, cases: Cases, seen: list[tuple[np.ndarray, ...]], aim: np.ndarray | float, step: float
+    classifier: FacetClassifier, cases: Cases, seen: _Decisions, shortfall: Shortfall | None, step: float
 ) -> FacetClassifier:
-    """Constants nearer to those at which each segment chooses as its cases did, times `aim`."""
-    probabilities, weights, segments = (np.concatenate(part) for part in zip(*seen, strict=True))
-    case_segments, constants = classifier.segments(cases.table, np.arange(len(cases))), classifier.constants.copy()
-    for each, (simulated, observed) in enumerate(zip(segments.T, case_segments, strict=True)):
+    """Constants nearer to those at which each segment chooses as its cases did, or mends a shortfall."""
+    probabilities, constants = seen.probabilities, classifier.constants.copy()
+    case_segments = classifier.segments(cases.table, np.arange(len(cases)))
+    for each, (simulated, observed) in enumerate(zip(seen.segments.T, case_segments, strict=True)):
+        wanted = _totals(observed, cases, constants.shape[2])
+        if shortfall:
+            wanted = _leaning(classifier.facet, each, wanted, _totals(simulated, seen, constants.shape[2]), shortfall)
         for segment in np.intersect1d(simulated, observed):
             own = simulated == segment
-            wanted = aim * np.bincount(cases.choices, cases.weights * (observed == segment), constants.shape[2])
-            factors = balancing_factors(probabilities[own], weights[own], wanted, SLACK_CASES)
+            factors = balancing_factors(probabilities[own], seen.weights[own], wanted[segment], SLACK_CASES)
             factors = factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)
             constants[each, segment] *= factors**step
             # The next set mends only what this one leaves.
@@ -82,31 +116,23 @@ def _stepped(
     return replace(classifier, constants=constants)
 
 
-def _choice_shares(seen: list[tuple[np.ndarray, ...]]) -> np.ndarray:
-    totals = np.sum([weights @ probabilities for probabilities, weights, _ in seen], axis=0)
-    return totals / (totals.sum() or 1)
-
-
 def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress) -> Model:
-    """Each facet aims at its cases' choices. The two tour-mode facets lean until the trips by mode are right."""
+    """Each facet aims at its cases' choices. Tour modes and bands lean until the trips come out right."""
     world = model.world(survey)
     weight = (survey.persons["weight"] * survey.persons["has_diary"]).to_numpy()
     slack = weight[weight > 0].mean()
-    observed_trips = _trips_by_mode(survey_diaries(survey), survey.diarists["weight"].to_numpy())
+    observed_trips = trip_totals(survey_diaries(survey), survey.diarists["weight"].to_numpy(), world)
     for number, step in enumerate(STEPS):
         progress("Balancing", number, len(STEPS))
         # Seeds that no run is likely to have, so that no run gains from the noise that is left.
         simulator = make_simulator(model, world, survey, (seed + 1) * 10**12 + number, observed_skeleton=False)
-        recorder, trips = _simulate(simulator, weight)
+        decisions, trips = _simulate(simulator, weight)
+        flexible, fixed = (Shortfall.of(*both, slack) for both in zip(observed_trips, trips, strict=True))
+        shortfalls = {ids.WORK_MODE: fixed, ids.OTHER_MODE: flexible, ids.LOCATION_BAND: flexible}
         classifiers = list(model.classifiers)
-        for facet, seen in recorder.seen.items():
+        for facet, seen in decisions.items():
             if facet < ids.FIXED_SELECTION or classifiers[facet].learner is None:
                 continue
-            aim: np.ndarray | float = 1.0
-            if facet in (ids.WORK_MODE, ids.OTHER_MODE):
-                row, chosen = int(facet == ids.WORK_MODE), cases[facet].totals()
-                tours = (_choice_shares(seen) * chosen.sum() + slack) / (chosen + slack)
-                aim = tours * (observed_trips[row] + slack) / (trips[row] + slack)
-            classifiers[facet] = _stepped(classifiers[facet], cases[facet], seen, aim, step)
+            classifiers[facet] = _stepped(classifiers[facet], cases[facet], seen, shortfalls.get(facet), step)
         model = replace(model, classifiers=tuple(classifiers))
     return model

@@ -19,7 +19,7 @@ from albatross_sim.schedule.zone_search import (
     Search,
     band_at,
     detour_of,
-    fits_own_hours,
+    fits,
     fits_widest_hours,
     pull,
     trips_fit,
@@ -34,10 +34,8 @@ DETOURS, PULLS, FIRST_BAND, LAST_BAND = range(4)
 
 @pasted
 def _layers(world: World, search: Search) -> tuple[int, int]:
-    window = search.window
-    return world.layers[window.regime_there, window.mode, MINUTES], world.layers[
-        window.regime_on, window.mode, MINUTES_TO
-    ]
+    pace = search.window.pace
+    return world.layers[search.regime_there, pace, MINUTES], world.layers[search.regime_on, pace, MINUTES_TO]
 
 
 @pasted
@@ -67,7 +65,7 @@ def _scan_block(world: World, search: Search, scratch: np.ndarray, block: int) -
         detours[place] = extra if fits_widest_hours(search, slot) else -ONE
         pulls[place] = pull(search, slot)
     for place in range(0 if search.window.hours_row == NONE else BLOCK):
-        if not fits_own_hours(world, search.window, search.shortest, block * BLOCK + place):
+        if not fits(world, search.window, search.shortest, world.zone_at[block * BLOCK + place]):
             detours[place] = -ONE
 
 
@@ -98,7 +96,7 @@ def _whole_bands(world: World, search: Search) -> int:
 def survey_bands(world: World, plan: Record, search: Search, scratch: np.ndarray) -> None:
     """Leave in the plan each band's pull, its number of zones, and its top rank in attraction or -1."""
     window = search.window
-    row = world.round_trip_rows[window.regime_there, window.regime_on, window.mode] if search.is_round_trip else NONE
+    row = world.round_trip_rows[search.regime_there, search.regime_on, window.pace] if search.is_round_trip else NONE
     known, whole = 0, 0 if row == NONE else _whole_bands(world, search)
     kept = world.round_trips[max(row, 0), window.origin, search.activity]
     for band in range(BANDS):
@@ -151,7 +149,7 @@ def _may_win(world: World, scratch: np.ndarray, block: int, band: int, key: int,
 
 @helper
 def draw_zone(world: World, plan: Record, search: Search, scratch: np.ndarray, band: int) -> int:
-    """A zone of the band that no rule names, by pull. Each zone runs its own race."""
+    """A zone of the band that no rule names, by pull, or NONE. Each zone runs its own race."""
     detours, pulls, low, high = scratch[DETOURS], scratch[PULLS], BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
     key, winner, best, zone_keys = stream(plan.key, ZONE_STREAM), NONE, np.inf, world.zone_keys
     for block in range(_find_blocks(world, search, scratch)):
@@ -164,6 +162,10 @@ def draw_zone(world: World, plan: Record, search: Search, scratch: np.ndarray, b
             # -log(u) is at least 1 - u, which spares most zones the logarithm.
             if 1 - uniform(zone_key) < best * zone_pull:
                 time, zone = race_time(zone_key, zone_pull), world.zone_at[block * BLOCK + place]
-                if time < best and rule_naming(plan, zone) == NONE:
+                if (
+                    time < best
+                    and rule_naming(plan, zone) == NONE
+                    and fits(world, search.window, search.shortest, zone)
+                ):
                     winner, best = zone, time
     return winner

@@ -1,6 +1,7 @@
 """Everything that a classifier may be shown. Zone ids are never among it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from albatross_sim.vocabulary import ACTIVITIES, DAY_START, DAYS, MODES, OCCUPAT
 LINKS = ("via home", "straight on", "after a break")
 CHAININGS = ("own tour", "before a stop", "after a stop", "between two stops", "in a break")
 YES_NO = ("no", "yes")
+KM_EDGES = (1, 2, 3, 5, 8, 15)
+KM_CLASSES = (
+    f"under {KM_EDGES[0]} km",
+    *(f"{low}-{high} km" for low, high in pairwise(KM_EDGES)),
+    f"{KM_EDGES[-1]} km or more",
+)
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,7 @@ DECISION = {
     "previous_tour_mode": Condition("mode of the tour before", labels=MODES),
     "km": Condition("distance by road", "km"),
     "longest_leg_km": Condition("longest leg", "km"),
+    "km_class": Condition("length of the trip, or of the tour's longest", labels=KM_CLASSES),
     "destination_access": Condition("walking access at the destination", "log people"),
     "origin_access": Condition("walking access at the origin", "log people"),
     "destination_density": Condition("density at the destination", "log people"),

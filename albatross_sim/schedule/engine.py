@@ -56,3 +56,5 @@ def build_days(world: World, chunk: Chunk, driver: Driver, trees: FacetTrees = N
         offers = np.zeros((len(households), len(FACETS[facet].alternatives)))
         kernels.describe(world, chunk, facet, households, offers)
         choices, details = driver(Question(world, chunk, facet, households, offers))
+        if (choices == NONE).any():
+            raise RuntimeError(f"A household has no alternative left at {FACETS[facet].name}. This is a bug.")

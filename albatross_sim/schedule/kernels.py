@@ -152,4 +152,5 @@ def advance(
             _choose(world_at, chunk_at, trees_at, facet, count)
             for row in range(count):
                 household, choice = chunk.batch[HOUSEHOLDS, row], chunk.batch[CHOICES, row]
-                under_way -= not _go_on(world_at, chunk_at, trees_at, household, choice, drawn)
+                # With no choice, it is left waiting at its facet, for the driver to find.
+                under_way -= choice == NONE or not _go_on(world_at, chunk_at, trees_at, household, choice, drawn)

@@ -15,7 +15,8 @@ GENERALISED_TIMES = tuple(f"{mode}_generalised" for mode in MODES)
 HIDDEN_UNITS, MOST_UNITS = 32, 256
 # Learned times follow distance alike for car and transit, so a survey says little about how a minute counts
 # between them. It is taken to count this much at least. Minutes by bike or on foot may count for more.
-HIGHEST_COEFFICIENTS = (-0.02, 0, 0)
+LEAST_WEIGHT_OF_A_MINUTE = 0.02
+HIGHEST_COEFFICIENTS = (-LEAST_WEIGHT_OF_A_MINUTE, 0, 0)
 TERM_APPLIES_TO = np.array([np.ones(len(MODES)), np.arange(len(MODES)) == BIKE, np.arange(len(MODES)) == WALK]).T
 
 

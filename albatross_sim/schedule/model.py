@@ -10,9 +10,10 @@ import pandas as pd
 from albatross_sim.hashing import text_keys
 from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
 from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, parking_costs
-from albatross_sim.region.travel import ModeCurves, Prices, build_skims
+from albatross_sim.region.travel import ModeCurves, build_skims
 from albatross_sim.schedule.classifier import FacetClassifier
 from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.habits import Habits
@@ -38,7 +39,8 @@ class Model:
     attraction: LearnedAttraction
     habits: Habits
     typical: Typical
-    # Sorted hashes of the training households, which only answer "was this one among them?".
+    # Sorted hashes of the households that it was trained or calibrated on,
+    # which only answer "was this one among them?".
     fingerprints: np.ndarray
     # The credit, the learners, and the counts of training and replay.
     about: dict[str, Any]

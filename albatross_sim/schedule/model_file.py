@@ -17,8 +17,9 @@ from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.outputs import new_file, require_format
 from albatross_sim.region.attraction import LearnedAttraction
 from albatross_sim.region.hours import checked_opening_hours
-from albatross_sim.region.travel import ModeCurves, Prices
-from albatross_sim.schedule.classifier import FacetClassifier
+from albatross_sim.region.money import Prices
+from albatross_sim.region.travel import ModeCurves
+from albatross_sim.schedule.classifier import FacetClassifier, by_offers_alone
 from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.explanation import Explanation
 from albatross_sim.schedule.facets.catalogue import FACETS, Facet
@@ -26,11 +27,11 @@ from albatross_sim.schedule.habits import MINUTES, Habits
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.model import Model
 from albatross_sim.schedule.population import Typical
-from albatross_sim.schedule.state import MINUTE_KINDS, MOST_SEGMENTS
+from albatross_sim.schedule.state import MINUTE_KINDS
 from albatross_sim.schedule.stored_estimators import dump_estimator, load_estimator
 from albatross_sim.vocabulary import ACTIVITIES, MODES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INDEX = "model.json"
 STARTER = Path(__file__).parents[1] / "starter.albatross"
 FLAT_KINDS = {"tree": FlatTree, "ensemble": FlatEnsemble, "hybrid": ModeHybrid}
@@ -142,9 +143,9 @@ def _read_classifier(
     archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any], trusted: Sequence[str]
 ) -> FacetClassifier:
     conditions, classes = tuple(stored["conditions"]), np.array(stored["classes"], np.int64)
-    constants = _amounts(
-        stored["constants"], (len(facet.segments), MOST_SEGMENTS, len(facet.alternatives)), f"{facet.name} constants"
-    )
+    constants, sets = by_offers_alone(facet).constants, len(stored["constants"])
+    # An earlier release had fewer sets.
+    constants[:sets] = _amounts(stored["constants"], constants[:sets].shape, f"{facet.name} constants")
     _require(constants.all() and set(conditions) <= set(COLUMN), f"{facet.name} conditions")
     _require(set(classes) <= set(range(len(facet.alternatives))), f"{facet.name} classes")
     learner: Any = None

@@ -16,10 +16,10 @@ class Openings(NamedTuple):
     nearest_open: np.ndarray
 
 
-def nearest_among(lift_minutes: np.ndarray, offers: np.ndarray) -> np.ndarray:
+def nearest_among(minutes: np.ndarray, offers: np.ndarray) -> np.ndarray:
     """For each zone: itself if it is on offer, or else the nearest that is, or NONE."""
     nearest, offering, lacking = np.arange(len(offers)), np.flatnonzero(offers), np.flatnonzero(~offers)
-    nearest[lacking] = offering[lift_minutes[np.ix_(lacking, offering)].argmin(axis=1)] if len(offering) else NONE
+    nearest[lacking] = offering[minutes[np.ix_(lacking, offering)].argmin(axis=1)] if len(offering) else NONE
     return nearest
 
 
@@ -27,10 +27,10 @@ def build_openings(
     rules: np.ndarray,
     changes: Sequence[HoursChange],
     markets: Sequence[int],
-    lift_minutes: np.ndarray,
+    minutes: np.ndarray,
     sizes: np.ndarray,
 ) -> Openings:
-    zones = len(lift_minutes)
+    zones = len(minutes)
     openings = np.zeros((len(markets), len(rules)), OPENING)
     openings["opens"], openings["closes"], openings["row"] = rules["opens"], rules["closes"], NONE
     zone_hours, nearest_open = list[np.ndarray](), []
@@ -45,7 +45,7 @@ def build_openings(
             if not is_even:
                 length = np.where(sizes[activity] > 0, hours[:, 1] - hours[:, 0], 0)
                 zone_hours.append(hours)
-                nearest_open.append(nearest_among(lift_minutes, (length == length.max()) & (length > 0)))
+                nearest_open.append(nearest_among(minutes, (length == length.max()) & (length > 0)))
     return Openings(
         openings,
         np.array(zone_hours, np.int64).reshape(-1, zones, 2),

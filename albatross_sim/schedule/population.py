@@ -45,6 +45,7 @@ UNDER_WAY = 520
 ADULT_AGE = 18
 # A survey whose youngest diarist is older than this is small, not one that leaves out children.
 OLDEST_AGE_LIMIT = ADULT_AGE
+FEWEST_HOME_WORKERS = 30
 
 
 class Typical(BaseModel):
@@ -55,6 +56,12 @@ class Typical(BaseModel):
     day_shares: list[float]
     # Younger children have no diaries, so their days are not modelled.
     youngest_age: float
+    # Whether the survey shows how often those who work from home go out to work. If not, they never do.
+    knows_home_workers: bool = False
+
+
+def works_from_home(persons: pd.DataFrame) -> np.ndarray:
+    return _optional_codes(persons, "workplace", WORKPLACES) == WORKPLACES.index("home")
 
 
 def learn_typical(survey: Survey) -> Typical:
@@ -67,6 +74,7 @@ def learn_typical(survey: Survey) -> Typical:
         income=np.nan_to_num(optional["income"].dropna().quantile(0.5), nan=NONE),
         day_shares=(days.reindex(DAYS, fill_value=0) / (days.sum() or 1)).tolist(),
         youngest_age=min(diarists["age"].min(), OLDEST_AGE_LIMIT),
+        knows_home_workers=bool(works_from_home(diarists).sum() >= FEWEST_HOME_WORKERS),
     )
 
 
@@ -178,7 +186,8 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     persons["plans_a_day"], persons["licence"], persons["cars"] = plans_a_day, licence, cars
     persons["home"] = codes(households["home_zone"], zone_ids)[household]
     persons["bikes"], persons["company"] = np.where(np.isnan(bikes), members, bikes), members > 1
-    persons["usual_activity"] = np.select([worker, occupation <= PUPIL], [WORK, EDUCATION], NONE)
+    has_no_place = works_from_home(table) & (usual_zone == NONE)
+    persons["usual_activity"] = np.select([has_no_place, worker, occupation <= PUPIL], [NONE, WORK, EDUCATION], NONE)
     persons["usual_zone"], persons["escort_zone"] = usual_zone, school[household]
     persons["diary_usual_zone"] = persons["lost"] = NONE
     persons["work_percent"] = 100

@@ -6,8 +6,8 @@ market meets during part of the day.
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,27 @@ from albatross_sim.errors import InputError
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, TravelChange
 from albatross_sim.schedule.blocks import Slots
-from albatross_sim.schedule.state import ANY_TIME, ANY_TIME_WITHOUT_CAR, EFFORT, FOR_USUAL_PLACE, MINUTES
-from albatross_sim.vocabulary import DAY_END, DAY_START, MODES, PASSENGER, PERIOD_STARTS, TRANSIT, WALK, period_of
+from albatross_sim.schedule.state import (
+    ANY_TIME,
+    ANY_TIME_WITHOUT_CAR,
+    EFFORT,
+    MINUTES,
+    STRETCH,
+    TRANSIT_OR_WALK,
+    WITHOUT_VEHICLE,
+)
+from albatross_sim.vocabulary import (
+    BIKE,
+    CAR,
+    DAY_END,
+    DAY_START,
+    MODES,
+    PASSENGER,
+    PERIOD_STARTS,
+    TRANSIT,
+    WALK,
+    period_of,
+)
 
 MOST_BYTES = 24 * 2**30
 # A trip whose time is not yet known is priced at the mean of these hours.
@@ -33,7 +52,7 @@ class Regimes:
 
     def pairs(self) -> list[tuple[int, int]]:
         """The regimes that somebody can meet on the way out, and then on the way back."""
-        days = (day[np.flatnonzero(np.diff(day, prepend=-1))].tolist() for day in self.regimes[:, DAY_START:])
+        days = (day["regime"][np.unique(day["begins"]) - DAY_START].tolist() for day in self.regimes[:-1, DAY_START:])
         return sorted({(out, back) for day in days for number, out in enumerate(day) for back in day[number:]})
 
 
@@ -61,6 +80,12 @@ class _Stack:
                 "Use fewer zones, or levers with fewer different hours and groups."
             )
 
+    def least(self, layers: list[int]) -> int:
+        distinct = tuple(sorted(set(layers)))
+        if len(distinct) == 1:
+            return distinct[0]
+        return self.layer(("least", distinct), lambda: reduce(np.minimum, (self.matrices[n] for n in distinct)))
+
     def both_ways(self, layer: int) -> list[int]:
         return [layer, self.layer(("reversed", layer), lambda: self.matrices[layer].T)]
 
@@ -84,57 +109,70 @@ def _mode_layers(stack: _Stack, tariff: Tariff, mode: int, period: int, in_force
 
 
 def _layers(stack: _Stack, tariff: Tariff, period: int, in_force: list[TravelChange]) -> np.ndarray:
-    """By mode, `TRANSIT_OR_WALK` included, and kind."""
+    """By pace and kind."""
     layers = [_mode_layers(stack, tariff, mode, period, in_force) for mode in range(len(MODES))]
-
-    def lesser(kind: int) -> list[int]:
-        one, other = layers[TRANSIT][kind], layers[WALK][kind]
-        least = stack.layer(("least", one, other), lambda: np.minimum(stack.matrices[one], stack.matrices[other]))
-        return stack.both_ways(least)
-
-    return np.array([*layers, lesser(MINUTES) + lesser(EFFORT)])
+    for one, other in ((TRANSIT, WALK), (TRANSIT_OR_WALK, PASSENGER)):
+        minutes, effort = (stack.least([layers[one][kind], layers[other][kind]]) for kind in (MINUTES, EFFORT))
+        layers.append(stack.both_ways(minutes) + stack.both_ways(effort))
+    return np.array(layers)
 
 
-def _any_time(stack: _Stack, timed: Sequence[Any], priced: Sequence[Any], edges: list[int]) -> list[int]:
-    """From a lift's layers through the day: the longest minutes, so that it fits at any time, and the mean effort."""
-    minutes, efforts = tuple(int(lift[MINUTES]) for lift in timed), tuple(int(lift[EFFORT]) for lift in priced)
-    shares = np.diff(np.clip(edges, *BUSY_HOURS)) / np.ptp(BUSY_HOURS)
+def _any_time(stack: _Stack, timed: np.ndarray, priced: np.ndarray, edges: list[int]) -> list[int]:
+    """From a pace's layers through the day: the least minutes, so that no place is overlooked, and the mean effort.
+
+    The mean is harmonic, so that a place loses no more of its pull than the share of the hours that it is cut off.
+    """
+    efforts, by_stretch = np.unique(priced[:, EFFORT], return_inverse=True)
+    shares = np.bincount(by_stretch, np.diff(np.clip(edges, *BUSY_HOURS)) / np.ptp(BUSY_HOURS))
+    terms = tuple((float(share), int(layer)) for share, layer in zip(shares, efforts, strict=True) if share)
 
     def mean() -> np.ndarray:
-        first = stack.matrices[efforts[0]]
-        others = ((float(share), layer) for share, layer in zip(shares, efforts, strict=True) if layer != efforts[0])
-        return sum((share * (stack.matrices[layer] - first) for share, layer in others), first)
+        return np.reciprocal(sum(share / stack.matrices[layer] for share, layer in terms))
 
-    longest = stack.layer(("most", minutes), lambda: np.maximum.reduce([stack.matrices[n] for n in set(minutes)]))
-    return stack.both_ways(longest) + stack.both_ways(stack.layer(("mean", efforts), mean))
+    effort = terms[0][1] if len(terms) == 1 else stack.layer(("mean", terms), mean)
+    return stack.both_ways(stack.least(timed[:, MINUTES].tolist())) + stack.both_ways(effort)
 
 
-def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], slots: Slots, places_move: bool) -> Regimes:
-    """`markets` gives the group bits of each market. Unless `places_move`, usual places go by the `usual` skims."""
+def _stretches(regimes: np.ndarray) -> np.ndarray:
+    """`World.regimes`, from the regime by market and minute."""
+    stretches = np.zeros(regimes.shape, STRETCH)
+    stretches["regime"] = regimes
+    for day in stretches:
+        changes = np.flatnonzero(np.diff(day["regime"][DAY_START:])) + DAY_START + 1
+        for begins, ends in pairwise([DAY_START, *changes, DAY_END + 1]):
+            day["begins"][begins:ends], day["ends"][begins:ends] = begins, ends
+    return stretches
+
+
+def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], slots: Slots) -> Regimes:
+    """`markets` gives the group bits of each market. One more follows them, with the `usual` skims and no levers."""
     edges = sorted({*PERIOD_STARTS, DAY_END, *(m for change in tariff.changes for span in change.hours for m in span)})
-    stack, regimes = _Stack(), np.zeros((len(markets), DAY_END + 1), np.int64)
+    stack, regimes = _Stack(), np.zeros((len(markets) + 1, DAY_END + 1), np.int64)
     known: dict[bytes, tuple[int, np.ndarray, np.ndarray]] = {}
 
     def regime(layers: np.ndarray, parking: np.ndarray) -> int:
         return known.setdefault(layers.tobytes() + parking.tobytes(), (len(known), layers, parking))[0]
 
-    periods = period_of(np.array(edges[:-1])).tolist()
-    unchanged = [_mode_layers(stack, replace(tariff, skims=usual), PASSENGER, period, []) for period in periods]
-    for market, groups in enumerate(markets):
-        day, parking = [], []
-        for period, (begins, ends) in zip(periods, pairwise(edges), strict=True):
-            in_force = [change for change in tariff.changes if change.is_in_force(begins, groups)]
-            day.append(_layers(stack, tariff, period, in_force))
-            parking.append(tariff.parking_minutes(in_force).astype(np.float32))
-            regimes[market, begins : ends + 1] = regime(day[-1], parking[-1])
-        lifts = [layers[PASSENGER] for layers in day]
+    def through_the_day(market: int, own: Tariff, groups: int) -> np.ndarray:
+        """The layers, by the stretch between two edges."""
+        day = []
+        for period, (begins, ends) in zip(period_of(np.array(edges[:-1])).tolist(), pairwise(edges), strict=True):
+            in_force = [change for change in own.changes if change.is_in_force(begins, groups)]
+            day.append(_layers(stack, own, period, in_force))
+            regimes[market, begins : ends + 1] = regime(day[-1], own.parking_minutes(in_force).astype(np.float32))
+        return np.array(day)
+
+    days = [through_the_day(market, tariff, groups) for market, groups in enumerate(markets)]
+    days.append(through_the_day(len(markets), replace(tariff, skims=usual, changes=()), 0))
+    for market, day in enumerate(days):
         # The price of fuel is no reason for somebody without a car to go elsewhere.
-        bases = {ANY_TIME: (lifts, lifts), ANY_TIME_WITHOUT_CAR: (lifts, unchanged)}
-        for minute, (timed, priced) in list(bases.items()):
-            bases[minute + FOR_USUAL_PLACE] = (timed, priced) if places_move else (unchanged, unchanged)
-        for minute, (timed, priced) in bases.items():
+        for minute, priced in ((ANY_TIME, day), (ANY_TIME_WITHOUT_CAR, days[-1])):
             layers = day[0].copy()
-            layers[PASSENGER] = _any_time(stack, timed, priced, edges)
-            regimes[market, minute] = regime(layers, parking[0])
+            layers[WITHOUT_VEHICLE] = _any_time(stack, day[:, WITHOUT_VEHICLE], priced[:, WITHOUT_VEHICLE], edges)
+            for mode in (CAR, BIKE):
+                layers[mode] = _any_time(stack, day[:, mode], day[:, mode], edges)
+            regimes[market, minute] = regime(layers, tariff.parking_minutes([]).astype(np.float32))
     _, layers, parkings = zip(*known.values(), strict=True)
-    return Regimes(stack.joined(slots.zone_at), np.array(layers), regimes, slots.arranged(np.array(parkings)))
+    return Regimes(
+        stack.joined(slots.zone_at), np.array(layers), _stretches(regimes), slots.arranged(np.array(parkings))
+    )

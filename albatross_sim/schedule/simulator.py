@@ -9,7 +9,7 @@ from albatross_sim.schedule.drivers import Simulation
 from albatross_sim.schedule.engine import Driver, build_days
 from albatross_sim.schedule.facet_trees import NO_TREES
 from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.population import Population, build_population
+from albatross_sim.schedule.population import Population, build_population, works_from_home
 from albatross_sim.schedule.replay import follow_diaries
 from albatross_sim.schedule.state import World
 from albatross_sim.survey.data import Region, Survey
@@ -45,4 +45,6 @@ def make_simulator(model: Model, world: World, region: Region, seed: int, observ
     if observed_skeleton:
         assert isinstance(region, Survey)
         diaries = follow_diaries(population, region).episodes
+    elif not model.typical.knows_home_workers:
+        population.persons["teleworks"] = works_from_home(region.persons)[population.rows]
     return Simulator(world, population, Simulation(model.classifiers, diaries))

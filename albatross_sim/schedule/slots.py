@@ -10,8 +10,8 @@ import numpy as np
 
 from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.state import MOST_EPISODES, NONE, VIA_HOME, Record, World
-from albatross_sim.schedule.timetable import LEEWAY, clamp, planning_mode, regime_at, set_trips, travel_minutes
-from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, GROCERY, HOME, PASSENGER
+from albatross_sim.schedule.timetable import LEEWAY, clamp, latest_departure, regime_at, set_trips, soonest_arrival
+from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, GROCERY, HOME
 
 SHORTEST_STAY_AT_HOME = 1
 # Until its place is known, a tour is taken to leave this long before its stop starts.
@@ -34,26 +34,24 @@ class Window(NamedTuple):
     # With nobody waiting outside, neighbouring stops must be open at the same time.
     opens_by: int
     closes_from: int
-    mode: int
-    regime_there: int
-    regime_on: int
+    pace: int
+    travel_market: int
 
 
 @pasted
 def slot_window(world: World, plan: Record, day: np.ndarray, activity: int, position: int, own_tour: int) -> Window:
-    """A tour that has no mode yet is timed as a lift, which is open to everybody, at its slowest hour."""
     hours, here = world.openings[plan.market, activity], day[position]
     if own_tour:
         leave, back = here.earliest_start + SHORTEST_STAY_AT_HOME, here.latest_end - SHORTEST_STAY_AT_HOME
-        there, mode, regime = here, PASSENGER, world.regimes[plan.market, plan.any_time]
+        there, pace = here, plan.open_pace
     else:
         there = day[position + 1]
-        leave, back, mode, regime = here.earliest_end, there.latest_start, planning_mode(there.tour_mode), there.regime
+        leave, back, pace = here.earliest_end, there.latest_start, there.mode
     if plan.episodes + 1 + own_tour > MOST_EPISODES or here.closes < hours.opens or hours.closes < there.opens:
         back = DAY_START
     return Window(
         here.zone, there.zone, leave, back, hours.opens, hours.closes, hours.row, here.closes, there.opens,
-        mode, regime, regime,
+        pace, plan.travel_market,
     )  # fmt: skip
 
 
@@ -63,18 +61,26 @@ def plan_window(world: World, plan: Record, day: np.ndarray) -> Window:
 
 
 @helper
-def tour_regimes(world: World, plan: Record) -> tuple[int, int]:
-    """Those of the trips to and from the plan's episode, on a tour of its own."""
-    return regime_at(world, plan, plan.start - USUAL_TRIP_MINUTES), regime_at(world, plan, plan.start + plan.duration)
+def likely_regimes(world: World, plan: Record, day: np.ndarray) -> tuple[int, int]:
+    """Those that the trips to and from the plan's episode are likely to meet, before its place is known."""
+    here = day[plan.position]
+    if plan.own_tour and plan.activity < GROCERY:
+        regime = world.regimes[plan.travel_market, plan.any_time].regime
+        return regime, regime
+    if plan.own_tour:
+        out, on = plan.start - USUAL_TRIP_MINUTES, plan.start + plan.duration
+    else:
+        out = here.end - plan.duration if here.activity == HOME else here.start + here.duration
+        on = out + plan.duration
+    return regime_at(world, plan, out), regime_at(world, plan, on)
 
 
 @helper
-def narrowed(world: World, plan: Record, window: Window, mode: int, begins: int, ends: int) -> Window:
-    """The window of a new tour once it has its times and a mode, which can be used between two times."""
-    there, on = tour_regimes(world, plan)
+def narrowed(window: Window, pace: int, begins: int, ends: int) -> Window:
+    """The window of a new tour once it has a mode, which can be used between two times."""
     return Window(
         window.origin, window.destination, max(window.leave, begins), min(window.back, ends), window.opens,
-        window.closes, window.hours_row, window.opens_by, window.closes_from, planning_mode(mode), there, on,
+        window.closes, window.hours_row, window.opens_by, window.closes_from, pace, window.travel_market,
     )  # fmt: skip
 
 
@@ -86,6 +92,12 @@ def hours_at(world: World, window: Window, zone: int) -> tuple[int, int]:
 
 
 @pasted
+def arrival_at(world: World, window: Window, zone: int, leave: int) -> int:
+    """The soonest, for someone who is free to leave from a minute on."""
+    return soonest_arrival(world, window.travel_market, window.pace, window.origin, zone, leave, window.opens_by)
+
+
+@pasted
 def span_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     """The earliest start and the latest end of a stop in a zone."""
     if zone == NONE:
@@ -93,31 +105,34 @@ def span_at(world: World, window: Window, zone: int) -> tuple[int, int]:
     opens, closes = hours_at(world, window, zone)
     if opens > window.opens_by or closes < window.closes_from:
         return DAY_END, DAY_START
-    start = window.leave + travel_minutes(world, window.regime_there, window.mode, window.origin, zone)
-    end = window.back - travel_minutes(world, window.regime_on, window.mode, zone, window.destination)
-    return max(start, opens), min(end, closes)
+    start = arrival_at(world, window, zone, window.leave)
+    end = latest_departure(world, window.travel_market, window.pace, zone, window.destination, closes, window.back)
+    return max(start, opens), end
 
 
 @pasted
-def _wider(span: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
-    return other if other[1] - other[0] > span[1] - span[0] else span
+def _wider(world: World, window: Window, best: tuple[int, int, int], zone: int) -> tuple[int, int, int]:
+    start, end = span_at(world, window, zone)
+    return (start, end, zone) if end - start > best[1] - best[0] else best
 
 
 @helper
-def _span_where_open_longest(world: World, window: Window) -> tuple[int, int]:
-    return span_at(world, window, world.nearest_open[window.hours_row, window.origin])
+def _or_where_open_longest(world: World, window: Window, best: tuple[int, int, int]) -> tuple[int, int, int]:
+    return _wider(world, window, best, world.nearest_open[window.hours_row, window.origin])
 
 
 @pasted
-def proven_span(world: World, window: Window, activity: int) -> tuple[int, int]:
-    """The span at the better of the zones that offer the activity nearest to either end of the slot.
+def proven_span(world: World, window: Window, activity: int) -> tuple[int, int, int]:
+    """The span at the better of the zones that offer the activity nearest to either end of the slot, and that zone.
 
     Facets that come before location offer only what fits here, so location always has a zone left.
     """
-    span = span_at(world, window, world.nearest_offering[activity, window.origin])
+    zone = world.nearest_offering[activity, window.origin]
+    start, end = span_at(world, window, zone)
+    best = start, end, zone
     if window.destination != window.origin:
-        span = _wider(span, span_at(world, window, world.nearest_offering[activity, window.destination]))
-    return span if window.hours_row == NONE else _wider(span, _span_where_open_longest(world, window))
+        best = _wider(world, window, best, world.nearest_offering[activity, window.destination])
+    return best if window.hours_row == NONE else _or_where_open_longest(world, window, best)
 
 
 @helper
@@ -125,7 +140,7 @@ def start_range(
     world: World, plan: Record, day: np.ndarray, activity: int, position: int, own_tour: int
 ) -> tuple[int, int]:
     """The first and last minute at which the shortest episode could start. Backwards if it cannot."""
-    start, end = proven_span(world, slot_window(world, plan, day, activity, position, own_tour), activity)
+    start, end, _ = proven_span(world, slot_window(world, plan, day, activity, position, own_tour), activity)
     return start, end - world.activities[activity].shortest
 
 
@@ -146,7 +161,7 @@ def clear_episode(episode: Record, activity: int, zone: int) -> None:
     """Make an episode that nothing binds, as a stay at home is."""
     episode.activity, episode.zone, episode.party = activity, zone, ALONE
     episode.mode = episode.tour_mode = episode.link = episode.wished_start = episode.source = NONE
-    episode.travel = episode.duration = episode.ordinal = episode.regime = episode.at_home = 0
+    episode.duration = episode.ordinal = episode.at_home = 0
     episode.shortest = SHORTEST_STAY_AT_HOME
     episode.opens = episode.stay_until = DAY_START
     episode.closes = episode.start_by = DAY_END
@@ -184,7 +199,6 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
     stop.ordinal, stop.source = plan.ordinal, plan.source
     stop.duration, stop.shortest = plan.duration, squeezed(world, plan.activity, plan.duration)
     stop.opens, stop.closes = hours_at(world, window, zone)
-    stop.regime, following.regime = tour_regimes(world, plan) if plan.own_tour else (following.regime, following.regime)
     if plan.own_tour and plan.activity < GROCERY:
         stop.link = VIA_HOME
     if pinned:
@@ -192,4 +206,4 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
         stop.wished_start = clamp(_start_in_longer_hours(world, plan, stop, stay_ends), start, end - stop.shortest)
         stop.start_by = stop.wished_start + LEEWAY
         stop.stay_until = min(stop.wished_start + stop.duration - LEEWAY, end)
-    set_trips(world, day, position, position + 2, window.mode)
+    set_trips(day, position, position + 2, window.pace)

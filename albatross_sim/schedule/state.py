@@ -23,8 +23,9 @@ LEAST_RATE = 1e-9
 # The zones in a block: see `blocks`.
 BLOCK = 32
 
-# Until its trips get their own modes, a transit tour counts each at the quicker of transit and walking.
-TRANSIT_OR_WALK = 5
+# A tour is timed at a pace: that of a mode, or one of these, which count each trip at the quickest of several.
+# The first is a transit tour's until its trips get their own modes. The second adds lifts, and is open to everybody.
+TRANSIT_OR_WALK, WITHOUT_VEHICLE = 5, 6
 
 # How a fixed activity follows the one before it.
 VIA_HOME, STRAIGHT_ON, AFTER_BREAK = range(3)
@@ -41,8 +42,8 @@ def _small(names: str) -> list[tuple[Any, ...]]:
 
 EPISODE = np.dtype(
     _small("activity zone party start end")
-    # The trip that leads here.
-    + _small("mode travel regime tour_mode link")
+    # The trip that leads here. Its mode is its tour's pace until it gets one of its own.
+    + _small("mode tour_mode link")
     # What the person wants. Only fixed activities and the first stop chosen for a tour wish for a start.
     + _small("wished_start duration")
     # What must hold, and the range of times that this leaves.
@@ -66,12 +67,15 @@ PERSON = np.dtype(
 
 # Where a household has got to. Its members plan one after another.
 PLAN = np.dtype(
-    _integers("first_member end_member member market any_time episodes")
+    _integers("first_member end_member member market episodes")
+    # The row of `World.regimes` that the member travels by, the minute in it that stands for a time not yet chosen,
+    # and the pace of a tour whose mode is not yet chosen.
+    + _integers("travel_market any_time open_pace")
     # The current decision: its name among those of its facet, and the key of its random numbers.
     + _integers("name")
     + [("key", np.uint64)]
     # The episode being chosen.
-    + _integers("activity ordinal source link chaining position own_tour start duration party mode zone")
+    + _integers("activity ordinal source link chaining position own_tour start duration party mode pace zone")
     + _integers("first_position end_position")
     # Its possible locations: the zone that each rule names, and the pull of the others by band.
     + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
@@ -89,12 +93,12 @@ OPENING = np.dtype(_integers("opens closes row"))
 # A band of a round trip, once known. Zones are stored plus 1 and the top rank plus 2, so that 0 is "not yet".
 KEPT_BAND = np.dtype([("pull", np.float64), *_integers("zones top")])
 
+STRETCH = np.dtype(_small("regime begins ends"))
+
 # Kinds of matrix. Effort is generalised minutes: time plus cost. `_TO` is by destination first.
 MINUTES, MINUTES_TO, EFFORT, EFFORT_TO = range(4)
 # The minutes that stand for a time not yet chosen, for someone who has a car to drive and someone who has not.
 ANY_TIME, ANY_TIME_WITHOUT_CAR = 0, 1
-# Added to either while the usual place of work or study is being chosen.
-FOR_USUAL_PLACE = 2
 
 # Rows of `World.minute_shares`. A first start is the first of the skeleton, or on a tour without fixed stops.
 # A later one comes after a gap in the skeleton, or is that of a flexible stop that shares its tour.
@@ -109,11 +113,14 @@ class World(NamedTuple):
     slot_of: np.ndarray
     zone_at: np.ndarray
     block_size: int
-    # Each distinct matrix, by origin and slot; which one holds, by regime, mode and kind;
-    # and the regime, by market and minute.
+    # Each distinct matrix, by origin and slot; and which one holds, by regime, pace and kind.
     matrices: np.ndarray
     layers: np.ndarray
+    # By market and minute: the regime, with the first minute of its stretch and the first after it.
+    # A last market meets no levers and no congestion.
     regimes: np.ndarray
+    # Whether workplaces and schools are drawn in a person's own market, and not in that last one.
+    places_move: bool
     road_km: np.ndarray
     # By layer and origin: the least and the most minutes to each block, and the most to any zone that has a way.
     block_minutes: np.ndarray
@@ -127,6 +134,8 @@ class World(NamedTuple):
     # By activity and rank, and by activity and zone.
     zone_of_rank: np.ndarray
     nearest_offering: np.ndarray
+    # By activity and zone: whether a lever has taken all its attraction away.
+    is_shut: np.ndarray
     # By zone, activity and mode. The row for home covers all activities.
     access: np.ndarray
     # By row, zone and activity; and the row, by regime out, regime back and mode.

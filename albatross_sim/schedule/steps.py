@@ -17,11 +17,11 @@ from albatross_sim.schedule.facets import (
     tour_mode,
     trip_mode,
 )
+from albatross_sim.schedule.pace import travel_in
 from albatross_sim.schedule.slots import clear_episode, slot_is_open
 from albatross_sim.schedule.state import (
     ANY_TIME,
     ANY_TIME_WITHOUT_CAR,
-    FOR_USUAL_PLACE,
     NONE,
     Answer,
     Chunk,
@@ -31,7 +31,7 @@ from albatross_sim.schedule.state import (
 )
 from albatross_sim.schedule.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
 from albatross_sim.schedule.vehicles import find_busy_spells
-from albatross_sim.vocabulary import GROCERY, HOME, PASSENGER
+from albatross_sim.vocabulary import GROCERY, HOME
 
 
 @inlined
@@ -59,6 +59,7 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     clear_episode(day[0], HOME, person.home)
     plan.episodes, plan.source, plan.market = 1, NONE, person.market
     plan.any_time = ANY_TIME if person.cars * person.licence else ANY_TIME_WITHOUT_CAR
+    plan.travel_market = person.market
     day_changed(world, turn)
     if not person.plans_a_day:
         return ids.DONE
@@ -66,19 +67,14 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     summarise_others(chunk.persons, chunk.episodes, turn)
     summarise_usual_place(world, turn)
     activity = person.usual_activity
-    plan.any_time += FOR_USUAL_PLACE
-    if person.usual_zone != NONE or activity == NONE or not slot_is_open(world, plan, day, activity, 0, 1):
-        plan.any_time -= FOR_USUAL_PLACE
-        return ids.FIXED_SELECTION
-    plan.activity = x.activity = activity
-    plan.name, plan.position, plan.own_tour, plan.mode, plan.duration = (
-        episode_name(activity, 0),
-        0,
-        1,
-        PASSENGER,
-        0,
-    )
-    return ids.USUAL_RULE
+    if person.usual_zone == NONE and activity != NONE:
+        travel_in(world, turn, person.market if world.places_move else len(world.regimes) - 1)
+        if slot_is_open(world, plan, day, activity, 0, 1):
+            plan.activity = x.activity = activity
+            plan.name, plan.position, plan.own_tour, plan.duration = episode_name(activity, 0), 0, 1, 0
+            return ids.USUAL_RULE
+    travel_in(world, turn, person.market)
+    return ids.FIXED_SELECTION
 
 
 @helper
@@ -181,7 +177,7 @@ def apply(world: World, chunk: Chunk, facet: int, household: int, choice: int, d
     elif facet == ids.DURATION:
         step = duration.apply(world, turn, choice, detail)
     elif facet == ids.OTHER_MODE:
-        step = tour_mode.apply_to_new_tour(turn, choice)
+        step = tour_mode.apply_to_new_tour(world, turn, choice)
     elif facet == ids.TRIP_MODE:
         step = trip_mode.apply(world, turn, choice)
     else:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from albatross_sim.jit import helper
+from albatross_sim.schedule.conditions import KM_EDGES
 from albatross_sim.schedule.state import NONE, Turn, World
-from albatross_sim.schedule.timetable import home_after, home_before, retime_by_the_clock
+from albatross_sim.schedule.timetable import home_after, home_before, retime
 from albatross_sim.vocabulary import (
     CAR,
     EDUCATION,
@@ -37,6 +38,14 @@ def is_telework(turn: Turn, activity: int) -> bool:
 @helper
 def walking_access(world: World, zone: int) -> float:
     return world.access[zone, HOME, WALK]
+
+
+@helper
+def km_class(km: float) -> int:
+    number = 0
+    for edge in KM_EDGES:
+        number += km >= edge
+    return number
 
 
 @helper
@@ -79,7 +88,7 @@ def summarise_usual_place(world: World, turn: Turn) -> None:
 def day_changed(world: World, turn: Turn) -> None:
     """Retime the day and sum it up."""
     day, count, x = turn.day, turn.plan.episodes, turn.conditions
-    retime_by_the_clock(world, turn.plan, day)
+    retime(world, turn.plan, day)
     x.work_stops = x.escort_stops = x.fixed_stops = x.flexible_stops = x.errand_stops = x.social_stops = 0
     x.tours = x.car_tours = x.work_minutes = x.minutes_out = 0
     x.day_mode = NONE

@@ -1,7 +1,8 @@
 """The times of a day: what room it leaves, and the timetable closest to the person's wishes.
 
 A day is always feasible. Facets ask how much room there is before they change it, and `retime`
-then finds times within that room.
+then finds times within that room. A trip takes the time of the minute at which it leaves, so
+the room allows for waiting until a road opens or a service starts.
 """
 
 import numpy as np
@@ -12,6 +13,8 @@ from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, TRANSIT
 
 # How far an activity with a wished start may move to make room for travel or another stop.
 LEEWAY = 30
+# Later than any day ends.
+NEVER = 20_000
 
 
 @helper
@@ -24,10 +27,10 @@ def whole_minutes(minutes: float) -> int:
     return int(minutes + np.float32(0.5))
 
 
-@helper
+@pasted
 def regime_at(world: World, plan: Record, minute: int) -> int:
     """The times and costs that the member meets on leaving at a minute."""
-    return world.regimes[plan.market, clamp(minute, DAY_START, DAY_END)]
+    return world.regimes[plan.travel_market, clamp(minute, DAY_START, DAY_END)].regime
 
 
 @pasted
@@ -40,14 +43,44 @@ def travel_minutes(world: World, regime: int, mode: int, origin: int, destinatio
     return whole_minutes(skim(world, MINUTES, regime, mode, origin, destination))
 
 
-@helper
-def trip_minutes(world: World, day: np.ndarray, trip: int, mode: int) -> int:
-    """How long the trip that leads to an episode takes by a mode."""
-    return travel_minutes(world, day[trip].regime, mode, day[trip - 1].zone, day[trip].zone)
+@pasted
+def soonest_arrival(world: World, market: int, pace: int, origin: int, destination: int, first: int, last: int) -> int:
+    """Of a trip that leaves between two minutes of the day."""
+    arrival = NEVER
+    while first <= last and first < arrival:
+        stretch = world.regimes[market, first]
+        arrival = min(arrival, first + travel_minutes(world, stretch.regime, pace, origin, destination))
+        first = stretch.ends
+    return arrival
+
+
+@pasted
+def latest_departure(world: World, market: int, pace: int, origin: int, destination: int, last: int, by: int) -> int:
+    """Of a trip that leaves at the `last` minute or before, and arrives `by` another. 0 if there is none."""
+    last = min(last, by)
+    while last >= DAY_START:
+        stretch = world.regimes[market, last]
+        leaves = min(last, by - travel_minutes(world, stretch.regime, pace, origin, destination))
+        if leaves >= stretch.begins:
+            return leaves
+        last = stretch.begins - 1
+    return 0
+
+
+@pasted
+def _arrival(world: World, plan: Record, day: np.ndarray, trip: int, first: int, last: int) -> int:
+    """The soonest, of the trip that leads to an episode."""
+    return soonest_arrival(world, plan.travel_market, day[trip].mode, day[trip - 1].zone, day[trip].zone, first, last)
+
+
+@pasted
+def _departure(world: World, plan: Record, day: np.ndarray, trip: int, last: int, by: int) -> int:
+    """The latest, of the trip that leads to an episode."""
+    return latest_departure(world, plan.travel_market, day[trip].mode, day[trip - 1].zone, day[trip].zone, last, by)
 
 
 @helper
-def planning_mode(tour_mode: int) -> int:
+def pace_of(tour_mode: int) -> int:
     return TRANSIT_OR_WALK if tour_mode == TRANSIT else tour_mode
 
 
@@ -69,79 +102,92 @@ def home_after(day: np.ndarray, position: int) -> int:
 
 
 @helper
-def _update_bounds(day: np.ndarray, count: int) -> None:
-    time = DAY_START
+def _update_bounds(world: World, plan: Record, day: np.ndarray) -> None:
+    count, time = plan.episodes, DAY_START
     for k in range(count):
         episode = day[k]
-        episode.earliest_start = max(time + episode.travel, episode.opens)
-        time = episode.earliest_end = max(episode.earliest_start + episode.shortest, episode.stay_until)
+        episode.earliest_start = max(time, episode.opens)
+        episode.earliest_end = max(episode.earliest_start + episode.shortest, episode.stay_until)
+        if k + 1 < count:
+            time = _arrival(world, plan, day, k + 1, episode.earliest_end, episode.closes)
     time = DAY_END
     for k in range(count - 1, -1, -1):
         episode = day[k]
-        episode.latest_end = min(time, episode.closes)
-        episode.latest_start = min(episode.latest_end - episode.shortest, episode.start_by)
-        time = episode.latest_start - episode.travel
+        episode.latest_end = time
+        episode.latest_start = min(time - episode.shortest, episode.start_by)
+        if k > 0:
+            time = _departure(world, plan, day, k, day[k - 1].closes, episode.latest_start)
 
 
 @helper
-def _wished_end(day: np.ndarray, k: int) -> int:
-    if day[k].activity == HOME:
-        # Leave just in time for the first stop of the tour that has a wished start.
-        lead, k = day[k + 1].travel, k + 1
-        while day[k].wished_start == NONE:
-            lead += day[k].duration + day[k + 1].travel
-            k += 1
-        return day[k].wished_start - lead
-    # Nobody waits outside: a stop lasts until it is time to leave for the next.
-    return max(day[k].start + day[k].duration, day[k + 1].wished_start - day[k + 1].travel)
+def _wished_end(world: World, plan: Record, day: np.ndarray, k: int) -> int:
+    following = day[k + 1]
+    if day[k].activity != HOME:
+        # Nobody waits outside: a stop lasts until it is time to leave for the next.
+        by = max(following.wished_start, following.opens)
+        return max(day[k].start + day[k].duration, _departure(world, plan, day, k + 1, DAY_END, by))
+    # Leave just in time for the first stop of the tour that has a wished start.
+    stop = k + 1
+    while day[stop].wished_start == NONE:
+        stop += 1
+    leaves = _departure(world, plan, day, stop, DAY_END, day[stop].wished_start)
+    for earlier in range(stop - 1, k, -1):
+        leaves = _departure(world, plan, day, earlier, DAY_END, max(leaves - day[earlier].duration, day[earlier].opens))
+    return leaves
 
 
 @helper
-def retime(day: np.ndarray, count: int) -> None:
-    _update_bounds(day, count)
+def _in_quicker_hours(world: World, plan: Record, day: np.ndarray, trip: int, first: int, wished: int) -> int:
+    """The departure nearest to the wished one, from `first` on, at which a trip is not held up."""
+    last = day[trip - 1].latest_end
+    arrival = _arrival(world, plan, day, trip, wished, last)
+    later = _departure(world, plan, day, trip, last, arrival)
+    earlier = _departure(world, plan, day, trip, wished, min(wished + arrival - later + LEEWAY, day[trip].latest_start))
+    return earlier if earlier >= first and wished - earlier < later - wished else later
+
+
+@helper
+def retime(world: World, plan: Record, day: np.ndarray) -> None:
+    _update_bounds(world, plan, day)
     day[0].start = DAY_START
-    for k in range(count - 1):
+    for k in range(plan.episodes - 1):
         episode, following = day[k], day[k + 1]
-        soonest = max(episode.start + episode.shortest, episode.stay_until, following.opens - following.travel)
-        episode.end = clamp(_wished_end(day, k), soonest, episode.latest_end)
-        following.start = episode.end + following.travel
-    day[count - 1].end = DAY_END
+        first = max(episode.start + episode.shortest, episode.stay_until)
+        leaves = clamp(_wished_end(world, plan, day, k), first, episode.latest_end)
+        arrives = _arrival(world, plan, day, k + 1, leaves, leaves)
+        if arrives > min(
+            following.latest_start, _arrival(world, plan, day, k + 1, leaves, episode.latest_end) + LEEWAY
+        ):
+            leaves = _in_quicker_hours(world, plan, day, k + 1, first, leaves)
+            arrives = _arrival(world, plan, day, k + 1, leaves, leaves)
+        # Who must set out early to miss slower hours takes their time on the way.
+        episode.end, following.start = leaves, max(arrives, following.opens)
+    day[plan.episodes - 1].end = DAY_END
 
 
 @helper
-def retime_by_the_clock(world: World, plan: Record, day: np.ndarray) -> None:
-    """Retime the day, and give each trip the travel time of its hour wherever that leaves the day feasible."""
-    retime(day, plan.episodes)
-    for k in range(1, plan.episodes if len(world.layers) > 1 else 0):
-        here, there = day[k - 1], day[k]
-        regime = regime_at(world, plan, here.end)
-        minutes = travel_minutes(world, regime, there.mode, here.zone, there.zone)
-        if minutes == there.travel:
-            there.regime = regime
-        elif here.earliest_end + minutes <= there.latest_start:
-            there.regime, there.travel = regime, minutes
-            retime(day, plan.episodes)
-
-
-@helper
-def trips_fit(world: World, day: np.ndarray, first: int, last: int, mode: int, leave: int, back: int) -> bool:
-    """Whether the trips from episode `first` to episode `last` can go by `mode`, between two times."""
+def trips_fit(
+    world: World, plan: Record, day: np.ndarray, first: int, last: int, pace: int, leave: int, back: int
+) -> bool:
+    """Whether the trips from episode `first` to episode `last` can go at a pace, between two times."""
     time = max(day[first].earliest_end, leave)
-    for k in range(first + 1, last):
-        stop = day[k]
-        start = max(time + trip_minutes(world, day, k, mode), stop.opens)
+    for k in range(first + 1, last + 1):
+        here, stop = day[k - 1], day[k]
+        start = max(
+            soonest_arrival(world, plan.travel_market, pace, here.zone, stop.zone, time, here.closes), stop.opens
+        )
+        if k == last:
+            return start <= min(stop.latest_start, back)
         time = max(start + stop.shortest, stop.stay_until)
-        if start > stop.start_by or time > stop.closes:
-            return False
-    arrival = time + trip_minutes(world, day, last, mode)
-    return arrival <= min(day[last].latest_start, back)
+        if start > stop.start_by:
+            break
+    return False
 
 
 @helper
-def set_trips(world: World, day: np.ndarray, first: int, last: int, mode: int) -> None:
+def set_trips(day: np.ndarray, first: int, last: int, pace: int) -> None:
     for k in range(first + 1, last + 1):
-        day[k].mode = mode
-        day[k].travel = trip_minutes(world, day, k, mode)
+        day[k].mode = pace
 
 
 @helper

@@ -13,8 +13,9 @@ from albatross_sim.parallel import available_cores, in_processes
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.attraction import LearnedAttraction, visit_shares
 from albatross_sim.region.distance import has_coordinates
+from albatross_sim.region.money import Prices, require_fees_in
 from albatross_sim.region.skims import Skims
-from albatross_sim.region.travel import Prices, build_skims, learn_travel
+from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.schedule.balancing import balanced
 from albatross_sim.schedule.best import BEST
 from albatross_sim.schedule.classifier import Cases, by_offers_alone
@@ -27,12 +28,15 @@ from albatross_sim.schedule.model import Model, household_fingerprints
 from albatross_sim.schedule.population import learn_typical
 from albatross_sim.schedule.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.schedule.replay import Replay
+from albatross_sim.schedule.scales import is_sample_of_unknown_size
 from albatross_sim.schedule.state import World
 from albatross_sim.schedule.thinness import thinness_notes
 from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import survey_diaries
+from albatross_sim.survey.roster import roster_of
 from albatross_sim.survey.sampling import household_folds
-from albatross_sim.vocabulary import ACTIVITIES, MODES, PASSENGER
+from albatross_sim.survey.screening import are_loops
+from albatross_sim.vocabulary import ACTIVITIES, MODES
 
 # Only these take long enough to be worth a process for each core.
 SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
@@ -52,7 +56,7 @@ def learn_attraction(survey: Survey, skims: Skims, population: float) -> Learned
         }
         | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
     )
-    shares = visit_shares(trips, skims.off_peak(PASSENGER))
+    shares = visit_shares(trips, skims.without_a_vehicle())
     return LearnedAttraction(
         survey.zones[["zone_id", "lon", "lat"] if has_coordinates(survey.zones) else ["zone_id"]], shares, population
     )
@@ -65,15 +69,17 @@ def untrained_model(survey: Survey, prices: Prices) -> Model:
             "The survey has no usable day with a trip and a weight above 0, so there is nothing to learn. "
             "Run `albatross check` on it to see what was set aside."
         )
-    travel = learn_travel(survey.trips, _trip_weights(survey), survey.zones, survey.skims)
+    require_fees_in(prices, survey.zones, survey.skims)
+    population = survey.zones["population"] if "population" in survey.zones else survey.persons["weight"]
+    # A loop from home to home goes nowhere, and no simulated day has one.
+    weight = _trip_weights(survey) * ~are_loops(survey.trips).to_numpy(bool)
+    travel = learn_travel(survey.trips, weight, survey.zones, survey.skims)
     return Model(
         classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
         explanations=(),
         travel=travel,
         prices=prices,
-        attraction=learn_attraction(
-            survey, build_skims(travel, survey.zones, survey.skims), float(survey.persons["weight"].sum())
-        ),
+        attraction=learn_attraction(survey, build_skims(travel, survey.zones, survey.skims), float(population.sum())),
         habits=learn_habits(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
         typical=learn_typical(survey),
         fingerprints=np.sort(household_fingerprints(survey.households)),
@@ -117,7 +123,7 @@ class Lessons:
 
 
 def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress) -> Lessons:
-    model = untrained_model(survey, prices)
+    model = untrained_model(survey, prices.laid_over(Prices()))
     progress("Replaying diaries")
     announce_compilation(progress)
     # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
@@ -131,6 +137,7 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
         "synthetic": survey.synthetic,
         "seed": seed,
         "households": len(survey.households),
+        "size_unknown": is_sample_of_unknown_size(roster_of(survey)),
         "diaries": replay.diaries,
         "diaries_rebuilt": replay.diaries - replay.not_rebuilt.total(),
         "not_rebuilt": dict(replay.not_rebuilt),

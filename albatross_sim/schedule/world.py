@@ -19,7 +19,7 @@ from albatross_sim.schedule.habits import Habits
 from albatross_sim.schedule.openings import build_openings, nearest_among
 from albatross_sim.schedule.regimes import Regimes, build_regimes
 from albatross_sim.schedule.state import BANDS, BLOCK, EFFORT, EFFORT_TO, KEPT_BAND, MINUTES, MINUTES_TO, NONE, World
-from albatross_sim.vocabulary import ACTIVITIES, CAR, HOME, MODES, PASSENGER
+from albatross_sim.vocabulary import ACTIVITIES, CAR, HOME, MODES
 
 # Access is the log of the people's worth of attraction in reach, which fades by e in this many minutes.
 ACCESS_MINUTES = 8
@@ -102,7 +102,7 @@ class Landscape:
 
     @cached_property
     def _travel(self) -> Regimes:
-        return build_regimes(self.tariff, self.usual_skims, self.markets, self._slots, self.places_move)
+        return build_regimes(self.tariff, self.usual_skims, self.markets, self._slots)
 
     @cached_property
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +110,7 @@ class Landscape:
 
     def world(self, attraction: Attraction) -> World:
         skims, travel, rules = self.usual_skims, self._travel, self.habits.activity_rules()
-        sizes, lift_minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.quickest(PASSENGER)
+        sizes, minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.without_a_vehicle()
         slots, people, (round_trips, round_trip_rows) = self._slots, _sizes(attraction), _room_for_round_trips(travel)
         zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
         access = [_people_in_reach(skims.quickest(mode), ACCESS_MINUTES, people) for mode in range(len(MODES))]
@@ -126,11 +126,13 @@ class Landscape:
             matrices=travel.matrices,
             layers=travel.layers,
             regimes=travel.regimes,
+            places_move=self.places_move,
             road_km=skims.km[CAR],
             attraction=slots.arranged(sizes),
             attraction_rank=slots.arranged(np.argsort(zone_of_rank, axis=1).astype(np.int32)),
             zone_of_rank=zone_of_rank,
-            nearest_offering=np.array([nearest_among(lift_minutes, offers) for offers in sizes > 0]),
+            nearest_offering=np.array([nearest_among(minutes, offers) for offers in sizes > 0]),
+            is_shut=(attraction.standing > 0) & (attraction.shares == 0),
             access=_logged(np.stack(access, axis=2)),
             effort_to_reach=effort_to_reach,
             reach_rows=reach_rows,
@@ -139,5 +141,5 @@ class Landscape:
             zone_keys=slots.arranged(text_keys(self.zone_ids)),
             activities=rules,
             minute_shares=self.habits.cumulative_shares(),
-            **build_openings(rules, self.hours_changes, self.markets, lift_minutes, sizes)._asdict(),
+            **build_openings(rules, self.hours_changes, self.markets, minutes, sizes)._asdict(),
         )

@@ -7,7 +7,7 @@ import numpy as np
 from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.slots import Window, span_at
 from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, World
-from albatross_sim.vocabulary import CAR, ESCORT, WORK
+from albatross_sim.vocabulary import BIKE, CAR, ESCORT, WALK, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
@@ -17,7 +17,8 @@ BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 # Pull is attraction over the generalised minutes there, those onward and (1 + their detour / this), the last
-# squared for all but work. It only has to be roughly right, because the classifiers correct it band by band.
+# squared for all but work, and once more on foot or by bike. It only has to be roughly right, because the
+# classifiers correct it band by band.
 DECAY_MINUTES = 9
 
 
@@ -25,6 +26,9 @@ class Search(NamedTuple):
     """Its arrays are by the zones' slots: see `blocks`."""
 
     window: Window
+    # The regimes that the scan goes by. Where times vary through the day, a zone that it finds must still `fit`.
+    regime_there: int
+    regime_on: int
     activity: int
     shortest: int
     # Whether its pulls are the same for everybody who sets out from this zone, by this mode at this hour.
@@ -43,14 +47,17 @@ class Search(NamedTuple):
     least_effort: np.float32
     parking: np.ndarray
     parks: np.float32
+    is_tiring: bool
     # The two legs whose effort weakens a zone's pull.
     first_leg: np.ndarray
     second_leg: np.ndarray
 
 
 @pasted
-def zone_search(world: World, window: Window, activity: int, shortest: int, home: int) -> Search:
-    first, second = world.layers[window.regime_there, window.mode], world.layers[window.regime_on, window.mode]
+def zone_search(
+    world: World, window: Window, regimes: tuple[int, int], activity: int, shortest: int, home: int
+) -> Search:
+    first, second = world.layers[regimes[0], window.pace], world.layers[regimes[1], window.pace]
     matrices, origin, destination = world.matrices, window.origin, window.destination
     there, onward = matrices[first[MINUTES], origin], matrices[second[MINUTES_TO], destination]
     out, on = matrices[first[EFFORT], origin], matrices[second[EFFORT_TO], destination]
@@ -58,6 +65,8 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
     from_home, before, after = matrices[first[EFFORT], home], world.slot_of[origin], world.slot_of[destination]
     return Search(
         window,
+        regimes[0],
+        regimes[1],
         activity,
         shortest,
         origin == destination and (activity != ESCORT or origin == home) and window.hours_row == NONE,
@@ -71,8 +80,9 @@ def zone_search(world: World, window: Window, activity: int, shortest: int, home
         out,
         on,
         min(out[before] + on[before], out[after] + on[after]),
-        world.parking[window.regime_there],
-        ONE if window.mode == CAR else ZERO,
+        world.parking[regimes[0]],
+        ONE if window.pace == CAR else ZERO,
+        window.pace == BIKE or window.pace == WALK,
         from_home if activity == ESCORT else out,
         from_home if activity == ESCORT else on,
     )
@@ -90,15 +100,18 @@ def fits_widest_hours(search: Search, slot: Any) -> bool:
 
 
 @helper
-def fits_own_hours(world: World, window: Window, shortest: int, slot: Any) -> bool:
-    start, end = span_at(world, window, world.zone_at[slot])
+def fits(world: World, window: Window, shortest: int, zone: int) -> bool:
+    """By the zone's own hours, and the travel times of the very minutes."""
+    start, end = span_at(world, window, zone)
     return end - start >= shortest
 
 
 @pasted
-def is_in_reach(world: World, search: Search, slot: int) -> bool:
+def is_scanned(world: World, search: Search, zone: int) -> bool:
+    """Whether a scan counts the zone in one of its bands."""
     is_even = search.window.hours_row == NONE
-    return fits_widest_hours(search, slot) and (is_even or fits_own_hours(world, search.window, search.shortest, slot))
+    is_near = fits_widest_hours(search, world.slot_of[zone])
+    return is_near and (is_even or fits(world, search.window, search.shortest, zone))
 
 
 @pasted
@@ -125,7 +138,7 @@ def decay(search: Search, slot: Any) -> Any:
     extra = search.effort_there[slot] + search.effort_onward[slot] - search.least_effort
     extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[slot]
     factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
-    return factor * (ONE if search.activity == WORK else factor)
+    return factor * (ONE if search.activity == WORK else factor) * (factor if search.is_tiring else ONE)
 
 
 @pasted

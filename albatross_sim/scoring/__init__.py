@@ -13,7 +13,9 @@ __all__ = ["Evaluation", "audit", "count_faults", "evaluate", "mdsam", "sam", "u
 def audit(run: Run) -> pd.Series:
     """How many of a run's days break each constraint."""
     region, about = run.region, run.about
+    # A region's own skims say how far apart its zones are, better than their centroids do.
+    zones = region.zones.drop(columns=["lon", "lat"], errors="ignore") if region.skims else region.zones
     return count_faults(
-        run.activities, run.trips, region.zones, region.households, region.persons,
+        run.activities, run.trips, zones, region.households, region.persons,
         about["opening_hours"], about["shortest_minutes"],
     )  # fmt: skip

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 DAY = (4 * 60, 28 * 60)
+# From door to door, with a minute allowed for rounding.
+TOP_KM_PER_HOUR = {"car": 150, "passenger": 150, "transit": 300, "bike": 35, "walk": 8}
+EARTH_RADIUS_KM = 6371
 
 
 def _timeline_faults(stays: pd.DataFrame, trips: pd.DataFrame, persons: pd.DataFrame) -> dict[str, pd.Series]:
@@ -54,18 +57,37 @@ def _overused(trips: pd.DataFrame, persons: pd.DataFrame, mode: str, owned: str)
     return events["person"][events.groupby("household_id")["change"].cumsum() > events[owned]]
 
 
+def _too_fast(trips: pd.DataFrame, zones: pd.DataFrame) -> pd.Series:
+    """By the trip's own distance, or by the straight line between its zones where that is longer."""
+    places = np.radians(zones.set_index("zone_id").reindex(columns=["lon", "lat"]).astype(float))
+    (lon, lat), (to_lon, to_lat) = (places.reindex(trips[end]).to_numpy().T for end in ("origin", "destination"))
+    haversine = np.sin((to_lat - lat) / 2) ** 2 + np.cos(lat) * np.cos(to_lat) * np.sin((to_lon - lon) / 2) ** 2
+    km = np.fmax(trips["distance_km"].to_numpy(float), 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine)))
+    top_speed = trips["mode"].map(TOP_KM_PER_HOUR).to_numpy(float)
+    return trips["person"][60 * km > top_speed * (trips["arrive"] - trips["depart"] + 1)]
+
+
 def _visit_faults(
-    stays: pd.DataFrame, zones: pd.DataFrame, hours: Mapping[str, Sequence[int]], shortest: Mapping[str, int]
+    stays: pd.DataFrame,
+    zones: pd.DataFrame,
+    persons: pd.DataFrame,
+    hours: Mapping[str, Sequence[int]],
+    shortest: Mapping[str, int],
 ) -> dict[str, pd.Series]:
     visits = stays[stays["activity"] != "home"]
-    opens, closes = (visits["activity"].map({name: span[side] for name, span in hours.items()}) for side in (0, 1))
+    opens, closes = (
+        visits["activity"].map({name: span[side] for name, span in hours.items()}).astype(float) for side in (0, 1)
+    )
     not_offered = ~visits["zone"].isin(zones["zone_id"])
     for column in zones.filter(regex="^size_"):
         lacking = zones["zone_id"][zones[column] == 0]
         not_offered |= (visits["activity"] == column.removeprefix("size_")) & visits["zone"].isin(lacking)
+    # A workplace or school that the user gave is there, whatever the zone's size.
+    own_zone = persons["work_zone"].to_numpy(object)[visits["person"]]
+    not_offered &= ~(visits["activity"].isin(["work", "education"]) & (visits["zone"].to_numpy(object) == own_zone))
     faults = {
         "visit outside opening hours": ~((visits["start"] >= opens) & (visits["end"] <= closes)),
-        "visit too short": visits["end"] - visits["start"] < visits["activity"].map(shortest),
+        "visit too short": visits["end"] - visits["start"] < visits["activity"].map(shortest).astype(float),
         "zone does not offer the activity": not_offered,
     }
     return {name: visits["person"][bad] for name, bad in faults.items()}
@@ -82,13 +104,15 @@ def count_faults(
 ) -> pd.Series:
     """How many persons' days have each kind of fault. A sound run gives all zeros."""
     owned = households.reindex(columns=["household_id", "home_zone", "cars", "bikes"])
-    persons = persons.reindex(columns=["person_id", "household_id", "age", "licence"]).merge(owned, on="household_id")
+    persons = persons.reindex(columns=["person_id", "household_id", "age", "licence", "work_zone"]).merge(
+        owned, on="household_id"
+    )
     person_ids = pd.Index(persons["person_id"])
     stays = activities[["activity", "zone", "start", "end"]].assign(
         person=person_ids.get_indexer(activities["person_id"])
     )
     trips = (
-        trips[["activity", "origin", "destination", "depart", "arrive", "mode"]]
+        trips.reindex(columns=["activity", "origin", "destination", "depart", "arrive", "mode", "distance_km"])
         .assign(person=person_ids.get_indexer(trips["person_id"]))
         .sort_values(["person", "depart"], ignore_index=True)
     )
@@ -97,8 +121,10 @@ def count_faults(
 
     may_drive = persons["licence"].astype("boolean").fillna(persons["age"] >= 18).to_numpy(bool)
     drivers = trips["person"][trips["mode"] == "car"]
-    faults = _timeline_faults(stays, trips, persons) | _visit_faults(stays, zones, opening_hours, shortest_minutes)
+    faults = _timeline_faults(stays, trips, persons)
+    faults |= _visit_faults(stays, zones, persons, opening_hours, shortest_minutes)
     faults |= {
+        "impossible speed": _too_fast(trips, zones),
         "unlicensed driver": drivers[~may_drive[drivers]],
         "car used twice": _overused(trips, persons, "car", "cars"),
         "bike used twice": _overused(trips, persons, "bike", "bikes"),

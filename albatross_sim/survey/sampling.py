@@ -1,5 +1,7 @@
 """Splitting households."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,8 +15,15 @@ def household_folds(household_ids: pd.Series, folds: int, seed: int, purpose: st
     return (seeded_uniforms(household_ids, seed, purpose) * folds).astype(int)
 
 
+def _as_whole(survey: Survey, household_ids: pd.Series) -> Survey:
+    part = survey.subset(household_ids)
+    factor = survey.persons["weight"].sum() / (part.persons["weight"].sum() or 1)
+    households, persons = (table.assign(weight=table["weight"] * factor) for table in (part.households, part.persons))
+    return replace(part, households=households, persons=persons)
+
+
 def split_survey(survey: Survey, test_share: float = 0.25, seed: int = 0) -> tuple[Survey, Survey]:
-    """Training and test surveys that share no household."""
+    """Training and test surveys that share no household. The weights of each are scaled to the whole region."""
     ids = survey.households["household_id"]
     order = np.argsort(seeded_uniforms(ids, seed, "split"))
     test_size = round(len(ids) * test_share)
@@ -23,4 +32,4 @@ def split_survey(survey: Survey, test_share: float = 0.25, seed: int = 0) -> tup
             f"A test share of {test_share:g} of {len(ids):,} households leaves one side empty. "
             "Choose a share between 0 and 1, such as 0.25."
         )
-    return survey.subset(ids.iloc[order[test_size:]]), survey.subset(ids.iloc[order[:test_size]])
+    return _as_whole(survey, ids.iloc[order[test_size:]]), _as_whole(survey, ids.iloc[order[:test_size]])

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.region.distance import paired_crow_km, zone_radius_km
+from albatross_sim.region.travel import ROUNDING_MINUTES
 from albatross_sim.survey.problems import Problems, Table
 
 # Door to door. Each is beyond a runner, a racing cyclist, an empty motorway or a fast train.
 FASTEST_KM_PER_HOUR = {"walk": 18, "bike": 50, "car": 180, "passenger": 180, "transit": 320}
-# People round their times to five minutes.
-ROUNDING_MINUTES = 5
 LONGEST_HOURS, LONG_JOURNEY_KM = 6, 100
 # Slips are scattered. Where they gather in a mode or a zone, it is the mode or the zone that is wrong.
 FEWEST_GATHERED, MOST_OF_A_MODE, MOST_OF_A_ZONE = 10, 0.1, 0.5

@@ -15,7 +15,7 @@ class Facet:
     question: str
     alternatives: tuple[str, ...]
     conditions: tuple[str, ...]
-    # The conditions for each value of which the facet has constants of its own.
+    # The conditions for each value of which the facet has constants of its own. New ones go at the end.
     segments: tuple[str, ...] = ("activity",)
 
 
@@ -84,7 +84,7 @@ FACETS = (
         "Which fixed activity comes next?",
         ("none", *FIXED_ACTIVITIES),
         SKELETON,
-        ("previous_activity", *GROUPS),
+        ("previous_activity", *GROUPS, "workplace"),
     ),
     Facet("fixed_link", "How does it follow the last one?", LINKS, NEXT_FIXED),
     Facet("fixed_location_rule", "Where is it?", RULES, FIXED_PLACE),
@@ -97,7 +97,7 @@ FACETS = (
         _lengths(fixed_timing.DURATION_EDGES[:-1].tolist()),
         _and(FIXED_TIME, "start"),
     ),
-    Facet("work_mode", "Which mode for this tour of the skeleton?", MODES, WORK_TOUR),
+    Facet("work_mode", "Which mode for this tour of the skeleton?", MODES, WORK_TOUR, ("activity", "km_class")),
     Facet("selection", "One more episode of this activity?", YES_NO, NEXT_FLEXIBLE, ("activity", *GROUPS)),
     Facet("chaining", "Does it join a tour?", CHAININGS, NEXT_FLEXIBLE),
     Facet(
@@ -109,9 +109,9 @@ FACETS = (
     Facet("party", "Who with?", PARTIES, SLOT),
     Facet("duration", "How long does it last?", ("short", "average", "long"), _and(SLOT, "party")),
     Facet("other_mode", "Which mode for this new tour?", MODES, NEW_TOUR),
-    Facet("location_rule", "Where is it?", RULES, PLACE),
-    Facet("location_band", "How far out of the way is it?", BANDS, PLACE),
-    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP, ("tour_mode",)),
+    Facet("location_rule", "Where is it?", RULES, PLACE, ("activity", "tour_mode")),
+    Facet("location_band", "How far out of the way is it?", BANDS, PLACE, ("activity", "tour_mode")),
+    Facet("trip_mode", "Which mode for this trip?", MODES, TRIP, ("tour_mode", "km_class")),
     Facet("fixed_party", "Who is this fixed stop made with?", PARTIES, FIXED_STOP),
 )
 FACET_NAMES = tuple(facet.name for facet in FACETS)

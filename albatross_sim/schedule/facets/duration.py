@@ -16,7 +16,7 @@ TIGHT_FIT = 0.1
 @helper
 def _durations(world: World, turn: Turn) -> tuple[int, int]:
     plan = turn.plan
-    start, end = proven_span(world, plan_window(world, plan, turn.day), plan.activity)
+    start, end, _ = proven_span(world, plan_window(world, plan, turn.day), plan.activity)
     return world.activities[plan.activity].shortest, end - start
 
 

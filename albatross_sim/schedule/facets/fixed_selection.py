@@ -18,9 +18,9 @@ from albatross_sim.schedule.state import (
     World,
     answer_of,
 )
-from albatross_sim.schedule.summaries import is_fixed, is_telework
-from albatross_sim.schedule.timetable import LEEWAY
-from albatross_sim.vocabulary import ALONE, DAY_END, GROCERY, HOME, PASSENGER, WORK
+from albatross_sim.schedule.summaries import is_fixed, is_telework, is_work_or_study
+from albatross_sim.schedule.timetable import LEEWAY, clamp
+from albatross_sim.vocabulary import ALONE, DAY_END, GROCERY, HOME, WORK
 
 # Alternative 0 ends the skeleton. The others are the codes of the fixed activities.
 NO_MORE = 0
@@ -47,6 +47,20 @@ def _link_is_open(world: World, turn: Turn, activity: int, link: int) -> bool:
 
 
 @helper
+def _sum_up_work(turn: Turn, percent: int) -> int:
+    """Count work as it was before it was scaled to this percentage, and give the minutes that this adds."""
+    minutes = added = 0
+    for k in range(turn.plan.episodes):
+        episode = turn.day[k]
+        if is_work_or_study(episode.activity):
+            minutes += episode.duration
+        if episode.activity == WORK:
+            added += episode.duration * 100 // percent - episode.duration
+    turn.conditions.work_minutes = minutes + added
+    return added
+
+
+@helper
 def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, person, day, x = turn
     previous = day[max(plan.episodes - 2, 0)]
@@ -56,7 +70,11 @@ def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
         previous.link,
         previous.duration,
     )
-    x.now = previous.end if plan.episodes > 1 else NONE
+    # The choice goes by the usual day. People would otherwise make up for shorter hours by going to work again.
+    usual_end = previous.end + _sum_up_work(turn, max(person.work_percent, 1))
+    if previous.activity == WORK:
+        x.previous_duration = previous.duration * 100 // person.work_percent
+    x.now = usual_end if plan.episodes > 1 else NONE
     x.previous_at_usual_place = previous.activity != HOME and previous.zone == person.usual_zone
     x.previous_km_from_home = world.road_km[previous.zone, person.home]
     if previous.at_home:
@@ -65,7 +83,7 @@ def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
     for activity in range(WORK, GROCERY):
         if _link_is_open(world, turn, activity, VIA_HOME) or _link_is_open(world, turn, activity, STRAIGHT_ON):
             # The later it gets, the fewer of the activity's usual starts are still to come.
-            since = previous.end - LEEWAY if plan.episodes > 1 else 0
+            since = clamp(usual_end, previous.end, DAY_END) - LEEWAY if plan.episodes > 1 else 0
             offer[activity] = minute_share(world, LATER_STARTS, activity, since, DAY_END) + LEAST_SHARE_TO_COME
 
 
@@ -73,8 +91,9 @@ def describe_selection(world: World, turn: Turn, offer: np.ndarray) -> None:
 def apply_selection(turn: Turn, activity: int) -> int:
     plan, _, day, x = turn
     if activity == NO_MORE:
+        _sum_up_work(turn, 100)
         return ids.END_OF_SKELETON
-    plan.activity, plan.ordinal, plan.party, plan.mode, plan.duration = activity, 0, ALONE, PASSENGER, 0
+    plan.activity, plan.ordinal, plan.party, plan.mode, plan.duration = activity, 0, ALONE, NONE, 0
     for k in range(plan.episodes):
         plan.ordinal += day[k].activity == activity
     plan.name = episode_name(activity, plan.ordinal)
@@ -126,7 +145,7 @@ def apply_link(turn: Turn, link: int) -> int:
     if not is_telework(turn, plan.activity):
         return ids.FIXED_RULE
     # It keeps the hours of a day at the workplace.
-    plan.zone, plan.mode, x.at_usual_place, x.km_from_home = person.home, NONE, 1, max(x.commute_km, 0)
+    plan.zone, x.at_usual_place, x.km_from_home = person.home, 1, max(x.commute_km, 0)
     return start_facet(plan)
 
 

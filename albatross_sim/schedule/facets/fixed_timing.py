@@ -8,7 +8,7 @@ import numpy as np
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import class_of, class_range, draw_duration, draw_minute, duration_share, minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import insert_stop, plan_window, span_at
+from albatross_sim.schedule.slots import arrival_at, insert_stop, plan_window, span_at
 from albatross_sim.schedule.state import (
     FIRST_STARTS,
     LATER_STARTS,
@@ -21,7 +21,7 @@ from albatross_sim.schedule.state import (
     answer_of,
 )
 from albatross_sim.schedule.summaries import day_changed, is_telework
-from albatross_sim.schedule.timetable import clamp, travel_minutes
+from albatross_sim.schedule.timetable import clamp
 from albatross_sim.vocabulary import DAY_END, WORK
 
 START_EDGES = np.array([240, 360, 420, 450, 480, 510, 540, 600, 660, 720, 810, 900, 960, 1020, 1080, DAY_END])
@@ -45,8 +45,8 @@ def _starts(world: World, turn: Turn) -> tuple[int, int, int]:
     first, end = span_at(world, window, plan.zone)
     last = end - usual.shortest
     leaves = day[plan.position].start + 1 if plan.own_tour else day[plan.position].end
-    travel = travel_minutes(world, window.regime_there, window.mode, window.origin, plan.zone)
-    return first, last, clamp(leaves + travel, min(first, max(window.leave + travel, usual.opens)), last)
+    soonest = max(arrival_at(world, window, plan.zone, window.leave), usual.opens)
+    return first, last, clamp(arrival_at(world, window, plan.zone, leaves), min(first, soonest), last)
 
 
 @helper

@@ -10,8 +10,17 @@ from albatross_sim.jit import helper
 from albatross_sim.schedule.bands import draw_zone, rule_naming, survey_bands
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.fixed_timing import start_facet
-from albatross_sim.schedule.slots import Window, insert_stop, narrowed, plan_window, squeezed
-from albatross_sim.schedule.state import BANDS, FOR_USUAL_PLACE, NONE, RULES, Answer, Turn, World, answer_of
+from albatross_sim.schedule.pace import travel_in
+from albatross_sim.schedule.slots import (
+    Window,
+    insert_stop,
+    likely_regimes,
+    narrowed,
+    plan_window,
+    proven_span,
+    squeezed,
+)
+from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World, answer_of
 from albatross_sim.schedule.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
 from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
 from albatross_sim.schedule.zone_search import (
@@ -19,7 +28,8 @@ from albatross_sim.schedule.zone_search import (
     Search,
     band_of,
     decay,
-    is_in_reach,
+    fits,
+    is_scanned,
     pull,
     zone_search,
 )
@@ -41,6 +51,8 @@ BAND_MINUTES = np.array(BAND_EDGES, dtype=np.float64)
 
 # Rounding must not take a band that still has zones down to no pull at all.
 LEAST_PULL = 1e-12
+# The scan may find no zone at all.
+LEAST_TOTAL, LARGEST_SHARE = 1e-30, 1e6
 
 
 @helper
@@ -51,13 +63,14 @@ def _window(world: World, turn: Turn) -> Window:
     if not plan.own_tour or is_fixed(plan.activity):
         return window
     begins, ends = usable_spell(plan, turn.person, plan.mode, plan.start)
-    return narrowed(world, plan, window, plan.mode, begins, ends)
+    return narrowed(window, plan.pace, begins, ends)
 
 
 @helper
 def _search(world: World, turn: Turn) -> Search:
-    shortest = squeezed(world, turn.plan.activity, turn.plan.duration)
-    return zone_search(world, _window(world, turn), turn.plan.activity, shortest, turn.person.home)
+    plan, person, day, _ = turn
+    shortest, regimes = squeezed(world, plan.activity, plan.duration), likely_regimes(world, plan, day)
+    return zone_search(world, _window(world, turn), regimes, plan.activity, shortest, person.home)
 
 
 @helper
@@ -66,6 +79,15 @@ def _usual_zone(turn: Turn) -> int:
     if is_work_or_study(turn.plan.activity):
         return turn.person.usual_zone
     return turn.person.escort_zone if turn.plan.activity == ESCORT else NONE
+
+
+@helper
+def _is_open_to(world: World, turn: Turn, search: Search, zone: int) -> bool:
+    """A person's own workplace or school is there whatever the zones' table says, unless a lever shuts it."""
+    activity, usual = turn.plan.activity, turn.person.usual_activity
+    is_own = zone == turn.person.usual_zone and (activity == usual or (usual == NONE and is_work_or_study(activity)))
+    is_there = search.attraction[world.slot_of[zone]] > 0 or (is_own and not world.is_shut[activity, zone])
+    return is_there and fits(world, search.window, search.shortest, zone)
 
 
 @helper
@@ -101,32 +123,38 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
     search = _search(world, turn)
     survey_bands(world, plan, search, scratch)
     _name_zones(world, turn)
-    total = minutes = 0.0
+    total, minutes = LEAST_TOTAL, 0.0
     for band in range(BANDS):
         total += plan.band_pull[band]
         minutes += plan.band_pull[band] * BAND_MINUTES[band]
     usual = plan.rule_zones[USUAL_PLACE]
     x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
     x.mean_detour = minutes / total
-    x.home_zone_pull = pull(search, world.slot_of[plan.rule_zones[NEAREST_HOME]]) / total
+    x.home_zone_pull = min(pull(search, world.slot_of[plan.rule_zones[NEAREST_HOME]]) / total, LARGEST_SHARE)
+    is_named = False
     for rule in range(OTHER):
         zone = plan.rule_zones[rule]
         slot = world.slot_of[zone]
         # A zone belongs to the first rule that names it.
-        if zone == NONE or rule_naming(plan, zone) != rule or not is_in_reach(world, search, slot):
+        if zone == NONE or rule_naming(plan, zone) != rule or not _is_open_to(world, turn, search, zone):
             plan.rule_zones[rule] = NONE
             continue
         if rule == USUAL_PLACE or rule == VISITED:
             # People go to work however far it is, but leave a distant school to the school bus.
             offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, slot)
         else:
-            offer[rule] = max(pull(search, slot) / total, LEAST_PULL)
-        band = band_of(search, slot)
-        plan.band_pull[band] -= pull(search, slot)
-        plan.band_zones[band] -= 1
+            offer[rule] = min(max(pull(search, slot) / total, LEAST_PULL), 1)
+        is_named = True
+        if is_scanned(world, search, zone):
+            band = band_of(search, slot)
+            plan.band_pull[band] -= pull(search, slot)
+            plan.band_zones[band] -= 1
     for band in range(BANDS):
         plan.band_pull[band] = max(plan.band_pull[band] / total, LEAST_PULL) if plan.band_zones[band] else 0
         offer[OTHER] += plan.band_pull[band]
+    if offer[OTHER] == 0 and not is_named:
+        # The draw will find nothing, and fall back on the zone that is sure to fit.
+        offer[OTHER] = plan.band_pull[0] = 1
 
 
 @helper
@@ -139,7 +167,8 @@ def describe_band(turn: Turn, offer: np.ndarray) -> None:
 def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
     plan, person, day, x = turn
     if rule_facet == ids.USUAL_RULE:
-        person.usual_zone, plan.any_time = zone, plan.any_time - FOR_USUAL_PLACE
+        person.usual_zone = zone
+        travel_in(world, turn, person.market)
         summarise_usual_place(world, turn)
         return ids.FIXED_SELECTION
     if rule_facet == ids.FIXED_RULE:
@@ -163,7 +192,10 @@ def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bo
     if not is_band:
         zone = turn.plan.rule_zones[choice]
     elif zone == NONE:
-        zone = draw_zone(world, turn.plan, _search(world, turn), scratch, choice)
+        search = _search(world, turn)
+        zone = draw_zone(world, turn.plan, search, scratch, choice)
+        if zone == NONE:
+            _, _, zone = proven_span(world, search.window, turn.plan.activity)
     return _settle(world, turn, facet - is_band, zone)
 
 
@@ -172,10 +204,10 @@ def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
     if zone == NONE:
         return answer_of(NONE, NONE, True)
     search = _search(world, turn)
-    if not is_in_reach(world, search, world.slot_of[zone]):
+    rule = rule_naming(turn.plan, zone)
+    if rule != NONE and not is_band:
+        return answer_of(rule, NONE, True)
+    if not (is_scanned(world, search, zone) and fits(world, search.window, search.shortest, zone)):
         # The rule that came before has already counted this one.
         return answer_of(NONE, NONE, is_band)
-    if is_band:
-        return answer_of(band_of(search, world.slot_of[zone]), zone, True)
-    rule = rule_naming(turn.plan, zone)
-    return answer_of(OTHER if rule == NONE else rule, NONE, True)
+    return answer_of(band_of(search, world.slot_of[zone]), zone, True) if is_band else answer_of(OTHER, NONE, True)

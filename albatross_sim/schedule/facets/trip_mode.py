@@ -3,18 +3,21 @@
 A car or bike can be left at a stop only if the tour comes back to that zone, and it goes on from there.
 """
 
+import math
+
 import numpy as np
 
 from albatross_sim.jit import helper
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
 from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import summarise_tour, walking_access
+from albatross_sim.schedule.summaries import km_class, summarise_tour, walking_access
 from albatross_sim.schedule.timetable import (
     home_after,
     home_before,
     regime_at,
-    retime_by_the_clock,
+    retime,
     set_trips,
     skim,
     trips_fit,
@@ -42,6 +45,17 @@ def has_choice(day: np.ndarray, trip: int) -> bool:
 
 
 @helper
+def _appeal(world: World, turn: Turn, mode: int) -> float:
+    """1 at the mode's usual time, less where levers or congestion slow it, and 0 where it does not run at this hour."""
+    here, there = turn.day[turn.plan.position - 1], turn.day[turn.plan.position]
+    minutes = skim(world, MINUTES, regime_at(world, turn.plan, here.end), mode, here.zone, there.zone)
+    usual = skim(world, MINUTES, world.regimes[-1, here.end].regime, mode, here.zone, there.zone)
+    if minutes > DAY_END:
+        return 0.0
+    return 1.0 if minutes <= usual else math.exp(LEAST_WEIGHT_OF_A_MINUTE * (usual - minutes))
+
+
+@helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, _, day, x = turn
     trip = plan.position
@@ -58,28 +72,30 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     for earlier in range(home_before(day, trip - 1) + 1, trip):
         x.tour_mode_used = max(x.tour_mode_used, day[earlier].mode == there.tour_mode)
     x.km = world.road_km[here.zone, there.zone]
+    x.km_class = km_class(x.km)
     x.origin_access, x.destination_access = (
         walking_access(world, here.zone),
         walking_access(world, there.zone),
     )
-    x.walk_minutes = skim(world, MINUTES, there.regime, WALK, here.zone, there.zone)
+    x.walk_minutes = skim(world, MINUTES, regime_at(world, plan, here.end), WALK, here.zone, there.zone)
+    is_served = False
     for mode in range(len(offer)):
         if is_vehicle(mode):
             offer[mode] = mode == there.mode
         elif mode != TRANSIT or there.tour_mode != PASSENGER:
-            offer[mode] = trips_fit(world, day, trip - 1, last, mode, DAY_START, DAY_END)
-    # The tour was planned before its times were final, and may have moved to an hour with no service.
-    by_transit = skim(world, MINUTES, regime_at(world, plan, here.end), TRANSIT, here.zone, there.zone)
-    if by_transit > DAY_END and offer[PASSENGER] + offer[WALK] > 0:
-        offer[TRANSIT] = 0
+            offer[mode] = trips_fit(world, plan, day, trip - 1, last, mode, DAY_START, DAY_END)
+        is_served |= offer[mode] * _appeal(world, turn, mode) > 0
+    # A mode that fits only by waiting for other hours is the last resort.
+    for mode in range(len(offer) if is_served else 0):
+        offer[mode] *= _appeal(world, turn, mode)
 
 
 @helper
 def apply(world: World, turn: Turn, mode: int) -> int:
     plan, _, day, _ = turn
     if mode != day[plan.position].mode:
-        set_trips(world, day, plan.position - 1, _last_trip_affected(day, plan.position), mode)
-        retime_by_the_clock(world, plan, day)
+        set_trips(day, plan.position - 1, _last_trip_affected(day, plan.position), mode)
+        retime(world, plan, day)
     return ids.NEXT_TRIP
 
 
@@ -89,4 +105,4 @@ def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     mode = diary[here.source + 1 if there.activity == HOME else there.source].mode
     if offer[mode] > 0:
         return answer_of(mode, NONE, True)
-    return answer_of(NONE if there.mode == TRANSIT_OR_WALK else there.mode, NONE, False)
+    return answer_of(NONE if there.mode >= TRANSIT_OR_WALK else there.mode, NONE, False)
