@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
 
 
 @helper

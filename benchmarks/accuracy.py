@@ -11,7 +11,7 @@ import pandas as pd
 from common import ROOT, SPLIT_SEEDS, nantes, print_markdown
 
 import albatross_sim as albatross
-from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.model.simulator import make_simulator
 from albatross_sim.scoring.evaluation import scoring_setup, segments_of
 from albatross_sim.scoring.yardsticks import DRAWS
 

@@ -4,10 +4,10 @@ import pandas as pd
 from common import print_markdown
 
 import albatross_sim as albatross
+from albatross_sim.datasets.town_roads import synthetic_roads
+from albatross_sim.runner.job import Job, plan_job
 from albatross_sim.scenario.feedback import settle, with_skims
-from albatross_sim.scenario.job import Job, plan_job
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.vocabulary import CAR
 
 SEEDS = range(10)
@@ -22,9 +22,9 @@ roads = albatross.attach_zones(synthetic_roads(town.zones), town.zones)
 def traffic(job: Job) -> pd.Series:
     people, rows = job.roster.parts[0](), []
     for seed in SEEDS:
-        days = job.stage.simulator(people, seed, observed_skeleton=False).all_days()
+        days = job.scene.simulator(people, seed, observed_skeleton=False).all_days()
         here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
-        km = job.stage.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR]
+        km = job.scene.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR]
         rows.append({"car trips": len(km), "car km": km.sum()})
     return pd.DataFrame(rows).mean()
 

@@ -8,7 +8,7 @@ import pandas as pd
 from common import DATA, ROOT, print_markdown
 
 import albatross_sim as albatross
-from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.model.simulator import make_simulator
 from albatross_sim.scoring.evaluation import scoring_setup
 from albatross_sim.scoring.yardsticks import DRAWS
 

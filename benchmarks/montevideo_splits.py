@@ -6,7 +6,7 @@ from common import print_markdown
 from montevideo import survey_and_prices
 
 import albatross_sim as albatross
-from albatross_sim.schedule.simulator import make_simulator
+from albatross_sim.model.simulator import make_simulator
 from albatross_sim.scoring.evaluation import scoring_setup
 from albatross_sim.scoring.yardsticks import DRAWS
 

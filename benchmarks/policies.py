@@ -5,7 +5,7 @@ import pandas as pd
 from common import ROOT, nantes, print_markdown
 
 import albatross_sim as albatross
-from albatross_sim.scenario.job import plan_job
+from albatross_sim.runner.job import plan_job
 from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES, TRANSIT, WORK
 
 FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)
@@ -19,13 +19,13 @@ def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
     job, rows = plan_job(model, survey, policy=policy, chunk_size=len(survey.households)), []
     people = job.roster.parts[0]()
     for seed in seeds:
-        days = job.stage.simulator(people, seed, observed_skeleton=False).all_days()
+        days = job.scene.simulator(people, seed, observed_skeleton=False).all_days()
         here, there, trips = (
             days.episodes[days.arrivals - 1],
             days.episodes[days.arrivals],
             weight[days.owner[days.arrivals]],
         )
-        by_car, km = there["mode"] == CAR, job.stage.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])
+        by_car, km = there["mode"] == CAR, job.scene.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])
         in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
         shops = np.isin(there["activity"], [ACTIVITIES.index(name) for name in ("grocery", "shopping")])
         measures = {

@@ -71,7 +71,7 @@ WEEK_FILES = {
     "day.csv": "DayID,IndividualID,HouseholdID,TravDay\n1,71,7,1\n2,71,7,2\n3,72,7,1\n4,72,7,2\n",
     "trip.csv": "TripID,DayID,StartHours,StartMinutes,TotalTime,DestZone,Purpose\n"
     "2,1,17,5,25,001,Home\n1,1,8,0,45,002,Work\n3,4,23,50,20,003,Work\n4,4,2,0,30,001,Home\n",
-    "stage.csv": "TripID,StageMode,Miles\n1,walk,0.3\n1,transit,4\n1,car,6\n2,car,5\n3,bike,2\n4,walk,1\n4,bike,2\n",
+    "scene.csv": "TripID,StageMode,Miles\n1,walk,0.3\n1,transit,4\n1,car,6\n2,car,5\n3,bike,2\n4,walk,1\n4,bike,2\n",
     "mapping.toml": """[zones]
 file = "taz.csv"
 columns = { zone_id = "TAZ", lon = "X_LON", lat = "Y_LAT" }
@@ -100,7 +100,7 @@ occupation = { value = "full_time" }
 
 [trips]
 file = "trip.csv"
-lookups.stages = { file = "stage.csv", on = "TripID" }
+lookups.stages = { file = "scene.csv", on = "TripID" }
 [trips.columns]
 person_id = "DayID"
 depart = { column = ["StartHours", "StartMinutes"], time = "hour_minute" }

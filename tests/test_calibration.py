@@ -7,7 +7,7 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim import InputError, Targets
-from albatross_sim.scenario.calibration_sample import Sample
+from albatross_sim.calibration.sample import Sample
 from albatross_sim.schedule.facets import ids
 from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.vocabulary import BIKE
@@ -94,8 +94,10 @@ def test_what_the_model_or_the_region_lacks_is_named_and_changes_nothing(starter
     classifiers = list(starter.classifiers)
     for facet in (ids.WORK_MODE, ids.OTHER_MODE):
         classifiers[facet] = replace(classifiers[facet], learner=None, classes=np.delete(np.arange(5), BIKE))
-    hours = {name: span for name, span in starter.habits.opening_hours.items() if name != "medical"}
-    model = replace(starter, classifiers=tuple(classifiers), habits=replace(starter.habits, opening_hours=hours))
+    hours = {name: span for name, span in starter.activity_times.opening_hours.items() if name != "medical"}
+    model = replace(
+        starter, classifiers=tuple(classifiers), activity_times=replace(starter.activity_times, opening_hours=hours)
+    )
     targets = Targets({"bike": 10}, {"medical": 0.1}, {"medical": 3})
     calibration = albatross.calibrate(model, town, targets, days=FEW_DAYS)
     assert [cause.split(",")[0] for cause in calibration.results["cause"]] == [
@@ -110,10 +112,10 @@ def test_a_thinned_or_repeated_sample_stands_for_the_weighted_region(starter, to
     without_car = town.persons["household_id"].map(town.households.set_index("household_id")["cars"]) == 0
     region = replace(town, persons=town.persons.assign(weight=np.where(without_car, 40.0, town.persons["age"] > 40)))
     sample = Sample(starter, starter.world(region), starter.skims_in(region), region, days, seed=1)
-    tally, modelled = sample.tally(starter), region.persons["age"] >= starter.typical.youngest_age
+    measure, modelled = sample.measure(starter), region.persons["age"] >= starter.typical.youngest_age
     assert sample.days == pytest.approx(days, rel=0.05)
-    assert tally.persons == pytest.approx(region.persons["weight"][modelled].sum(), rel=0.05)
-    assert tally.value("mode_shares", "car") < 0.1
+    assert measure.persons == pytest.approx(region.persons["weight"][modelled].sum(), rel=0.05)
+    assert measure.value("mode_shares", "car") < 0.1
 
 
 def test_a_survey_gives_its_shares_rates_and_lengths(starter, town, town_survey, town_run, tmp_path):

@@ -9,8 +9,8 @@ from examples import write_tables
 
 import albatross_sim as albatross
 from albatross_sim.region.distance import paired_crow_km
-from albatross_sim.survey.map_doubts import doubt_places
-from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.survey.checks.coordinates import doubt_places
+from albatross_sim.tables.problems import Problems, Table
 
 
 def swap(old, new):

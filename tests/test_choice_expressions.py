@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from albatross_sim import InputError
-from albatross_sim.choice.columns import Columns
-from albatross_sim.choice.expressions import evaluate, parse
-from albatross_sim.survey.files import frame_table
+from albatross_sim.tables.expression_columns import Columns
+from albatross_sim.tables.expressions import evaluate, parse
+from albatross_sim.tables.files import frame_table
 
 nan = np.nan
 FRAME = pd.DataFrame(

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from albatross_sim import InputError, choice
-from albatross_sim.choice.searching import acceptance, neighbours
+from albatross_sim.choice.annealing import acceptance, neighbours
 
 
 def shoppers(rows=2000):

@@ -11,7 +11,7 @@ from faults import CHUNK, assert_same_run, interrupt, names_in
 from pyarrow import fs
 
 import albatross_sim as albatross
-from albatross_sim.scenario import cluster, connecting, origins
+from albatross_sim.runner import cluster, connections, origins
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -125,7 +125,7 @@ def test_a_worker_killed_half_way_changes_nothing_and_none_at_all_is_an_error(
     with pytest.raises(ConnectionError, match="lost all its workers"):
         albatross.simulate(starter, town, tmp_path / "lost", chunk_size=CHUNK, cluster=client, progress=kill_one)
     assert not (tmp_path / "lost").exists()
-    monkeypatch.setattr(connecting, "SECONDS_FOR_A_WORKER", 0.1)
+    monkeypatch.setattr(connections, "SECONDS_FOR_A_WORKER", 0.1)
     with pytest.raises(albatross.InputError, match="has no workers"):
         albatross.simulate(starter, town, tmp_path / "lost", chunk_size=CHUNK, cluster=client)
     albatross.simulate(starter, town, tmp_path / "lost", chunk_size=CHUNK)
@@ -155,13 +155,13 @@ def test_a_local_cluster_listens_on_loopback_only_and_is_closed(starter, town, w
 
 
 def test_an_unreachable_scheduler_is_refused(starter, town, tmp_path, monkeypatch):
-    monkeypatch.setattr(connecting, "SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(connections, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as unused, pytest.raises(albatross.InputError, match="No Dask scheduler answers"):
         unused.bind(("127.0.0.1", 0))
         albatross.simulate(starter, town, tmp_path / "run", cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
 
 
 def test_without_dask_the_extra_is_named(starter, town, tmp_path, monkeypatch):
-    monkeypatch.setattr(connecting, "find_spec", lambda _: None)
+    monkeypatch.setattr(connections, "find_spec", lambda _: None)
     with pytest.raises(albatross.InputError, match="the `cluster` extra"):
         albatross.simulate(starter, town, tmp_path / "run", cluster="local")

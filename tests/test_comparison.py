@@ -13,7 +13,7 @@ from scipy import stats
 import albatross_sim as albatross
 from albatross_sim.cli import console
 from albatross_sim.cli.comparison_display import show_comparison
-from albatross_sim.comparison import INDICATORS, Emissions, compare_runs, comparing, read_comparison, write_comparison
+from albatross_sim.comparison import INDICATORS, Emissions, compare, compare_runs, read_comparison, write_comparison
 from albatross_sim.vocabulary import ACTIVITIES, MODES
 
 
@@ -141,7 +141,7 @@ def test_the_same_days_in_other_chunks_change_exactly_nothing(simulated, town_ru
 
 
 def test_buckets_on_disk_give_the_same_result(comparison, town_run, dearer, monkeypatch, tmp_path):
-    monkeypatch.setattr(comparing, "PERSONS_IN_A_BUCKET", 500)
+    monkeypatch.setattr(compare, "PERSONS_IN_A_BUCKET", 500)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     files = []
     bucketed = compare_runs(

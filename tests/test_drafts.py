@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from albatross_sim import InputError, locks
-from albatross_sim.outputs import new_file, new_folder
+from albatross_sim import InputError
+from albatross_sim.storage import locks
+from albatross_sim.storage.outputs import new_file, new_folder
 
 HOLDER = """
 import sys

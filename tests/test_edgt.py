@@ -1,7 +1,7 @@
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.survey import edgt_layout as layout
+from albatross_sim.survey.importers import edgt_layout as layout
 
 ZONES = "zone_id,lon,lat,district\n001001,-1.5,47.2,001\n002001,-1.5,47.21,002\n002002,-1.5,47.25,002\n"
 HOME = "0010010001"

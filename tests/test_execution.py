@@ -9,7 +9,7 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.execution.settings import ExecutionSettings
-from albatross_sim.scenario.executing import MOST_PERSONS
+from albatross_sim.runner.executed_runs import MOST_PERSONS
 
 HALVED = {"kind": "parking_spaces", "districts": "centre", "factor": 0.5}
 
@@ -34,7 +34,7 @@ def test_the_centre_is_nearly_full_and_halving_it_hurts(town, usual, halved):
     for words in ("Late arrivals at fixed activities", "Activities dropped", "Drivers who gave up for lack of parking"):
         assert after[words] > before[words]
     assert halved.about["levers"] == ["Parking spaces times 0.5, in districts centre"]
-    assert albatross.read_run(halved.folder).stage().policy.to_list() == halved.about["policy"]
+    assert albatross.read_run(halved.folder).scene().policy.to_list() == halved.about["policy"]
 
 
 def test_the_tables_agree_with_one_another(halved):

@@ -10,7 +10,7 @@ from test_feasibility import ragged_skims, random_levers, random_region, reckles
 
 import albatross_sim as albatross
 from albatross_sim.execution.settings import ExecutionSettings
-from albatross_sim.scenario.simulation import carry_out, plan_job
+from albatross_sim.runner.simulation import carry_out, plan_job
 
 
 def random_case(starter, rng):
@@ -25,7 +25,9 @@ def random_case(starter, rng):
     )
     model = reckless(starter, rng) if rng.random() < 0.75 else starter
     if rng.random() < 0.5:
-        model = model.with_opening_hours(dict.fromkeys(model.habits.opening_hours, (rng.choice([240, 1200]), 1680)))
+        model = model.with_opening_hours(
+            dict.fromkeys(model.activity_times.opening_hours, (rng.choice([240, 1200]), 1680))
+        )
     policy = random_levers(region, rng) if rng.random() < 0.5 else albatross.Policy()
     policy += albatross.make_policy([{"kind": "zone_charge", "amount": 1, "hours": ["07:00", "12:00"]}])
     return model, region, {"policy": policy, "households": 60 if rng.random() < 0.3 else None}

@@ -12,12 +12,12 @@ from albatross_sim.execution.actor import Actor, Shared
 from albatross_sim.execution.day import Day
 from albatross_sim.execution.delays import delay_factors
 from albatross_sim.execution.events import EVENTS, EventLog
-from albatross_sim.execution.living import live
+from albatross_sim.execution.person_process import live
 from albatross_sim.execution.realised import DetourTariff
 from albatross_sim.execution.resources import CarParks, Pool, space_taken
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
-from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
@@ -36,7 +36,7 @@ def travel_times():
     matrices = np.array([APART * pace * slowness for slowness in (1, 2) for pace in PACES])
     regimes = (np.arange(1681) >= SLOW_FROM) & (np.arange(1681) < 1440)
     world = SimpleNamespace(
-        slot_of=np.arange(10),
+        column_of=np.arange(10),
         matrices=matrices,
         layers=np.arange(10).reshape(2, 5, 1),
         regimes={"regime": regimes[None] * 1},

@@ -14,7 +14,7 @@ import pytest
 from openmatrix import validator
 
 import albatross_sim as albatross
-from albatross_sim.omx import open_omx, write_omx
+from albatross_sim.storage.omx import open_omx, write_omx
 from albatross_sim.vocabulary import MODES, PERIODS
 
 EXPORTS = [(albatross.export_omx, "trips.omx"), (albatross.export_matsim, "plans.xml.gz")]

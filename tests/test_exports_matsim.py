@@ -15,8 +15,8 @@ from albatross_sim.export.places import Scatter, place_keys
 from albatross_sim.export.projection import utm_zone
 from albatross_sim.hashing import text_keys
 from albatross_sim.region.distance import paired_crow_km, zone_radius_km
-from albatross_sim.scenario.job import plan_job
-from albatross_sim.scenario.simulation import carry_out
+from albatross_sim.runner.job import plan_job
+from albatross_sim.runner.simulation import carry_out
 
 # What population_v6.dtd allows: the children in order, the required attributes, and the optional ones.
 RULES = {

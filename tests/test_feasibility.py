@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
+from albatross_sim.model.classifier import by_offers_alone
 from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.region.travel import build_skims
-from albatross_sim.scenario.job import plan_job
-from albatross_sim.scenario.simulation import carry_out
-from albatross_sim.schedule.classifier import by_offers_alone
+from albatross_sim.runner.job import plan_job
+from albatross_sim.runner.simulation import carry_out
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.survey.data import codes
 from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS, clock, period_of

@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.datasets.town_roads import synthetic_roads
 from albatross_sim.policy.links import networks_by_period
+from albatross_sim.runner.job import job_of, plan_job
+from albatross_sim.runner.simulation import carry_out
 from albatross_sim.scenario.feedback import settle, with_skims
-from albatross_sim.scenario.job import job_of, plan_job
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.scenario.simulation import carry_out
-from albatross_sim.scenario.town_roads import synthetic_roads
 from albatross_sim.vocabulary import CAR
 
 SHIPPED = Path(__file__).parents[1] / "scenarios" / "town"
@@ -24,9 +24,9 @@ def roads_of(town):
 
 def car_km(job):
     people = job.roster.parts[0]()
-    days = job.stage.simulator(people, job.seed, observed_skeleton=False).all_days()
+    days = job.scene.simulator(people, job.seed, observed_skeleton=False).all_days()
     here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
-    return job.stage.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR].sum()
+    return job.scene.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR].sum()
 
 
 def test_the_demo_town_settles_and_a_charge_cuts_traffic_less_once_the_roads_clear(starter):

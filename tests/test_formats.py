@@ -11,10 +11,10 @@ import pytest
 from examples import TABLES, write_tables
 
 import albatross_sim as albatross
-from albatross_sim.survey import grid
-from albatross_sim.survey.cells import Number
-from albatross_sim.survey.files import read_batches, read_table
 from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.tables import grid
+from albatross_sim.tables.cells import Number
+from albatross_sim.tables.files import read_batches, read_table
 
 CLOCK = r"(\d\d):(\d\d)"
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.survey.cells import Id
+from albatross_sim.tables.cells import Id
 
 
 def parsed(cells):

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
-from albatross_sim.survey import files, streaming
-from albatross_sim.survey.missing_codes import ColumnValues
-from albatross_sim.survey.problems import Problems
+from albatross_sim.population import large_regions
+from albatross_sim.survey.checks.missing_codes import ColumnValues
 from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.tables import files
+from albatross_sim.tables.problems import Problems
 
 COUNT = 120
 
@@ -121,7 +122,7 @@ def test_codes_are_found_and_drawn_incomes_pass_however_they_are_batched(seed, c
 
 def test_every_way_in_refuses_a_code_and_takes_the_cure_that_it_names(tables, tmp_path, monkeypatch, cli):
     mapping = mapped(tmp_path, put(tables, "households", "income", [5, 70, 110], -9))
-    monkeypatch.setattr(streaming, "MOST_ROWS_IN_MEMORY", 10)
+    monkeypatch.setattr(large_regions, "MOST_ROWS_IN_MEMORY", 10)
     monkeypatch.setattr(files, "BATCH_ROWS", 50)
     out = ["-o", tmp_path / "out"]
     for command in (["check", tmp_path], ["train", tmp_path, *out], ["simulate", "starter", tmp_path, *out]):
@@ -244,7 +245,7 @@ def test_persons_that_were_cut_short_are_refused(tables, tmp_path, monkeypatch):
     tables.pop("trips")
     written(tmp_path, tables | {"persons": tables["persons"][:80]})
     for rows_in_memory in (1000, 10):
-        monkeypatch.setattr(streaming, "MOST_ROWS_IN_MEMORY", rows_in_memory)
+        monkeypatch.setattr(large_regions, "MOST_ROWS_IN_MEMORY", rows_in_memory)
         with pytest.raises(albatross.InputError, match="no members for 40 of"), albatross.open_region(tmp_path):
             pass
 

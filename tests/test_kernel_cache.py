@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from albatross_sim import Prices
-from albatross_sim.jit import is_cached
+from albatross_sim.compiled.jit import is_cached
 from albatross_sim.progress import silent
 from albatross_sim.scenario.model_cache import trained_once
 from albatross_sim.scenario.settings import ModelSettings

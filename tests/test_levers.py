@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.policy.stage import set_stage
-from albatross_sim.scenario.job import job_of, plan_job
-from albatross_sim.scenario.simulation import carry_out
-from albatross_sim.schedule.bands import draw_zone
+from albatross_sim.policy.scene import set_scene
+from albatross_sim.population.roster import roster_of
+from albatross_sim.runner.job import job_of, plan_job
+from albatross_sim.runner.simulation import carry_out
+from albatross_sim.schedule.day.slots import Window
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import Window
+from albatross_sim.schedule.location.bands import draw_zone
+from albatross_sim.schedule.location.search import zone_search
 from albatross_sim.schedule.state import BLOCK, NONE, PLAN
-from albatross_sim.schedule.zone_search import zone_search
-from albatross_sim.survey.roster import roster_of
 from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, LEISURE
 
 CENTRE = {"districts": "centre"}
@@ -65,8 +65,8 @@ def test_levers_that_change_nothing_give_exactly_the_base(run_with, town_run):
 @pytest.mark.parametrize("factor", [1.5, 50])
 def test_a_more_attractive_zone_draws_from_its_band_and_moves_nobody_between_others(starter, town, factor):
     def draws(*levers):
-        stage = set_stage(starter, roster_of(town), albatross.make_policy(levers), [0])
-        world = stage.world._replace(regimes=stage.world.regimes.view(np.recarray))
+        scene = set_scene(starter, roster_of(town), albatross.make_policy(levers), [0])
+        world = scene.world._replace(regimes=scene.world.regimes.view(np.recarray))
         scratch = np.zeros((4, BLOCK), np.float32)
         window = Window(20, 20, DAY_START, DAY_END, DAY_START, DAY_END, NONE, DAY_END, DAY_START, CAR, 0)
         search, plans = zone_search(world, window, (0, 0), LEISURE, 10, 20), np.zeros(400, PLAN).view(np.recarray)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import albatross_sim as albatross
 from albatross_sim.policy.newcomers import with_newcomers
 from albatross_sim.policy.people import marked
-from albatross_sim.survey.roster import joined, roster_of
+from albatross_sim.population.roster import joined, roster_of
 
 UNRELATED = [{"kind": "zone_charge", "amount": 2}, {"kind": "land_use", "activity": "work", "factor": 2}]
 

@@ -6,7 +6,7 @@ from foreign import FILES, WEEK_FILES, write_files
 
 import albatross_sim as albatross
 from albatross_sim.scenario.inputs import load_survey
-from albatross_sim.survey.mapping.times import minutes_of
+from albatross_sim.survey.importers.mapping.times import minutes_of
 
 
 def imported(folder, *changes, files=FILES):
@@ -62,7 +62,7 @@ def test_the_main_mode_can_go_by_rank(tmp_path):
 
 def test_a_lookup_with_several_rows_needs_a_choice(tmp_path):
     message = refusal(tmp_path, (', largest = "Miles"', ""), files=WEEK_FILES)
-    assert "stage.csv, row 3, column TripID: '1' is also in an earlier row" in message
+    assert "scene.csv, row 3, column TripID: '1' is also in an earlier row" in message
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import albatross_sim as albatross
-from albatross_sim.schedule.model_file import STARTER
-from albatross_sim.schedule.stored_estimators import dump_estimator, load_estimator
+from albatross_sim.model.file import STARTER
+from albatross_sim.model.stored_estimators import dump_estimator, load_estimator
 
 
 class UsersOwnClassifier(DummyClassifier):

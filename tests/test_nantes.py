@@ -5,12 +5,12 @@ import pytest
 from conftest import ROOT
 
 import albatross_sim as albatross
+from albatross_sim.model.classifier import fit_classifier
 from albatross_sim.progress import silent
-from albatross_sim.schedule.classifier import fit_classifier
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.catalogue import FACETS
-from albatross_sim.schedule.replay import Replay
-from albatross_sim.schedule.training import gather_lessons
+from albatross_sim.training.replay import Replay
+from albatross_sim.training.train import gather_lessons
 
 
 @pytest.fixture(scope="module")

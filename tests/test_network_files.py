@@ -5,7 +5,7 @@ import shapely
 from roads import write_gmns
 
 import albatross_sim as albatross
-from albatross_sim.omx import write_omx
+from albatross_sim.storage.omx import write_omx
 
 NET = """<NUMBER OF ZONES> 2
 <FIRST THRU NODE> 3

@@ -32,7 +32,7 @@ def test_hours_fall_on_the_day_that_starts_at_four(starter, tmp_path, opens, clo
     assert policy.levers[0].span == albatross.make_policy(policy.to_list()).levers[0].span == minutes
     (tmp_path / "s.toml").write_text(SCENARIO.format(opens, closes))
     model = starter.with_opening_hours(albatross.read_scenario(tmp_path / "s.toml").opening_hours)
-    assert model.habits.opening_hours["grocery"] == minutes
+    assert model.activity_times.opening_hours["grocery"] == minutes
 
 
 def test_one_time_alone_falls_on_its_own_end_of_the_day():

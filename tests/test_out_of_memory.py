@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.schedule.simulator import Simulator
+from albatross_sim.model.simulator import Simulator
 
 
 def _raising(error):

@@ -1,7 +1,7 @@
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.outputs import new_folder
+from albatross_sim.storage.outputs import new_folder
 
 
 def contents(folder):

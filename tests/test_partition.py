@@ -3,7 +3,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from albatross_sim.partition import Partition
+from albatross_sim.storage.buckets import Partition
 
 
 @pytest.mark.parametrize("buffer_bytes, on_disk", [(0, True), (2500, True), (10**6, False)])

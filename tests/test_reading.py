@@ -5,7 +5,7 @@ import pytest
 from examples import write_tables
 
 import albatross_sim as albatross
-from albatross_sim.survey.cells import clock_minutes
+from albatross_sim.tables.cells import clock_minutes
 
 
 def assert_same_tables(one, other):

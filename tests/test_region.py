@@ -11,7 +11,7 @@ from albatross_sim.region.hours import learn_opening_hours
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.region.travel import build_skims, learn_travel
-from albatross_sim.schedule.training import blind_folds
+from albatross_sim.training.train import blind_folds
 from albatross_sim.vocabulary import CAR, GROCERY, WALK
 
 

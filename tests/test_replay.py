@@ -5,14 +5,15 @@ import pytest
 from examples import survey_of
 
 import albatross_sim as albatross
+from albatross_sim.model.facet_trees import NO_TREES
 from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import build_days
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.catalogue import FACETS
-from albatross_sim.schedule.population import build_population
-from albatross_sim.schedule.replay import Replay, follow_diaries
-from albatross_sim.schedule.training import replay_survey
+from albatross_sim.schedule.members import build_population, follow_diaries
+from albatross_sim.training.replay import Replay
+from albatross_sim.training.train import replay_survey
 
 REAL_DAYS = {
     "split work day": "08:00 08:10 car work 002; 12:00 12:10 car home 001; 13:30 13:40 car work 002; "
@@ -43,7 +44,7 @@ def test_the_scheduler_can_express_a_real_day(starter, name):
     population = build_population(survey, starter.typical, np.array([True]), seed=0)
     observed, chunk = follow_diaries(population, survey), population.chunk(world, range(1))
     replay = Replay(starter.classifiers, starter.typical, seed=0)
-    build_days(world, chunk, partial(replay.answer, diaries=observed, weights=np.ones(1)))
+    build_days(world, chunk, partial(replay.answer, diaries=observed, weights=np.ones(1)), NO_TREES)
     rebuilt = finished_days(chunk).episodes
     for attribute in ("activity", "zone", "mode", "party"):
         assert rebuilt[attribute].tolist() == observed.episodes[attribute].tolist()

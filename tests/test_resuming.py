@@ -13,11 +13,11 @@ from sklearn.tree import ExtraTreeClassifier
 
 import albatross_sim as albatross
 from albatross_sim import parallel
+from albatross_sim.runner import origins
+from albatross_sim.runner.chunks import ChunkTask
+from albatross_sim.runner.job import plan_job
 from albatross_sim.runs.run import MODEL_FILE
-from albatross_sim.scenario import origins
-from albatross_sim.scenario.chunks import Chunk
-from albatross_sim.scenario.job import plan_job
-from albatross_sim.stores import Store
+from albatross_sim.storage.stores import Store
 
 DEARER = [{"kind": "travel_cost", "mode": "car", "factor": 2}]
 
@@ -25,14 +25,14 @@ DEARER = [{"kind": "travel_cost", "mode": "car", "factor": 2}]
 SIGNALLED = """
 import os, sys, threading
 from albatross_sim.cli.app import main
-from albatross_sim.scenario.chunks import Chunk
-number, work = int(sys.argv.pop(1)), Chunk.__call__
+from albatross_sim.scenario.chunks import ChunkTask
+number, work = int(sys.argv.pop(1)), ChunkTask.__call__
 def call(chunk, backdrop):
     if chunk.number == 3:
         os.kill(os.getpid(), number)
         threading.Event().wait()
     return work(chunk, backdrop)
-Chunk.__call__ = call
+ChunkTask.__call__ = call
 main()
 """
 
@@ -52,8 +52,8 @@ def command(town, tmp_path_factory):
 @pytest.fixture
 def simulated(monkeypatch):
     """The numbers of the chunks that are simulated, and not reused."""
-    numbers, work = [], Chunk._simulate
-    monkeypatch.setattr(Chunk, "_simulate", lambda chunk, *rest: numbers.append(chunk.number) or work(chunk, *rest))
+    numbers, work = [], ChunkTask._simulate
+    monkeypatch.setattr(ChunkTask, "_simulate", lambda chunk, *rest: numbers.append(chunk.number) or work(chunk, *rest))
     return numbers
 
 
@@ -204,10 +204,12 @@ def test_a_scenario_resumes_its_runs_and_replications(town, tmp_path, simulated,
         '[region]\nfolder = "town"\n[model]\nfile = "starter"\n[simulation]\nreplications = 2\n'
         '[[lever]]\nkind = "travel_cost"\nmode = "car"\nfactor = 2\n'
     )
-    scenario, work = albatross.read_scenario(tmp_path / "dearer.toml", tmp_path), Chunk._simulate
+    scenario, work = albatross.read_scenario(tmp_path / "dearer.toml", tmp_path), ChunkTask._simulate
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(
-            Chunk, "_simulate", lambda *all: work(*all) if len(simulated) < 3 else signal.default_int_handler(2, None)
+            ChunkTask,
+            "_simulate",
+            lambda *all: work(*all) if len(simulated) < 3 else signal.default_int_handler(2, None),
         )
         albatross.run_scenario(scenario, tmp_path / "out")
     # A slip in the next command costs nothing.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.scenario.job import plan_job
+from albatross_sim.runner.job import plan_job
 
 YEN = {"car_per_km": 15, "transit_fare": 200, "transit_per_km": 10}
 
@@ -83,7 +83,7 @@ def test_an_unweighted_sample_needs_the_zones_population(starter, town, town_run
 def test_a_model_of_such_a_sample_serves_its_own_zones_only(town, town_survey):
     sample = unweighted(town_survey)
     model = albatross.train(sample)
-    assert plan_job(model, sample).stage.attraction.population == pytest.approx(len(sample.persons))
+    assert plan_job(model, sample).scene.attraction.population == pytest.approx(len(sample.persons))
     with pytest.raises(albatross.InputError, match="neither expansion weights nor"):
         plan_job(model, town)
 

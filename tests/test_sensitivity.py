@@ -12,7 +12,7 @@ import albatross_sim as albatross
 from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES
-from albatross_sim.schedule.replay import Replay
+from albatross_sim.training.replay import Replay
 from albatross_sim.vocabulary import CAR, MODES, PASSENGER, TRANSIT
 
 

@@ -7,9 +7,9 @@ from test_skims import write_omx
 
 import albatross_sim as albatross
 from albatross_sim.region.distance import crow_km
+from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims
-from albatross_sim.survey.skim_files import read_skims
 from albatross_sim.vocabulary import CAR, MODES, TOP_KM_PER_HOUR, TRANSIT, WALK
 
 ZONES = albatross.synthetic_town(households=1, zones=14).zones.assign(zone_id=[str(n) for n in range(1, 15)])

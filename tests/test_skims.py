@@ -10,8 +10,8 @@ from conftest import DATA
 from examples import write_tables
 
 import albatross_sim as albatross
+from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
-from albatross_sim.survey.skim_files import read_skims
 from albatross_sim.vocabulary import CAR, PASSENGER, PERIODS, TRANSIT, WALK
 
 MINUTES = np.array([[2.0, 10, 20], [11, 3, 15], [21, 16, 4]])

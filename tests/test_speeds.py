@@ -11,8 +11,8 @@ import albatross_sim as albatross
 from albatross_sim.region.distance import crow_km
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims, learn_travel
-from albatross_sim.schedule.training import untrained_model
 from albatross_sim.scoring import feasibility
+from albatross_sim.training.train import untrained_model
 from albatross_sim.vocabulary import CAR, MODES, TOP_KM_PER_HOUR, WALK
 
 ZONES = albatross.synthetic_town(10, 30).zones

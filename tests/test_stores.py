@@ -3,7 +3,7 @@ from faults import CHUNK, assert_same_run, interrupt, names_in
 from pyarrow import fs
 
 import albatross_sim as albatross
-from albatross_sim import stores
+from albatross_sim.storage import stores
 
 
 @pytest.fixture(scope="module")

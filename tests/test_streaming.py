@@ -10,15 +10,17 @@ import pyarrow.parquet as pq
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.population import large_regions, ranges
+from albatross_sim.population.roster import roster_of
+from albatross_sim.population.stored import StoredRegion
 from albatross_sim.runs import differences, od, sums
-from albatross_sim.survey import files, folders, ranges, streaming
-from albatross_sim.survey.roster import roster_of
-from albatross_sim.survey.stored import StoredRegion
+from albatross_sim.survey import folders
+from albatross_sim.tables import files
 
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(streaming, "MOST_ROWS_IN_MEMORY", 10)
+    monkeypatch.setattr(large_regions, "MOST_ROWS_IN_MEMORY", 10)
     monkeypatch.setattr(files, "BATCH_ROWS", 500)
     monkeypatch.setattr(ranges, "RANGE_HOUSEHOLDS", 250)
 

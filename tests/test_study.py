@@ -7,15 +7,15 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.learners.registry import LEARNERS
+from albatross_sim.model.classifier import Cases, fit_classifier
+from albatross_sim.model.simulator import make_simulator
 from albatross_sim.progress import silent
-from albatross_sim.schedule.best import choose_learner
-from albatross_sim.schedule.classifier import Cases, fit_classifier
 from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.facets.catalogue import Facet
-from albatross_sim.schedule.recipes import learner_by_facet
-from albatross_sim.schedule.simulator import make_simulator
-from albatross_sim.schedule.training import fit_model, gather_lessons
 from albatross_sim.scoring.bootstrap import intervals, resampled_weights
+from albatross_sim.training.best import choose_learner
+from albatross_sim.training.recipes import learner_by_facet
+from albatross_sim.training.train import fit_model, gather_lessons
 
 
 @pytest.fixture(scope="module")

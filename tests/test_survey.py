@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
+from albatross_sim.survey.checks.unusable_days import adjusted_weights
 from albatross_sim.survey.diaries import survey_diaries
-from albatross_sim.survey.screening import adjusted_weights
 
 COMMUTE = "08:00 08:20 car work 002; 17:00 17:20 car home 001"
 

@@ -7,8 +7,8 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.hashing import uniform
+from albatross_sim.model.simulator import make_simulator
 from albatross_sim.schedule.draws import draw_alternative, draw_alternatives, stream
-from albatross_sim.schedule.simulator import make_simulator
 from albatross_sim.schedule.state import NONE
 
 

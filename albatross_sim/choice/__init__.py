@@ -8,9 +8,9 @@ _PUBLIC = {
     "choice_table": "read_data",
     "model": "ChoiceModel cross_validate fit",
     "hybrid_core": "HybridLogit",
-    "searching": "SearchResult search",
+    "annealing": "SearchResult search",
     "misfit": "Grouping",
-    "fit_testing": "LackOfFit lack_of_fit",
+    "lack_of_fit_test": "LackOfFit lack_of_fit",
     "fractional": "FractionalPolynomialLogit",
     "comparison": "compare_classifiers",
 }

@@ -9,7 +9,7 @@ from albatross_sim.errors import InputError
 
 
 @dataclass(frozen=True)
-class Cases:
+class Observations:
     terms: np.ndarray  # [rows, alternatives, terms], zero where unavailable
     inputs: np.ndarray  # [rows, inputs of the network]
     available: np.ndarray  # [rows, alternatives]
@@ -44,7 +44,7 @@ def make_cases(
     weights: Any = None,
     respondents: Any = None,
     offsets: Any = None,
-) -> Cases:
+) -> Observations:
     """Check arrays and fill in those left out. What an unavailable alternative holds is ignored."""
     terms = np.asarray(terms, float)
     _require(terms.ndim == 3 and len(terms), "`terms` must be an array of [rows, alternatives, terms], with rows.")
@@ -68,7 +68,7 @@ def make_cases(
     _require(possible.all(), f"Row {possible.argmin()} chose an alternative that is not available. Leave it out.")
     respondents = np.arange(rows) if respondents is None else np.unique(respondents, return_inverse=True)[1]
     _require(respondents.shape == (rows,), f"`groups` must have one label for each of the {rows} rows.")
-    return Cases(terms, inputs, available, offsets, chosen, weights / weights.mean(), respondents)
+    return Observations(terms, inputs, available, offsets, chosen, weights / weights.mean(), respondents)
 
 
 def respondent_folds(respondents: np.ndarray, folds: int, seed: int) -> np.ndarray:

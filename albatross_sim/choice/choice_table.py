@@ -7,14 +7,14 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from albatross_sim.choice.columns import Columns
-from albatross_sim.choice.expressions import quantities_in
 from albatross_sim.choice.false_values import refuse_false_values
 from albatross_sim.choice.long_tables import ABSENT, alternative_rows, choices_made, with_layout
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
-from albatross_sim.survey.files import frame_table, plain_name, read_table
-from albatross_sim.survey.problems import Table
+from albatross_sim.tables.expression_columns import Columns
+from albatross_sim.tables.expressions import quantities_in
+from albatross_sim.tables.files import frame_table, plain_name, read_table
+from albatross_sim.tables.problems import Table
 
 Data: TypeAlias = pd.DataFrame | Table | Path | str
 # By purpose and column: the values that were found sound.

@@ -10,11 +10,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from albatross_sim.choice.columns import Columns
 from albatross_sim.choice.fractional import FractionalPolynomialLogit
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress, silent
-from albatross_sim.survey.files import frame_table
+from albatross_sim.tables.expression_columns import Columns
+from albatross_sim.tables.files import frame_table
 
 LOGITS: dict[str, dict[str, int]] = {
     "linear": {"max_degree": 0},

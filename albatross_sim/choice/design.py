@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from albatross_sim.choice.cases import Cases, make_cases
+from albatross_sim.choice.cases import Observations, make_cases
 from albatross_sim.choice.choice_table import ChoiceTable
-from albatross_sim.choice.expressions import columns_in
 from albatross_sim.choice.long_tables import LONG_CURE, choices_made
 from albatross_sim.errors import InputError
+from albatross_sim.tables.expressions import columns_in
 
 MOST_LABELS = 200
 FILTER_CURE = "or leave such rows out with `filter`."
@@ -112,7 +112,7 @@ def _inputs(table: ChoiceTable, labels: Labels) -> np.ndarray | None:
     return np.column_stack(inputs)
 
 
-def situations(table: ChoiceTable, labels: Labels) -> Cases:
+def situations(table: ChoiceTable, labels: Labels) -> Observations:
     """The cases to predict, which need no choice."""
     available, columns = _availability(table), table.columns
     if not available.any(axis=1).all():
@@ -121,7 +121,7 @@ def situations(table: ChoiceTable, labels: Labels) -> Cases:
     return make_cases(_terms(table, available), _inputs(table, labels), available=available)
 
 
-def observed_cases(table: ChoiceTable, labels: Labels) -> Cases:
+def observed_cases(table: ChoiceTable, labels: Labels) -> Observations:
     available = _availability(table)
     chosen = _chosen(table, available)
     terms, inputs = _terms(table, available), _inputs(table, labels)

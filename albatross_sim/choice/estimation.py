@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from albatross_sim.choice.cases import Cases
+from albatross_sim.choice.cases import Observations
 from albatross_sim.choice.identification import checked_logit
 from albatross_sim.choice.logit import LogitLikelihood, log_probabilities
 from albatross_sim.choice.nested import NestedLikelihood, nested_log_probabilities
@@ -31,21 +31,21 @@ class Estimate:
     network: Weights | None = None
     epochs: int = 0
 
-    def _given_network(self, cases: Cases) -> Cases:
+    def _given_network(self, cases: Observations) -> Observations:
         if self.network is None:
             return cases
         return replace(cases, offsets=cases.offsets + self.network.network_utilities(cases.inputs))
 
-    def likelihood(self, cases: Cases) -> RowLikelihood:
+    def likelihood(self, cases: Observations) -> RowLikelihood:
         """As a function of `point`, with the network held as it is."""
         return NestedLikelihood(cases, self.nests) if self.nests else LogitLikelihood(self._given_network(cases))
 
-    def log_probabilities(self, cases: Cases) -> np.ndarray:
+    def log_probabilities(self, cases: Observations) -> np.ndarray:
         if self.nests:
             return nested_log_probabilities(cases, self.nests, self.point)
         return log_probabilities(cases.terms @ self.point + self._given_network(cases).offsets, cases.available)
 
-    def scores(self, cases: Cases) -> dict[str, float]:
+    def scores(self, cases: Observations) -> dict[str, float]:
         logs = self.log_probabilities(cases)
         of_chosen = logs[np.arange(len(cases)), cases.chosen]
         return {
@@ -57,7 +57,7 @@ class Estimate:
         }
 
 
-def _nested(specification: Specification, cases: Cases, coefficients: np.ndarray, source: str) -> Estimate:
+def _nested(specification: Specification, cases: Observations, coefficients: np.ndarray, source: str) -> Estimate:
     nests, names = nest_positions(specification), np.array(specification.terms + specification.nest_parameters)
     for name, members in zip(specification.nest_parameters, nests, strict=True):
         inside = cases.available[:, members].sum(axis=1)
@@ -80,7 +80,9 @@ def _nested(specification: Specification, cases: Cases, coefficients: np.ndarray
     return Estimate(optimum.point, nests)
 
 
-def estimate(specification: Specification, cases: Cases, source: str, row_numbers: np.ndarray, seed: int) -> Estimate:
+def estimate(
+    specification: Specification, cases: Observations, source: str, row_numbers: np.ndarray, seed: int
+) -> Estimate:
     lowest, highest = (bound[: len(specification.terms)] for bound in specification.bounds)
     logit = checked_logit(LogitLikelihood(cases), specification.terms, (lowest, highest), source, row_numbers)
     if specification.nests:

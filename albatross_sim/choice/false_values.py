@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from albatross_sim.choice.columns import Columns
-from albatross_sim.choice.expressions import columns_in, comparisons_in, evaluate
+from albatross_sim.tables.expression_columns import Columns
+from albatross_sim.tables.expressions import columns_in, comparisons_in, evaluate
 
 _NINES = [round(10**digits - less, 2) for digits in range(2, 13) for less in (1, 2, 3, 4, 5, 0.1, 0.01)]
 _REPEATS = [int(digit * digits) for digit in "78" for digits in range(2, 13)]

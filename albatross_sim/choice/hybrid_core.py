@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from albatross_sim.choice.cases import Cases, make_cases, respondent_folds
+from albatross_sim.choice.cases import Observations, make_cases, respondent_folds
 from albatross_sim.choice.logit import LogitLikelihood, log_probabilities
 from albatross_sim.choice.network import Training, Weights, epochs
 from albatross_sim.choice.newton import Bounds, maximise
@@ -18,11 +18,11 @@ from albatross_sim.errors import InputError
 STOPPING_FOLDS = 5
 
 
-def _logit_coefficients(cases: Cases, bounds: Bounds) -> np.ndarray:
+def _logit_coefficients(cases: Observations, bounds: Bounds) -> np.ndarray:
     return maximise(LogitLikelihood(cases), np.zeros(cases.terms.shape[2]), bounds).point
 
 
-def _log_likelihood(utilities: np.ndarray, cases: Cases) -> float:
+def _log_likelihood(utilities: np.ndarray, cases: Observations) -> float:
     return float(cases.weights @ log_probabilities(utilities, cases.available)[np.arange(len(cases)), cases.chosen])
 
 
@@ -80,7 +80,7 @@ class HybridLogit(BaseEstimator):
             raise InputError("`hidden_units`, `max_epochs` and `weight_decay` must be 0 or more.")
         return Training(self.hidden_units, self.dropout, self.learning_rate, self.weight_decay, self.random_state)
 
-    def _held_out_curve(self, cases: Cases, bounds: Bounds, training: Training) -> np.ndarray:
+    def _held_out_curve(self, cases: Observations, bounds: Bounds, training: Training) -> np.ndarray:
         """The log-likelihood of held-out respondents under the logit, and then after each epoch."""
         is_held_out = respondent_folds(cases.respondents, STOPPING_FOLDS, self.random_state) == 0
         learning, held_out = cases.take(~is_held_out), cases.take(is_held_out)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from albatross_sim.choice.cases import Cases
+from albatross_sim.choice.cases import Observations
 
 
 def log_probabilities(utilities: np.ndarray, available: np.ndarray) -> np.ndarray:
@@ -18,7 +18,7 @@ def log_probabilities(utilities: np.ndarray, available: np.ndarray) -> np.ndarra
 class LogitLikelihood:
     """Holds each rejected alternative's terms less the chosen one's, with rows last, where NumPy is quickest."""
 
-    def __init__(self, cases: Cases) -> None:
+    def __init__(self, cases: Observations) -> None:
         rows, alternatives, terms = cases.terms.shape
         rejected = np.arange(alternatives - 1)[:, None]
         first = np.arange(rows) * alternatives

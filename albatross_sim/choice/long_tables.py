@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from albatross_sim.choice.columns import Columns
-from albatross_sim.choice.expressions import columns_in
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
-from albatross_sim.survey.cells import FLAGS
+from albatross_sim.tables.cells import FLAGS
+from albatross_sim.tables.expression_columns import Columns
+from albatross_sim.tables.expressions import columns_in
 
 ABSENT = -1
 LONG_CURE = "If the table has a row for each alternative, name its columns with `case` and `alternative`."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from albatross_sim.choice.cases import Cases
+from albatross_sim.choice.cases import Observations
 from albatross_sim.choice.logit import log_probabilities
 
 RELATIVE_STEP = 1e-5
@@ -16,7 +16,7 @@ Nests = Sequence[Sequence[int]]
 class _Levels:
     """The probabilities within nests and of nests. An alternative in no nest is a nest of its own, with mu 1."""
 
-    def __init__(self, cases: Cases, nests: Nests, point: np.ndarray) -> None:
+    def __init__(self, cases: Observations, nests: Nests, point: np.ndarray) -> None:
         _, alternatives, terms = cases.terms.shape
         alone = sorted(set(range(alternatives)).difference(*nests))
         self.members = [*map(list, nests), *([position] for position in alone)]
@@ -37,12 +37,12 @@ class _Levels:
         return self.log_within + self.log_nest[:, self.nest_of]
 
 
-def nested_log_probabilities(cases: Cases, nests: Nests, point: np.ndarray) -> np.ndarray:
+def nested_log_probabilities(cases: Observations, nests: Nests, point: np.ndarray) -> np.ndarray:
     return _Levels(cases, nests, point).log_probabilities()
 
 
 class NestedLikelihood:
-    def __init__(self, cases: Cases, nests: Nests) -> None:
+    def __init__(self, cases: Observations, nests: Nests) -> None:
         self.cases, self.nests, self.rows = cases, nests, np.arange(len(cases))
         centred = cases.terms - cases.terms[self.rows, cases.chosen][:, None]
         spread = np.sqrt((centred**2).mean(axis=(0, 1)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.choice.cases import Cases
+from albatross_sim.choice.cases import Observations
 from albatross_sim.choice.newton import Bounds
 
 MOMENTUM, SQUARES_MOMENTUM, SMALLEST_SPREAD = 0.9, 0.999, 1e-7
@@ -25,7 +25,7 @@ class Weights(NamedTuple):
         hidden = np.maximum(inputs @ self.hidden_weights + self.hidden_biases, 0)
         return hidden @ self.output_weights + self.output_biases
 
-    def utilities(self, cases: Cases) -> np.ndarray:
+    def utilities(self, cases: Observations) -> np.ndarray:
         return cases.terms @ self.coefficients + self.network_utilities(cases.inputs) + cases.offsets
 
 
@@ -49,7 +49,7 @@ def _spread(values: np.ndarray) -> np.ndarray:
     return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
 
 
-def backpropagate(weights: Weights, batch: Cases, kept: np.ndarray, gradient: Weights) -> None:
+def backpropagate(weights: Weights, batch: Observations, kept: np.ndarray, gradient: Weights) -> None:
     """Fill `gradient` with that of the mean loss. `kept` is the dropout mask, and offsets carry availability."""
     hidden = batch.inputs @ weights.hidden_weights + weights.hidden_biases
     gate = kept * (hidden > 0)
@@ -69,7 +69,7 @@ def backpropagate(weights: Weights, batch: Cases, kept: np.ndarray, gradient: We
     gradient.output_biases[:] = errors.sum(axis=0)
 
 
-def epochs(cases: Cases, coefficients: np.ndarray, bounds: Bounds, training: Training) -> Iterator[Weights]:
+def epochs(cases: Observations, coefficients: np.ndarray, bounds: Bounds, training: Training) -> Iterator[Weights]:
     """Starting from a logit's coefficients, the mean weights over each epoch in turn, in the data's own units."""
     random, units = np.random.default_rng(training.seed), training.hidden_units
     (rows, alternatives, _), inputs = cases.terms.shape, cases.inputs.shape[1]
@@ -78,7 +78,7 @@ def epochs(cases: Cases, coefficients: np.ndarray, bounds: Bounds, training: Tra
     term_scale = np.sqrt((centred**2).mean(axis=(0, 1)))
     term_scale[term_scale < 1e-12] = 1
     input_mean, input_scale = cases.inputs.mean(axis=0), _spread(cases.inputs)
-    standard = Cases(
+    standard = Observations(
         (centred / term_scale).astype(np.float32),
         ((cases.inputs - input_mean) / input_scale).astype(np.float32),
         cases.available,

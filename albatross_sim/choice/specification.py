@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from albatross_sim.choice.expressions import columns_in, parse
 from albatross_sim.choice.newton import Bounds
 from albatross_sim.errors import InputError, suggestion
-from albatross_sim.outputs import new_file
-from albatross_sim.settings import Section, read_settings
-from albatross_sim.survey.files import plain_name
+from albatross_sim.storage.outputs import new_file
+from albatross_sim.tables.expressions import columns_in, parse
+from albatross_sim.tables.files import plain_name
+from albatross_sim.tables.toml import Section, read_settings
 
 SEARCH_MARK = "# Written by `albatross choice search`."
 

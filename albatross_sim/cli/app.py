@@ -8,27 +8,17 @@ from typing import Annotated
 import typer
 
 import albatross_sim as api
-from albatross_sim.cli import (
-    assigning,
-    calibrating,
-    checking,
-    executing,
-    exporting,
-    importing,
-    scenarios,
-    simulating,
-    understanding,
-)
+from albatross_sim.cli import assign, calibrate, check, execute, explain, export, imports, scenarios, simulate
 from albatross_sim.cli.arguments import AsJson, OutputFolder, Seed, SurveyFolder, TestShare
 from albatross_sim.cli.choice import app as choice_app
 from albatross_sim.cli.console import err, print_json, say, showing_progress
 from albatross_sim.cli.faults import faults_explained
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import new_folder, require_outside
+from albatross_sim.storage.outputs import new_folder, require_outside
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(importing.app, name="import")
-app.add_typer(exporting.app, name="export")
+app.add_typer(imports.app, name="import")
+app.add_typer(export.app, name="export")
 app.add_typer(choice_app, name="choice")
 
 
@@ -48,7 +38,7 @@ def albatross(
 app.command()(scenarios.demo)
 
 
-app.command()(checking.check)
+app.command()(check.check)
 
 
 @app.command()
@@ -81,7 +71,7 @@ def train(
     """Learn a model from a survey."""
     from albatross_sim.cli.display import show_training
     from albatross_sim.cli.summary_display import show_summary
-    from albatross_sim.schedule.model_file import require_model_path
+    from albatross_sim.model.file import require_model_path
 
     require_model_path(output)
     if any("=" not in pair for pair in facet or []):
@@ -96,7 +86,7 @@ def train(
     say(f"Wrote {output}.")
 
 
-app.command()(simulating.simulate)
+app.command()(simulate.simulate)
 
 
 @app.command()
@@ -127,11 +117,11 @@ def evaluate(
 
 app.command()(scenarios.run)
 app.command()(scenarios.compare)
-app.command()(calibrating.calibrate)
-app.command()(assigning.assign)
-app.command()(executing.execute)
-app.command()(understanding.explain)
-app.command()(understanding.study)
+app.command()(calibrate.calibrate)
+app.command()(assign.assign)
+app.command()(execute.execute)
+app.command()(explain.explain)
+app.command()(explain.study)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from albatross_sim.choice.fit_testing import LackOfFit
+from albatross_sim.choice.lack_of_fit_test import LackOfFit
 from albatross_sim.choice.model import ChoiceModel
 from albatross_sim.cli.console import out, say
 from albatross_sim.cli.display import number, print_table

@@ -5,8 +5,8 @@ import textwrap
 import pandas as pd
 
 from albatross_sim.cli.console import out, say
+from albatross_sim.model.trace import Trace
 from albatross_sim.schedule.conditions import PROFILE
-from albatross_sim.schedule.trace import Trace
 from albatross_sim.vocabulary import clock
 
 LABEL_WIDTH = 18

@@ -10,9 +10,9 @@ import pyarrow as pa
 from albatross_sim.comparison.digest import Columns, Digest, digest
 from albatross_sim.comparison.groups import IncomeTally
 from albatross_sim.comparison.indicators import Emissions
-from albatross_sim.partition import Partition
 from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
+from albatross_sim.storage.buckets import Partition
 
 
 def _columns(table: pa.Table) -> Columns:

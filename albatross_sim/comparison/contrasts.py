@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from albatross_sim.checksums import file_checksum
+from albatross_sim.model.file import INDEX
+from albatross_sim.region.skim_files.files import STORED_FILE
 from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import INPUTS, MODEL_FILE, USUAL_SKIMS, Run, release_that_planned
-from albatross_sim.schedule.model_file import INDEX
+from albatross_sim.storage.checksums import file_checksum
 from albatross_sim.survey.schema import SCHEMA
-from albatross_sim.survey.skim_files import STORED_FILE
 from albatross_sim.vocabulary import clock
 
 # The totals of the zones' other columns mean nothing.
@@ -76,7 +76,7 @@ def _what_was_learned(run: Run) -> dict[str, Any]:
 
 
 def _hours(run: Run) -> dict[str, str]:
-    return {name: " to ".join(map(clock, span)) for name, span in run.model.habits.opening_hours.items()}
+    return {name: " to ".join(map(clock, span)) for name, span in run.model.activity_times.opening_hours.items()}
 
 
 def _models(base: Run, other: Run) -> Iterator[str]:

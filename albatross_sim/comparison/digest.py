@@ -31,7 +31,7 @@ GRAMS_IN_A_TONNE = 1e6
 # A trip leaves home, goes home, or runs between two stops.
 PURPOSES = 3 * len(ACTIVITIES)
 # Every trip takes a minute or more.
-SLOTS = PURPOSES * (DAY_END - DAY_START)
+TRIP_KEYS = PURPOSES * (DAY_END - DAY_START)
 
 # Plain arrays, since a DataFrame costs more than the arithmetic on a chunk.
 Columns = dict[str, np.ndarray]
@@ -46,7 +46,7 @@ class Digest:
     """The people who count, and their trips. Ids are replaced by 64-bit hashes.
 
     `persons` has `household`, `person`, `weight`, what groups go by, and each measure before weighting.
-    `trips` has `household`, `person`, `mode` and `slot`, which says what the trip is: the second from home to a shop.
+    `trips` has `household`, `person`, `mode` and `key`, which says what the trip is: the second from home to a shop.
     """
 
     persons: Columns
@@ -115,7 +115,7 @@ def _trip_measures(trips: Columns, people: int, emissions: Emissions) -> Columns
     }
 
 
-def _slots(trips: Columns) -> np.ndarray:
+def _trip_keys(trips: Columns) -> np.ndarray:
     person, before, after = (trips[name] for name in ("person_id", "origin_activity", "activity"))
     direction = np.select([before == HOME, after == HOME], [0, 1], 2)
     purpose = direction * len(ACTIVITIES) + np.where(after == HOME, before, after)
@@ -175,7 +175,7 @@ def digest(part: RunPart, zones: pd.DataFrame, districts: list[str], emissions: 
     named_trips = {
         "household": columns["household"][traveller],
         "person": columns["person"][traveller],
-        "slot": _slots(trips),
+        "key": _trip_keys(trips),
         "mode": trips["mode"].astype(np.int8),
     }
     return Digest(rows_of(columns, counts), rows_of(named_trips, counts[traveller])), int((~counts).sum())

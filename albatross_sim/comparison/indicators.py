@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from albatross_sim.settings import Section
+from albatross_sim.tables.toml import Section
 from albatross_sim.vocabulary import ACTIVITIES, MODES
 
 

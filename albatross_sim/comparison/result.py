@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import read_json, require_format, write_json
+from albatross_sim.storage.outputs import read_json, require_format, write_json
 
 FORMAT_VERSION = 1
 ABOUT_FILE = "comparison.json"

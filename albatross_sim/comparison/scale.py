@@ -3,9 +3,9 @@
 from collections import Counter
 
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import read_json
 from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run
+from albatross_sim.storage.outputs import read_json
 
 # Reweighting, or adding households, may change the people by this factor beyond what the zones' totals say.
 MOST_UNSTATED_GROWTH = 1.25

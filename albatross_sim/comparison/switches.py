@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from albatross_sim.comparison.digest import SLOTS, Digest
+from albatross_sim.comparison.digest import TRIP_KEYS, Digest
 from albatross_sim.comparison.groups import Groups
 from albatross_sim.comparison.pairing import Pair
 from albatross_sim.vocabulary import MODES
@@ -16,9 +16,9 @@ NO_TRIP = len(MODES)
 
 
 def _trips(days: Digest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each trip's name, which is its traveller's row in the pair and its slot; its mode; and its weight."""
+    """Each trip's name, which is its traveller's row in the pair and its key; its mode; and its weight."""
     person = pd.Index(days.persons["person"]).get_indexer(days.trips["person"])
-    name = rows[person] * SLOTS + days.trips["slot"]
+    name = rows[person] * TRIP_KEYS + days.trips["key"]
     return name, days.trips["mode"], days.persons["weight"][person]
 
 
@@ -36,7 +36,7 @@ def _moves(pair: Pair) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     switched, lost, gained = mode[before] != new_mode[after], weight > 0, new_weight > 0
     before, after = before[switched], after[switched]
     return (
-        np.concatenate([name[before], name[lost], new_name[gained]]) // SLOTS,
+        np.concatenate([name[before], name[lost], new_name[gained]]) // TRIP_KEYS,
         np.concatenate([mode[before], mode[lost], np.full(gained.sum(), NO_TRIP)]),
         np.concatenate([new_mode[after], np.full(lost.sum(), NO_TRIP), new_mode[gained]]),
         np.concatenate([shared[switched], weight[lost], new_weight[gained]]),

@@ -5,7 +5,7 @@ One thing always holds: nobody leaves a stop after its `last_end`, so everybody 
 
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
-from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.schedule.state import NONE
 from albatross_sim.vocabulary import BIKE, CAR, DAY_END, HOME, PASSENGER
 

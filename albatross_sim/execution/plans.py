@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from albatross_sim.hashing import seeded_keys
-from albatross_sim.policy.stage import Stage
+from albatross_sim.policy.scene import Scene
 from albatross_sim.runs.run import RunPart
 from albatross_sim.runs.tables import People
 from albatross_sim.schedule.state import NONE, World
@@ -27,8 +27,8 @@ class PlannedPart:
     bikes: np.ndarray
 
     @classmethod
-    def read(cls, part: RunPart, region: Region, stage: Stage, planned_seed: int) -> "PlannedPart":
-        population = stage.simulator(region, planned_seed, observed_skeleton=False).population
+    def read(cls, part: RunPart, region: Region, scene: Scene, planned_seed: int) -> "PlannedPart":
+        population = scene.simulator(region, planned_seed, observed_skeleton=False).population
         persons, person_ids = population.persons, region.persons["person_id"].iloc[population.rows]
         days = build_diaries(person_ids, persons["home"], part.table("trips", TRIP_COLUMNS), region.zones["zone_id"])
         market, cars, bikes = (persons[name].copy() for name in ("market", "cars", "bikes"))

@@ -7,7 +7,7 @@ import numpy as np
 import simpy
 from simpy.events import NORMAL, EventPriority
 
-from albatross_sim.execution.timing import TravelTimes
+from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.vocabulary import CAR
 
 T = TypeVar("T")
@@ -16,7 +16,7 @@ Steps = Generator[simpy.Event, Any, T]
 # Spaces are counted in whole millionths, so that no rounding builds up as weighted cars come and go.
 UNITS_PER_SPACE = 10**6
 LAST_IN_ITS_MINUTE = EventPriority(NORMAL + 1)
-MIDDAY = 720
+NOON = 720
 
 
 class Deadline(simpy.Event):
@@ -71,7 +71,7 @@ class CarParks:
         if (times, zone) not in self._nearby:
 
             def round_trip(other: int) -> int:
-                return times.minutes(CAR, zone, other, MIDDAY) + times.without_vehicle(other, zone, MIDDAY)[0]
+                return times.minutes(CAR, zone, other, NOON) + times.without_vehicle(other, zone, NOON)[0]
 
             others = sorted((other for other in range(len(self.pools)) if other != zone), key=round_trip)
             last = next((n for n, other in enumerate(others) if self.pools[other] is None), len(others))

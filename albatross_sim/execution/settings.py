@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from albatross_sim.settings import Section
+from albatross_sim.tables.toml import Section
 from albatross_sim.vocabulary import DAY_END, DAY_START
 
 WHOLE_DAY = DAY_END - DAY_START

@@ -8,7 +8,7 @@ import numpy as np
 from albatross_sim.execution.delays import delay_factors
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.settings import ExecutionSettings
-from albatross_sim.policy.stage import Stage
+from albatross_sim.policy.scene import Scene
 from albatross_sim.schedule.state import NONE
 from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY, HOME
 
@@ -65,13 +65,13 @@ class Stop:
     legs: list[Leg] | None = None
 
 
-def planned_stops(part: PlannedPart, keys: np.ndarray, stage: Stage, settings: ExecutionSettings) -> list[Stop]:
+def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: ExecutionSettings) -> list[Stop]:
     """A stop for each episode of the part."""
     days, episodes = part.days, part.days.episodes
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
     at_home, length, depart = activity == HOME, end - start, np.roll(end, 1)
-    opens, closes = part.opening_hours(stage.world)
-    shortest = np.where(at_home, 1, stage.world.activities["shortest"][activity].clip(1, length))
+    opens, closes = part.opening_hours(scene.world)
+    shortest = np.where(at_home, 1, scene.world.activities["shortest"][activity].clip(1, length))
     least = np.maximum(np.ceil(settings.least_share * length).astype(np.int64), shortest)
     least = np.select([at_home, days.is_fixed & (length < LONG_FIXED_MINUTES)], [1, length], least)
     columns = (

@@ -13,14 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from albatross_sim import __version__
-from albatross_sim.checksums import BYTES_AT_A_TIME
 from albatross_sim.errors import InputError
 from albatross_sim.export import matsim_text as text
+from albatross_sim.export.earlier_exports import edited, new_export
 from albatross_sim.export.places import Scatter, place_keys, require_points
 from albatross_sim.export.projection import Projection
-from albatross_sim.export.replacing import edited, new_export
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, RunPart, read_run
+from albatross_sim.storage.checksums import BYTES_AT_A_TIME
 from albatross_sim.survey.data import codes
 
 GZIP_MAGIC = b"\x1f\x8b"

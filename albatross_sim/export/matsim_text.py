@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from albatross_sim.errors import InputError
-from albatross_sim.export.replacing import MARK
-from albatross_sim.schedule.population import ADULT_AGE
+from albatross_sim.export.earlier_exports import MARK
+from albatross_sim.schedule.members import ADULT_AGE
 from albatross_sim.survey.data import codes
 from albatross_sim.vocabulary import DAY_END, MODES, clock
 

@@ -12,12 +12,12 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from albatross_sim import __version__
-from albatross_sim.checksums import checksum
 from albatross_sim.errors import InputError
-from albatross_sim.export.replacing import MARK, edited, new_export
-from albatross_sim.omx import NUMBER_LOOKUP, ZONE_LOOKUP, own_numbers, write_omx
+from albatross_sim.export.earlier_exports import MARK, edited, new_export
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, read_run
+from albatross_sim.storage.checksums import checksum
+from albatross_sim.storage.omx import NUMBER_LOOKUP, ZONE_LOOKUP, own_numbers, write_omx
 from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS, clock
 
 DAILY = "daily"

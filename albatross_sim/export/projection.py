@@ -6,8 +6,8 @@ import numpy as np
 import pyproj
 
 from albatross_sim.errors import InputError
-from albatross_sim.geoparquet import CRS
 from albatross_sim.region.distance import EARTH_RADIUS_KM
+from albatross_sim.storage.geoparquet import CRS
 
 
 def utm_zone(points: np.ndarray) -> str:

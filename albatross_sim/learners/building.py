@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albatross_sim.jit import kernel
+from albatross_sim.compiled.jit import kernel
 from albatross_sim.learners.binning import MISSING, BinnedFeatures
 from albatross_sim.learners.flat_tree import BRANCH, LEAF, NODE, FlatTree
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel
+from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 
 # As a node's `nominal`: a category that no branch takes goes where NaN goes.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel
+from albatross_sim.compiled.jit import helper, kernel
 
 LEAF = -1
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel
+from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.learners.binning import MISSING, BinnedFeatures
 from albatross_sim.learners.flat_tree import LEAF
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from albatross_sim.jit import allocating_kernel, helper
+from albatross_sim.compiled.jit import allocating_kernel, helper
 from albatross_sim.learners.binning import MISSING
 from albatross_sim.learners.chi_square import homogeneity_log_p
 

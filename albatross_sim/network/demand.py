@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError, suggestion
-from albatross_sim.network.attaching import attach_zones
+from albatross_sim.network.formats import require_small_file
 from albatross_sim.network.impossible import require_possible
 from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_few
-from albatross_sim.network.reading import require_small_file
 from albatross_sim.network.tables import parse_columns
 from albatross_sim.network.tntp import TRIPS, files_named, read_tntp_trips
-from albatross_sim.survey.cells import Id, Label, Number
-from albatross_sim.survey.files import find_table, frame_table, is_parquet, read_table
-from albatross_sim.survey.grid import header_key
-from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.network.zone_connectors import attach_zones
 from albatross_sim.survey.schema import Column
+from albatross_sim.tables.cells import Id, Label, Number
+from albatross_sim.tables.files import find_table, frame_table, is_parquet, read_table
+from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS
 
 PERIOD_HOURS = dict(zip(PERIODS, (np.diff([*PERIOD_STARTS, DAY_END]) / 60).tolist(), strict=True))
@@ -107,7 +107,7 @@ def demand_from_frame(frame: pd.DataFrame, network: Network) -> Demand:
 
 
 def _read_omx(path: Path, network: Network, name: str | None) -> pd.DataFrame:
-    from albatross_sim.omx import open_omx
+    from albatross_sim.storage.omx import open_omx
 
     with open_omx(path) as file:
         if name is None and len(file.names) != 1:

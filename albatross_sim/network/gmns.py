@@ -9,8 +9,8 @@ import pandas as pd
 import shapely
 
 from albatross_sim.errors import InputError
-from albatross_sim.network.building import build_network
 from albatross_sim.network.coordinates import in_degrees, placed, straight_km
+from albatross_sim.network.defaults import build_network
 from albatross_sim.network.gmns_dialects import (
     VDF_FIELDS,
     is_capacity_of_all_lanes,
@@ -25,10 +25,10 @@ from albatross_sim.network.model import NETWORK_MODES, Network, first_ids
 from albatross_sim.network.road_types import assumed_for
 from albatross_sim.network.tables import parse_columns
 from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, proven_unit, settle_length_unit, unit_named
-from albatross_sim.survey.cells import Flag, Id, Number, without_missing_marks
-from albatross_sim.survey.files import find_table, read_table
-from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.schema import Column
+from albatross_sim.tables.cells import Flag, Id, Number, without_missing_marks
+from albatross_sim.tables.files import find_table, read_table
+from albatross_sim.tables.problems import Problems, Table
 
 KEY, TEXT, AMOUNT, SIGNED = Column(Id(), required=True), Column(Id()), Column(Number()), Column(Number(-np.inf))
 TABLES = {

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.grid import header_key
-from albatross_sim.survey.problems import Problems, Table
+from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.problems import Problems, Table
 
 # Of the curve of delay. Each may end in the number of a period.
 VDF_FIELDS = ("alpha", "beta", "cap", "fftt", "toll", "plf", "type", "preload", "penalty", "allowed_uses")

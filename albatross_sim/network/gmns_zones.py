@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from albatross_sim.network.attaching import with_centroids
 from albatross_sim.network.model import NETWORK_MODES, Network, unused_prefix
+from albatross_sim.network.zone_connectors import with_centroids
 
 
 def find_zones(node: pd.DataFrame, link: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:

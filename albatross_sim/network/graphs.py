@@ -11,13 +11,13 @@ import pandas as pd
 import shapely
 
 from albatross_sim.errors import InputError
-from albatross_sim.network.building import build_network
 from albatross_sim.network.coordinates import in_degrees, placed, straight_km
+from albatross_sim.network.defaults import build_network
 from albatross_sim.network.impossible import MOST_CURVE, MOST_KM_PER_HOUR, MOST_LANES, limited, require_possible
 from albatross_sim.network.model import MOST_LINKS, NETWORK_MODES, Network, require_few
 from albatross_sim.network.road_types import road_type
 from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, settle_length_unit, unit_named
-from albatross_sim.survey.cells import FLAGS, without_point_zero
+from albatross_sim.tables.cells import FLAGS, without_point_zero
 
 OWN_NUMBERS = ("km", "minutes", "capacity", "alpha", "beta", "toll")
 # OpenStreetMap's keys for each mode, the most particular first.

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from albatross_sim.geoparquet import line_wkb, write_geoparquet
 from albatross_sim.network.model import Network
+from albatross_sim.storage.geoparquet import line_wkb, write_geoparquet
 
 LINKS_FILE = "links.parquet"
 

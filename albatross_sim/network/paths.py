@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from albatross_sim.compiled.jit import allocating_kernel
 from albatross_sim.errors import InputError
-from albatross_sim.jit import allocating_kernel
 from albatross_sim.network.model import Network
 
 # Origins times vertices. Each takes 12 bytes.

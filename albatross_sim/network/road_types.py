@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.grid import plain_name
+from albatross_sim.tables.grid import plain_name
 
 
 class RoadType(NamedTuple):

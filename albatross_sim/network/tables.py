@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from albatross_sim.survey.grid import header_key
-from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.schema import Column, parse_column
+from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.problems import Problems, Table
 
 
 def parse_columns(table: Table, columns: Mapping[str, Column], problems: Problems) -> pd.DataFrame:

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.network.building import build_network
 from albatross_sim.network.coordinates import NO_PLACE, in_degrees, placed, straight_km
+from albatross_sim.network.defaults import build_network
 from albatross_sim.network.impossible import MOST_CURVE, MOST_LANES, require_possible
 from albatross_sim.network.model import MOST_ZONES, Network, require_few
 from albatross_sim.network.tntp_statements import REQUIRED, Statements, read_statements

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from albatross_sim.errors import suggestion
-from albatross_sim.settings import Section
-from albatross_sim.survey.cells import clock_minutes
-from albatross_sim.survey.files import plain_name
+from albatross_sim.tables.cells import clock_minutes
+from albatross_sim.tables.files import plain_name
+from albatross_sim.tables.toml import Section
 from albatross_sim.vocabulary import ACTIVITIES, DAY_START, MODES, PERIODS, clock
 
 

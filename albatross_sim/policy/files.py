@@ -9,8 +9,8 @@ from pydantic import Field
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.policy.levers import KINDS, Lever
-from albatross_sim.settings import Section, read_settings, validated
-from albatross_sim.survey.files import plain_name
+from albatross_sim.tables.files import plain_name
+from albatross_sim.tables.toml import Section, read_settings, validated
 
 # A person's groups are the bits of one integer.
 MOST_LEVERS = 60

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from albatross_sim.policy.fields import Activities, Condition, Hours, Ids, Modes, Periods, Share, WrittenTime
 from albatross_sim.region.hours import within_day
-from albatross_sim.settings import Section
+from albatross_sim.tables.toml import Section
 from albatross_sim.vocabulary import clock
 
 MOST_NAMES_SHOWN = 6

@@ -9,9 +9,9 @@ from albatross_sim.hashing import pick_by_weight, seeded_uniforms
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import NewHouseholds
 from albatross_sim.policy.selection import area_of, group_of, households_of
+from albatross_sim.population.draws import MOST_DRAWN_HOUSEHOLDS, Draw
+from albatross_sim.population.roster import Roster, joined
 from albatross_sim.survey.data import Region, gather_groups
-from albatross_sim.survey.drawing import MOST_DRAWN_HOUSEHOLDS, Draw
-from albatross_sim.survey.roster import Roster, joined
 
 # New households are copies of at most this many.
 MOST_TEMPLATES = 5000

@@ -21,12 +21,12 @@ from albatross_sim.policy.levers import (
     WorkingWeek,
 )
 from albatross_sim.policy.selection import area_of, group_of, households_of
-from albatross_sim.schedule.population import Population
-from albatross_sim.survey.cells import Number
+from albatross_sim.population.roster import Roster
+from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import home_zones
-from albatross_sim.survey.roster import Roster
 from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.tables.cells import Number
 
 R = TypeVar("R", bound=ResidentLever)
 

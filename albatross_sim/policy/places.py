@@ -54,7 +54,8 @@ def _require_cost(policy: Policy, number: int, lever: TravelCost, prices: Prices
 
 def _require_countable_costs(policy: Policy, zones: pd.DataFrame) -> None:
     factors = defaultdict[str, np.ndarray](lambda: np.ones(len(zones)))
-    for number, lever in (*policy.of(TravelCost), *policy.of(ParkingCost)):
+    levers: list[tuple[int, TravelCost | ParkingCost]] = [*policy.of(TravelCost), *policy.of(ParkingCost)]
+    for number, lever in levers:
         for cost in getattr(lever, "mode", ["parking"]):
             factors[cost][area_of(policy, number, zones)] *= lever.factor
             if factors[cost].max() > MOST_COST_FACTOR:

@@ -10,10 +10,10 @@ from albatross_sim.errors import suggestion
 from albatross_sim.policy.fields import Condition
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import GroupLever
-from albatross_sim.survey.cells import Label
 from albatross_sim.survey.data import Region, codes
-from albatross_sim.survey.files import plain_name
 from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.tables.cells import Label
+from albatross_sim.tables.files import plain_name
 
 
 def area_of(policy: Policy, number: int, zones: pd.DataFrame) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from albatross_sim.model.model import Model
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import (
     LandUse,
@@ -17,8 +18,7 @@ from albatross_sim.policy.levers import (
 )
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import HYBRID
-from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
+from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
 from albatross_sim.vocabulary import MODES
 
 
@@ -60,5 +60,5 @@ def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -
         if observed_skeleton and isinstance(lever, Telework | WorkingWeek | NewHouseholds):
             raise policy.refusal(number, "an observed skeleton keeps to the diaries. Use a generated one.")
         for name in needed:
-            if name not in modes and name not in model.habits.opening_hours:
+            if name not in modes and name not in model.activity_times.opening_hours:
                 raise policy.refusal(number, f"the model cannot feel it, because its survey has no {name}. Remove it.")

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from albatross_sim.errors import InputError
-from albatross_sim.geoparquet import CRS, GEOMETRY, point_wkb
+from albatross_sim.storage.geoparquet import CRS, GEOMETRY, point_wkb
 
 ZONE_TYPES = ("Polygon", "MultiPolygon", "Point")
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from albatross_sim.outputs import read_json
 from albatross_sim.report import convergence, run_charts, shifts
 from albatross_sim.report.assumptions import assumptions_of
 from albatross_sim.report.execution import execution_figures, execution_table
@@ -20,6 +19,7 @@ from albatross_sim.report.views import ground_of
 from albatross_sim.report.zone_map import zone_map
 from albatross_sim.runs.overview import FLOWS_FILE, SUMMARY_FILE, ZONES_FILE
 from albatross_sim.runs.run import Run
+from albatross_sim.storage.outputs import read_json
 
 # Every simulation writes a report, and should not wait for the code of the other two.
 if TYPE_CHECKING:

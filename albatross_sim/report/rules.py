@@ -10,10 +10,10 @@ import pandas as pd
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.learners.flat_ensemble import REST_AS_MISSING
 from albatross_sim.learners.flat_tree import FlatTree
+from albatross_sim.model.model import Model
 from albatross_sim.schedule.conditions import CONDITIONS, Condition
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
-from albatross_sim.schedule.model import Model
 from albatross_sim.scoring.facet_scores import classifier_size
 from albatross_sim.vocabulary import MODES
 

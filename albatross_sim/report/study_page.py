@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from albatross_sim.outputs import write_json
 from albatross_sim.report import scatter as frame
 from albatross_sim.report.rendering import render
 from albatross_sim.report.scatter import Scatter, scatter
 from albatross_sim.scoring.study_results import WHOLE_MODELS, Study
+from albatross_sim.storage.outputs import write_json
 
 PAGE = "study.html"
 PATTERN_COLUMNS = {

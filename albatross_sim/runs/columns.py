@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from albatross_sim.geoparquet import GEOMETRY
 from albatross_sim.policy.people import MARKS
+from albatross_sim.storage.geoparquet import GEOMETRY
 from albatross_sim.survey.schema import SCHEMA
 
 # A lever's group may go by any column, but its marks say who is in it.

@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from albatross_sim.checksums import file_checksum
 from albatross_sim.errors import InputError
-from albatross_sim.stores import Store
+from albatross_sim.storage.checksums import file_checksum
+from albatross_sim.storage.stores import Store
 
 INPUTS = "inputs"
 PEOPLE_TABLES = ("households", "persons")

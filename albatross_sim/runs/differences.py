@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
-from albatross_sim.geoparquet import GEOMETRY, write_geoparquet_batches
 from albatross_sim.runs.overview import FLOWS_FILE, ZONES_FILE
+from albatross_sim.storage.geoparquet import GEOMETRY, write_geoparquet_batches
 
 KEYS = {ZONES_FILE: ["zone_id"], FLOWS_FILE: ["origin", "destination"]}
 BATCH_ROWS = 131_072

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from albatross_sim.geoparquet import line_wkb, write_geoparquet_batches
 from albatross_sim.runs.tables import labelled
+from albatross_sim.storage.geoparquet import line_wkb, write_geoparquet_batches
 from albatross_sim.vocabulary import MODES
 
 BATCH_ROWS = 262_144

@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from albatross_sim.checksums import checksum
-from albatross_sim.drafts import JOURNAL
 from albatross_sim.errors import InputError
 from albatross_sim.runs.writing import Files, Tally, checksums_of, part_files
-from albatross_sim.stores import Store
+from albatross_sim.storage.checksums import checksum
+from albatross_sim.storage.drafts import JOURNAL
+from albatross_sim.storage.stores import Store
 
 ORIGINS_FILE = f"{JOURNAL}/origins.json"
 ATTEMPT_FILE = f"{JOURNAL}/attempt"

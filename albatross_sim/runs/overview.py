@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from albatross_sim.geoparquet import write_geoparquet
-from albatross_sim.outputs import write_json
 from albatross_sim.region.shapes import zone_points, zone_wkb
 from albatross_sim.runs.flows import write_flows
 from albatross_sim.runs.totals import (
@@ -21,6 +19,8 @@ from albatross_sim.runs.totals import (
     Totals,
     as_floats,
 )
+from albatross_sim.storage.geoparquet import write_geoparquet
+from albatross_sim.storage.outputs import write_json
 from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES
 
 SUMMARY_FILE = "summary.json"

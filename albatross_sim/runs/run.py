@@ -10,20 +10,20 @@ import pandas as pd
 import pyarrow as pa
 
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import read_json, require_format
+from albatross_sim.model.file import load_model
+from albatross_sim.model.model import Model
 from albatross_sim.policy.files import make_policy
-from albatross_sim.policy.stage import Stage, set_stage
+from albatross_sim.policy.scene import Scene, set_scene
+from albatross_sim.population.roster import Roster
+from albatross_sim.region.skim_files.files import find_skims, read_skims
 from albatross_sim.region.skims import Skims
 from albatross_sim.runs.completeness import INPUTS as INPUTS
 from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
-from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.model_file import load_model
-from albatross_sim.stores import Store
+from albatross_sim.storage.outputs import read_json, require_format
+from albatross_sim.storage.stores import Store
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import read_region
-from albatross_sim.survey.ids import positions
-from albatross_sim.survey.roster import Roster
-from albatross_sim.survey.skim_files import find_skims, read_skims
+from albatross_sim.tables.ids import positions
 
 FORMAT_VERSION = 3
 ABOUT_FILE = "run.json"
@@ -145,9 +145,9 @@ class Run:
             largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
         )
 
-    def stage(self) -> Stage:
+    def scene(self) -> Scene:
         policy = make_policy(self.about["policy"], str(self.folder / ABOUT_FILE))
-        return set_stage(self.model, self.roster, policy, self.about["markets"])
+        return set_scene(self.model, self.roster, policy, self.about["markets"])
 
 
 def release_that_planned(about: dict[str, Any]) -> str:

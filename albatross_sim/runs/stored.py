@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from albatross_sim.model.model import Model
 from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
 from albatross_sim.runs.run import Run
-from albatross_sim.schedule.model import Model
-from albatross_sim.stores import Store
+from albatross_sim.storage.stores import Store
 
 
 class StoredRun(Run):

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from albatross_sim.policy.people import groups_of
 from albatross_sim.region.tariff import Tariff
-from albatross_sim.schedule.population import Population
+from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import (

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.errors import InputError
-from albatross_sim.jit import helper, kernel
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, HOME, MODES
 

@@ -12,23 +12,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from albatross_sim.checksums import checksum
-from albatross_sim.outputs import checksums_in
+from albatross_sim.model.file import save_model
+from albatross_sim.model.model import Model
+from albatross_sim.population.roster import Roster
+from albatross_sim.region.skim_files.files import write_skims
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.columns import needed_columns
 from albatross_sim.runs.completeness import PART_FOLDERS, PEOPLE_TABLES
 from albatross_sim.runs.od import OdTotals, od_cells
 from albatross_sim.runs.overview import write_overview
-from albatross_sim.runs.rereading import TRIP_AMOUNTS, reread
 from albatross_sim.runs.tables import People, Tabulator, text_array, write_table
 from albatross_sim.runs.totals import Totals
-from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.model_file import save_model
+from albatross_sim.runs.written_parts import TRIP_AMOUNTS, reread
+from albatross_sim.storage.checksums import checksum
+from albatross_sim.storage.outputs import checksums_in
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.survey.roster import Roster
-from albatross_sim.survey.skim_files import write_skims
 
 # Contents, by name within the run.
 Files = dict[str, bytes]

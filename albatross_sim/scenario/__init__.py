@@ -1,1 +1,1 @@
-"""Whole jobs: running the chunks of a simulation, scenario files, and the demo."""
+"""Scenario files: whole jobs with their congestion and replications, and the demo."""

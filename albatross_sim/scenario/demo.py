@@ -3,19 +3,21 @@
 from dataclasses import replace
 from pathlib import Path
 
-from albatross_sim.outputs import new_folder
+from albatross_sim.datasets.town import synthetic_town
+from albatross_sim.model.file import load_model, save_model
 from albatross_sim.policy.files import make_policy
 from albatross_sim.progress import Progress, silent
+from albatross_sim.runner.simulation import simulate
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
-from albatross_sim.scenario.comparing import compare
 from albatross_sim.scenario.inputs import Inputs
 from albatross_sim.scenario.pipeline import Outcome, score_into
+from albatross_sim.scenario.replications import compare
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.scenario.simulation import simulate
-from albatross_sim.scenario.town import synthetic_town
-from albatross_sim.schedule.model_file import load_model, save_model
-from albatross_sim.schedule.training import train
-from albatross_sim.survey import Survey, make_survey, split_survey, write_folder
+from albatross_sim.storage.outputs import new_folder
+from albatross_sim.survey.data import Survey
+from albatross_sim.survey.folders import make_survey, write_folder
+from albatross_sim.survey.splits import split_survey
+from albatross_sim.training.train import train
 
 CENTRE_CHARGE = [{"kind": "zone_charge", "districts": ["centre"], "amount": 4, "hours": ["07:00", "19:00"]}]
 

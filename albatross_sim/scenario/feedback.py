@@ -11,13 +11,13 @@ from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.network import LINKS_FILE, Network, assign, car_skims, network_skims, write_links
 from albatross_sim.network.assignment import day_columns
 from albatross_sim.policy.links import networks_by_period
-from albatross_sim.policy.stage import set_stage
+from albatross_sim.policy.scene import set_scene
+from albatross_sim.population.roster import joined
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
-from albatross_sim.scenario.job import Job
+from albatross_sim.runner.job import Job
 from albatross_sim.scenario.settings import NetworkSettings
 from albatross_sim.survey.data import Region
-from albatross_sim.survey.roster import joined
 from albatross_sim.vocabulary import CAR, DAY_END, PASSENGER, PERIODS, period_of
 
 # Of car trips between rounds, and between the minutes that they were planned with and those that they cause.
@@ -51,7 +51,7 @@ def _sample(job: Job, most_households: int) -> tuple[Region, float]:
 
 def _car_trips(job: Job, people: Region, scale: float) -> tuple[np.ndarray, np.ndarray]:
     """Trips by period, origin and destination; and the hours that each period would last at a typical trip's flow."""
-    days, zones = job.stage.simulator(people, job.seed, observed_skeleton=False).all_days(), len(people.zones)
+    days, zones = job.scene.simulator(people, job.seed, observed_skeleton=False).all_days(), len(people.zones)
     drives = np.flatnonzero(days.episodes["mode"] == CAR)
     here, there = days.episodes[drives - 1], days.episodes[drives]
     weight, period = people.persons["weight"].to_numpy()[days.owner[drives]] * scale, period_of(here["end"])
@@ -89,15 +89,15 @@ class _Roads:
 
 
 def with_skims(job: Job, skims: Skims) -> Job:
-    roster, stage = replace(job.roster, skims=skims), job.stage
-    return replace(job, roster=roster, stage=set_stage(stage.model, roster, stage.policy, stage.markets))
+    roster, scene = replace(job.roster, skims=skims), job.scene
+    return replace(job, roster=roster, scene=set_scene(scene.model, roster, scene.policy, scene.markets))
 
 
 def settle(job: Job, network: Network, settings: NetworkSettings, progress: Progress = silent) -> Settled:
     """`network` has the job's zones attached. Every round has the same random numbers, so only congestion differs."""
-    model, rounds = job.stage.model, list[dict[str, Any]]()
-    by_period = networks_by_period(job.stage.policy, network, job.roster.zones)
-    roads = _Roads(by_period, job.stage.tariff.skims, settings, 60 / model.prices.value_of_time)
+    model, rounds = job.scene.model, list[dict[str, Any]]()
+    by_period = networks_by_period(job.scene.policy, network, job.roster.zones)
+    roads = _Roads(by_period, job.scene.tariff.skims, settings, 60 / model.prices.value_of_time)
     (people, scale), slow = _sample(job, settings.households), network_skims(network)
     empty = replace(roads, by_period=[network]).car(0)
     job = replace(job, roster=replace(job.roster, usual_skims=roads.skims([empty] * len(PERIODS), slow)))

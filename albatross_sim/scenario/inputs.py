@@ -6,32 +6,35 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from albatross_sim.datasets.town import synthetic_town
+from albatross_sim.datasets.town_roads import synthetic_roads
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.model.file import load_model
+from albatross_sim.model.model import Model
 from albatross_sim.network import Network, attach_zones, read_network
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.people import take_census
 from albatross_sim.policy.places import parking_spaces, travel_changes
 from albatross_sim.policy.selection import area_of
+from albatross_sim.population.large_regions import open_region
+from albatross_sim.population.roster import roster_of
+from albatross_sim.population.stored import StoredRegion
 from albatross_sim.progress import Progress
+from albatross_sim.runner.cluster import Workers
+from albatross_sim.runner.executed_runs import execute
+from albatross_sim.runner.job import Job, plan_job
+from albatross_sim.runner.simulation import Extras, carry_out
 from albatross_sim.runs.run import Run
-from albatross_sim.scenario.cluster import Workers
-from albatross_sim.scenario.executing import execute
 from albatross_sim.scenario.feedback import settle
-from albatross_sim.scenario.job import Job, plan_job
 from albatross_sim.scenario.model_cache import trained_once
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.scenario.simulation import Extras, carry_out
-from albatross_sim.scenario.town import synthetic_town
-from albatross_sim.scenario.town_roads import synthetic_roads
-from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.model_file import load_model
-from albatross_sim.survey import Region, Survey, import_edgt, read_survey, split_survey
-from albatross_sim.survey.mapping import import_table
-from albatross_sim.survey.roster import roster_of
-from albatross_sim.survey.stored import StoredRegion
-from albatross_sim.survey.streaming import open_region
+from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.folders import read_survey
+from albatross_sim.survey.importers.edgt import import_edgt
+from albatross_sim.survey.importers.mapping import import_table
+from albatross_sim.survey.splits import split_survey
 
 
 @dataclass(frozen=True)

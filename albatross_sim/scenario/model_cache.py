@@ -6,15 +6,15 @@ from importlib.metadata import version
 
 from albatross_sim.caches import cache_root
 from albatross_sim.errors import InputError
+from albatross_sim.model.file import load_model, save_model
+from albatross_sim.model.model import Model
 from albatross_sim.progress import Progress
 from albatross_sim.region.money import Prices
-from albatross_sim.scenario.origins import code_versions
+from albatross_sim.region.skim_files.files import named_matrices
+from albatross_sim.runner.origins import code_versions
 from albatross_sim.scenario.settings import ModelSettings
-from albatross_sim.schedule.model import Model
-from albatross_sim.schedule.model_file import load_model, save_model
-from albatross_sim.schedule.training import train
 from albatross_sim.survey.data import Survey
-from albatross_sim.survey.skim_files import named_matrices
+from albatross_sim.training.train import train
 
 VARIABLE = "ALBATROSS_CACHE"
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from albatross_sim.comparison import Comparison
-from albatross_sim.outputs import require_outside, write_json
+from albatross_sim.model.file import save_model
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_evaluation_report
+from albatross_sim.runner.cluster import Workers
+from albatross_sim.runner.connections import ClusterChoice, workers_for
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
 from albatross_sim.runs.stored import StoredRun
-from albatross_sim.scenario.cluster import Workers
-from albatross_sim.scenario.comparing import compare_into, folders_read
-from albatross_sim.scenario.connecting import ClusterChoice, workers_for
 from albatross_sim.scenario.inputs import Inputs, open_inputs
+from albatross_sim.scenario.replications import compare_into, folders_read
 from albatross_sim.scenario.settings import Scenario
-from albatross_sim.schedule.model_file import save_model
 from albatross_sim.scoring import Evaluation, evaluate
-from albatross_sim.stores import Store, Target, locate, new_output
-from albatross_sim.survey import summarise
+from albatross_sim.storage.outputs import require_outside, write_json
+from albatross_sim.storage.stores import Store, Target, locate, new_output
+from albatross_sim.survey.summary import summarise
 
 RUN, BASE = "run", "base"
 

@@ -14,8 +14,8 @@ from albatross_sim.policy.sensitivity import require_learners_feel, require_stag
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.money import Prices
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES
-from albatross_sim.schedule.recipes import DEFAULT_LEARNER, learner_by_facet
-from albatross_sim.settings import Section, read_toml, validated
+from albatross_sim.tables.toml import Section, read_toml, validated
+from albatross_sim.training.recipes import DEFAULT_LEARNER, learner_by_facet
 
 MOST_BASES = 20
 MOST_REPLICATIONS = 100

@@ -1,6 +1,6 @@
 """Telling the user about the wait on a first run."""
 
-from albatross_sim.jit import is_cached
+from albatross_sim.compiled.jit import is_cached
 from albatross_sim.progress import Progress
 from albatross_sim.schedule.kernels import advance
 

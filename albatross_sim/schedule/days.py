@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albatross_sim.jit import kernel
+from albatross_sim.compiled.jit import kernel
 from albatross_sim.schedule.state import Chunk
 from albatross_sim.survey.diaries import EPISODE, Diaries
 from albatross_sim.vocabulary import HOME

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.hashing import scramble, uniform
-from albatross_sim.jit import helper, pasted
 from albatross_sim.schedule.state import DURATIONS, ENDS, MOST_ALTERNATIVES, NONE, Record, World
 from albatross_sim.vocabulary import DAY_END
 

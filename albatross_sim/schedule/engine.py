@@ -6,7 +6,6 @@ from typing import Protocol
 import numpy as np
 
 from albatross_sim.schedule import kernels
-from albatross_sim.schedule.facet_trees import NO_TREES
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.schedule.state import NONE, Chunk, FacetTrees, World
@@ -38,7 +37,7 @@ class Driver(Protocol):
         """A choice for each household, and the minute or zone within it, or NONE to have that drawn."""
 
 
-def build_days(world: World, chunk: Chunk, driver: Driver, trees: FacetTrees = NO_TREES) -> None:
+def build_days(world: World, chunk: Chunk, driver: Driver, trees: FacetTrees) -> None:
     """Take every household through its decisions. The days are left in `chunk.episodes`.
 
     A facet with a tree in `trees` is answered inside the kernel, just as the driver would answer it.

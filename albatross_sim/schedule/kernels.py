@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from albatross_sim.jit import helper, kernel
-from albatross_sim.references import by_reference
+from albatross_sim.compiled.jit import helper, kernel
+from albatross_sim.compiled.references import by_reference
 from albatross_sim.schedule import steps
 from albatross_sim.schedule.draws import draw_alternative, draw_alternatives
 from albatross_sim.schedule.facets import ids

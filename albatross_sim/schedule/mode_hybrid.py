@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from albatross_sim.compiled.jit import helper, kernel, pasted
 from albatross_sim.hashing import library_seed
-from albatross_sim.jit import helper, kernel, pasted
 from albatross_sim.schedule.conditions import CONDITIONS
 from albatross_sim.vocabulary import BIKE, MODES, WALK
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 
 THRESHOLDS, CHILDREN = 3, 16

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from albatross_sim.jit import helper
-from albatross_sim.survey.screening import MOST_TRIPS
+from albatross_sim.compiled.jit import helper
+from albatross_sim.survey.checks.unusable_days import MOST_TRIPS
 from albatross_sim.vocabulary import ACTIVITIES
 
 # One row of a record array inside a kernel. Numba gives it attributes that no static type describes.
@@ -109,11 +109,11 @@ MINUTE_KINDS = 4
 class World(NamedTuple):
     """What all households share."""
 
-    # Zones in blocks of neighbours. What is by slot, and not by zone, says so.
-    slot_of: np.ndarray
+    # Zones in blocks of neighbours. What is by column, and not by zone, says so.
+    column_of: np.ndarray
     zone_at: np.ndarray
     block_size: int
-    # Each distinct matrix, by origin and slot; and which one holds, by regime, pace and kind.
+    # Each distinct matrix, by origin and column; and which one holds, by regime, pace and kind.
     matrices: np.ndarray
     layers: np.ndarray
     # By market and minute: the regime, with the first minute of its stretch and the first after it.
@@ -128,7 +128,7 @@ class World(NamedTuple):
     # By row, origin, activity and band; and the row or NONE, by regime there, regime back and mode.
     round_trips: np.ndarray
     round_trip_rows: np.ndarray
-    # By activity and slot.
+    # By activity and column.
     attraction: np.ndarray
     attraction_rank: np.ndarray
     # By activity and rank, and by activity and zone.
@@ -141,11 +141,11 @@ class World(NamedTuple):
     # By row, zone and activity; and the row, by regime out, regime back and mode.
     effort_to_reach: np.ndarray
     reach_rows: np.ndarray
-    # By regime and slot, in generalised minutes.
+    # By regime and column, in generalised minutes.
     parking: np.ndarray
     # By zone.
     density: np.ndarray
-    # By slot.
+    # By column.
     zone_keys: np.ndarray
     # By activity.
     activities: np.ndarray

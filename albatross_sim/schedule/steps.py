@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper, inlined
+from albatross_sim.compiled.jit import helper, inlined
+from albatross_sim.schedule.day.pace import travel_in
+from albatross_sim.schedule.day.slots import clear_episode, slot_is_open
+from albatross_sim.schedule.day.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
+from albatross_sim.schedule.day.vehicles import find_busy_spells
 from albatross_sim.schedule.draws import episode_name, stream
 from albatross_sim.schedule.facets import (
     chaining,
@@ -17,8 +21,6 @@ from albatross_sim.schedule.facets import (
     tour_mode,
     trip_mode,
 )
-from albatross_sim.schedule.pace import travel_in
-from albatross_sim.schedule.slots import clear_episode, slot_is_open
 from albatross_sim.schedule.state import (
     ANY_TIME,
     ANY_TIME_WITHOUT_CAR,
@@ -29,8 +31,6 @@ from albatross_sim.schedule.state import (
     World,
     answer_of,
 )
-from albatross_sim.schedule.summaries import day_changed, is_fixed, summarise_others, summarise_usual_place
-from albatross_sim.schedule.vehicles import find_busy_spells
 from albatross_sim.vocabulary import GROCERY, HOME
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from albatross_sim.jit import allocating_kernel, helper
+from albatross_sim.compiled.jit import allocating_kernel, helper
 
 DIMENSIONS = ("activity", "party", "location", "mode")
 WEIGHTS = (2, 1, 1, 1)

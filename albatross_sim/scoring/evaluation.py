@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import read_json
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
-from albatross_sim.schedule.replay import Replay
 from albatross_sim.scoring.facet_scores import facet_scores
 from albatross_sim.scoring.measures import Scorer
 from albatross_sim.scoring.yardsticks import Yardsticks
+from albatross_sim.storage.outputs import read_json
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
+from albatross_sim.training.replay import Replay
 from albatross_sim.vocabulary import DAYS
 
 # By the distance band that each begins with: the sums that show whether people walk or cycle too far.
@@ -137,7 +137,7 @@ def _simulated_again(
     if observed:
         has_diary = part.persons["person_id"].isin(survey.diarists["person_id"])
         part = Survey(part.zones, part.households, part.persons.assign(has_diary=has_diary), survey.trips)
-    days = run.stage().simulator(part, run.about["seed"] + 1, observed).all_days()
+    days = run.scene().simulator(part, run.about["seed"] + 1, observed).all_days()
     days.episodes["zone"] = zone_position[days.episodes["zone"]]
     return days.take(codes(persons["person_id"], part.persons["person_id"]))
 

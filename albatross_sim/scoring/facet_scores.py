@@ -7,10 +7,10 @@ import pandas as pd
 
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
-from albatross_sim.schedule.classifier import Cases, FacetClassifier
+from albatross_sim.model.classifier import Cases, FacetClassifier
+from albatross_sim.model.model import Model
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
-from albatross_sim.schedule.model import Model
 
 COLUMNS = (
     "cases",

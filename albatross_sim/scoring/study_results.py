@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from albatross_sim.schedule.best import BEST
-from albatross_sim.schedule.recipes import DEFAULT_LEARNER
+from albatross_sim.training.best import BEST
+from albatross_sim.training.recipes import DEFAULT_LEARNER
 
 # Whole models, balanced as `train` makes them. The learners stand bare, so that only they are compared.
 WHOLE_MODELS = (DEFAULT_LEARNER, BEST)

@@ -5,17 +5,17 @@ from typing import cast
 
 import pandas as pd
 
+from albatross_sim.survey.checks.coordinates import doubt_places
+from albatross_sim.survey.checks.references import check_located, check_references, diary_keepers
+from albatross_sim.survey.checks.respondents import diary_keepers_of
+from albatross_sim.survey.checks.speeds import refuse_gathered_speeds
+from albatross_sim.survey.checks.unusable_days import refuse_many_set_aside, screen
+from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.ids import positions, sorted_by_ids
-from albatross_sim.survey.map_doubts import doubt_places
 from albatross_sim.survey.party import infer_party
-from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.references import check_located, check_references, diary_keepers
-from albatross_sim.survey.respondents import diary_keepers_of
-from albatross_sim.survey.review import Review, refuse_lost_members
 from albatross_sim.survey.schema import parse_table
-from albatross_sim.survey.screening import refuse_many_set_aside, screen
-from albatross_sim.survey.speeds import refuse_gathered_speeds
+from albatross_sim.tables.ids import positions, sorted_by_ids
+from albatross_sim.tables.problems import Problems, Table
 
 REGION_TABLES = ("zones", "households", "persons")
 SURVEY_TABLES = (*REGION_TABLES, "trips")

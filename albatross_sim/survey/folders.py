@@ -7,19 +7,19 @@ from typing import cast
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.outputs import new_folder, read_json, require_format, write_json
 from albatross_sim.region.shapes import with_checked_shapes
+from albatross_sim.region.skim_files.files import find_skims, read_skims, write_skims
 from albatross_sim.region.skims import Skims
+from albatross_sim.storage.outputs import new_folder, read_json, require_format, write_json
 from albatross_sim.survey.assembly import REGION_TABLES, SURVEY_TABLES, checked_tables, from_checked
 from albatross_sim.survey.assembly import region_from_tables as region_from_tables
 from albatross_sim.survey.assembly import survey_from_tables as survey_from_tables
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.files import find_file, find_table, frame_table, is_parquet, read_table
 from albatross_sim.survey.input_settings import InputSettings, read_input_settings
-from albatross_sim.survey.problems import Problems, Table
 from albatross_sim.survey.schema import SCHEMA, parse_table
-from albatross_sim.survey.skim_files import find_skims, read_skims, write_skims
 from albatross_sim.survey.zone_files import GIS_SUFFIXES, join_shapes, read_raw_zones
+from albatross_sim.tables.files import find_file, find_table, frame_table, is_parquet, read_table
+from albatross_sim.tables.problems import Problems, Table
 
 FORMAT_VERSION = 1
 ABOUT_FILE = "survey.json"

@@ -7,11 +7,11 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from albatross_sim.errors import suggestion
-from albatross_sim.settings import Section, read_settings
-from albatross_sim.survey.files import find_file
-from albatross_sim.survey.problems import Table
 from albatross_sim.survey.schema import SCHEMA
-from albatross_sim.survey.stamps import TimeZone
+from albatross_sim.tables.files import find_file
+from albatross_sim.tables.problems import Table
+from albatross_sim.tables.timestamps import TimeZone
+from albatross_sim.tables.toml import Section, read_settings
 
 
 class Sheets(Section):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.screening import MOST_TRIPS
+from albatross_sim.survey.checks.unusable_days import MOST_TRIPS
 
 SAME_TIME_MINUTES = 5
 

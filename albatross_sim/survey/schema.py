@@ -6,16 +6,16 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from albatross_sim.geoparquet import GEOMETRY
-from albatross_sim.survey.cells import Flag, Id, Kind, Label, Number, Time, without_missing_marks
-from albatross_sim.survey.digits import read_numbers
-from albatross_sim.survey.grid import header_key, plain_name
-from albatross_sim.survey.missing_codes import code_cure
-from albatross_sim.survey.places import check_degrees, with_places
-from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.references import require_few_zones
-from albatross_sim.survey.stamps import with_local_times
-from albatross_sim.survey.times import ENDS, arrival_after_departure, check_time_spelling, time_kind
+from albatross_sim.storage.geoparquet import GEOMETRY
+from albatross_sim.survey.checks.missing_codes import code_cure
+from albatross_sim.survey.checks.references import require_few_zones
+from albatross_sim.survey.checks.trip_times import ENDS, arrival_after_departure, check_time_spelling, time_kind
+from albatross_sim.survey.zone_places import check_degrees, with_places
+from albatross_sim.tables.cells import Flag, Id, Kind, Label, Number, Time, without_missing_marks
+from albatross_sim.tables.grid import header_key, plain_name
+from albatross_sim.tables.numbers import read_numbers
+from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.tables.timestamps import with_local_times
 from albatross_sim.vocabulary import ACTIVITIES, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES
 
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

@@ -11,13 +11,13 @@ import pandas as pd
 import pyarrow.dataset as ds
 
 from albatross_sim.errors import InputError, suggestion
-from albatross_sim.geoparquet import CRS, GEOMETRY
-from albatross_sim.survey.cells import Id
-from albatross_sim.survey.files import frame_table, is_parquet, read_table
-from albatross_sim.survey.grid import header_key
-from albatross_sim.survey.problems import Problems, Table
-from albatross_sim.survey.references import check_known, check_unique, loosely, require_few_zones
+from albatross_sim.storage.geoparquet import CRS, GEOMETRY
+from albatross_sim.survey.checks.references import check_known, check_unique, loosely, require_few_zones
 from albatross_sim.survey.schema import SCHEMA, parse_table, standard_headers
+from albatross_sim.tables.cells import Id
+from albatross_sim.tables.files import frame_table, is_parquet, read_table
+from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.problems import Problems, Table
 
 GDAL_SUFFIXES = (".geojson", ".gpkg", ".shp")
 GIS_SUFFIXES = (*GDAL_SUFFIXES, ".geoparquet")

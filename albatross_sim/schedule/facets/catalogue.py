@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from albatross_sim.schedule.conditions import CHAININGS, CONTEXT, DAY, LINKS, PROFILE, YES_NO
 from albatross_sim.schedule.facets import fixed_timing, location, start_time
-from albatross_sim.schedule.zone_search import BAND_EDGES
+from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.vocabulary import FIXED_ACTIVITIES, MODES, PARTIES, clock
 
 

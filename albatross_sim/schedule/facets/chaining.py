@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import slot_is_open
+from albatross_sim.schedule.day.summaries import is_fixed
+from albatross_sim.schedule.day.timetable import free_minutes_after
 from albatross_sim.schedule.draws import minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import slot_is_open
 from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import is_fixed
-from albatross_sim.schedule.timetable import free_minutes_after
 from albatross_sim.vocabulary import DAY_END, GROCERY, HOME
 
 OWN_TOUR, BEFORE, AFTER, BETWEEN, IN_BREAK = range(5)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import plan_window, proven_span
+from albatross_sim.schedule.day.timetable import clamp
 from albatross_sim.schedule.draws import class_of, class_range, draw_minute, duration_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import plan_window, proven_span
 from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World, answer_of
-from albatross_sim.schedule.timetable import clamp
 
 # The share of its usual weight that a class keeps if it only fits by moving other activities.
 TIGHT_FIT = 0.1

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import slot_is_open, slot_window, span_at
+from albatross_sim.schedule.day.summaries import is_fixed, is_telework, is_work_or_study
+from albatross_sim.schedule.day.timetable import LEEWAY, clamp
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.fixed_timing import start_facet
-from albatross_sim.schedule.slots import slot_is_open, slot_window, span_at
 from albatross_sim.schedule.state import (
     AFTER_BREAK,
     LATER_STARTS,
@@ -18,8 +20,6 @@ from albatross_sim.schedule.state import (
     World,
     answer_of,
 )
-from albatross_sim.schedule.summaries import is_fixed, is_telework, is_work_or_study
-from albatross_sim.schedule.timetable import LEEWAY, clamp
 from albatross_sim.vocabulary import ALONE, DAY_END, GROCERY, HOME, WORK
 
 # Alternative 0 ends the skeleton. The others are the codes of the fixed activities.

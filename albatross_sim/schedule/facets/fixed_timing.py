@@ -5,10 +5,12 @@ The first of the day starts by the clock. Later ones start a gap after the perso
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import arrival_at, insert_stop, plan_window, span_at
+from albatross_sim.schedule.day.summaries import day_changed, is_telework
+from albatross_sim.schedule.day.timetable import clamp
 from albatross_sim.schedule.draws import class_of, class_range, draw_duration, draw_minute, duration_share, minute_share
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import arrival_at, insert_stop, plan_window, span_at
 from albatross_sim.schedule.state import (
     FIRST_STARTS,
     LATER_STARTS,
@@ -20,8 +22,6 @@ from albatross_sim.schedule.state import (
     World,
     answer_of,
 )
-from albatross_sim.schedule.summaries import day_changed, is_telework
-from albatross_sim.schedule.timetable import clamp
 from albatross_sim.vocabulary import DAY_END, WORK
 
 START_EDGES = np.array([240, 360, 420, 450, 480, 510, 540, 600, 660, 720, 810, 900, 960, 1020, 1080, DAY_END])

@@ -6,12 +6,9 @@ each with classifiers of their own.
 
 import numpy as np
 
-from albatross_sim.jit import helper
-from albatross_sim.schedule.bands import draw_zone, rule_naming, survey_bands
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.fixed_timing import start_facet
-from albatross_sim.schedule.pace import travel_in
-from albatross_sim.schedule.slots import (
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.pace import travel_in
+from albatross_sim.schedule.day.slots import (
     Window,
     insert_stop,
     likely_regimes,
@@ -20,10 +17,12 @@ from albatross_sim.schedule.slots import (
     proven_span,
     squeezed,
 )
-from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
-from albatross_sim.schedule.vehicles import hold_vehicle, usable_spell
-from albatross_sim.schedule.zone_search import (
+from albatross_sim.schedule.day.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
+from albatross_sim.schedule.day.vehicles import hold_vehicle, usable_spell
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.fixed_timing import start_facet
+from albatross_sim.schedule.location.bands import draw_zone, rule_naming, survey_bands
+from albatross_sim.schedule.location.search import (
     BAND_EDGES,
     Search,
     band_of,
@@ -33,6 +32,7 @@ from albatross_sim.schedule.zone_search import (
     pull,
     zone_search,
 )
+from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World, answer_of
 from albatross_sim.vocabulary import ESCORT
 
 RULE_NAMES = (
@@ -86,7 +86,7 @@ def _is_open_to(world: World, turn: Turn, search: Search, zone: int) -> bool:
     """A person's own workplace or school is there whatever the zones' table says, unless a lever shuts it."""
     activity, usual = turn.plan.activity, turn.person.usual_activity
     is_own = zone == turn.person.usual_zone and (activity == usual or (usual == NONE and is_work_or_study(activity)))
-    is_there = search.attraction[world.slot_of[zone]] > 0 or (is_own and not world.is_shut[activity, zone])
+    is_there = search.attraction[world.column_of[zone]] > 0 or (is_own and not world.is_shut[activity, zone])
     return is_there and fits(world, search.window, search.shortest, zone)
 
 
@@ -130,24 +130,24 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
     usual = plan.rule_zones[USUAL_PLACE]
     x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
     x.mean_detour = minutes / total
-    x.home_zone_pull = min(pull(search, world.slot_of[plan.rule_zones[NEAREST_HOME]]) / total, LARGEST_SHARE)
+    x.home_zone_pull = min(pull(search, world.column_of[plan.rule_zones[NEAREST_HOME]]) / total, LARGEST_SHARE)
     is_named = False
     for rule in range(OTHER):
         zone = plan.rule_zones[rule]
-        slot = world.slot_of[zone]
+        column = world.column_of[zone]
         # A zone belongs to the first rule that names it.
         if zone == NONE or rule_naming(plan, zone) != rule or not _is_open_to(world, turn, search, zone):
             plan.rule_zones[rule] = NONE
             continue
         if rule == USUAL_PLACE or rule == VISITED:
             # People go to work however far it is, but leave a distant school to the school bus.
-            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, slot)
+            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, column)
         else:
-            offer[rule] = min(max(pull(search, slot) / total, LEAST_PULL), 1)
+            offer[rule] = min(max(pull(search, column) / total, LEAST_PULL), 1)
         is_named = True
         if is_scanned(world, search, zone):
-            band = band_of(search, slot)
-            plan.band_pull[band] -= pull(search, slot)
+            band = band_of(search, column)
+            plan.band_pull[band] -= pull(search, column)
             plan.band_zones[band] -= 1
     for band in range(BANDS):
         plan.band_pull[band] = max(plan.band_pull[band] / total, LEAST_PULL) if plan.band_zones[band] else 0
@@ -210,4 +210,4 @@ def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
     if not (is_scanned(world, search, zone) and fits(world, search.window, search.shortest, zone)):
         # The rule that came before has already counted this one.
         return answer_of(NONE, NONE, is_band)
-    return answer_of(band_of(search, world.slot_of[zone]), zone, True) if is_band else answer_of(OTHER, NONE, True)
+    return answer_of(band_of(search, world.column_of[zone]), zone, True) if is_band else answer_of(OTHER, NONE, True)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.summaries import summarise_tour
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.state import NONE, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import summarise_tour
 from albatross_sim.vocabulary import ALONE, HOME, WITH_HOUSEHOLD, WITH_OTHERS
 
 

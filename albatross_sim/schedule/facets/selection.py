@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.timetable import free_minutes_after
 from albatross_sim.schedule.draws import episode_name, minute_share
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_empty_break, is_usable
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
-from albatross_sim.schedule.timetable import free_minutes_after
 from albatross_sim.vocabulary import HOME, LEISURE, WALK
 
 NO, YES = 0, 1

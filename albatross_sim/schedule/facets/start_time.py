@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import start_range
+from albatross_sim.schedule.day.summaries import summarise_tour, walking_access
+from albatross_sim.schedule.day.timetable import clamp, free_minutes_after
 from albatross_sim.schedule.draws import (
     SLOT_STREAM,
     class_of,
@@ -15,10 +18,7 @@ from albatross_sim.schedule.draws import (
 )
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import is_usable, junction, timeliness
-from albatross_sim.schedule.slots import start_range
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import summarise_tour, walking_access
-from albatross_sim.schedule.timetable import clamp, free_minutes_after
 from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY
 
 PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])

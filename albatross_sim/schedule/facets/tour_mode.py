@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.slots import likely_regimes, narrowed, plan_window, proven_span, squeezed
+from albatross_sim.schedule.day.summaries import day_changed, km_class, summarise_tour, walking_access
+from albatross_sim.schedule.day.timetable import home_after, pace_of, regime_at, set_trips, skim, trips_fit
+from albatross_sim.schedule.day.vehicles import hold_vehicle, is_vehicle, usable_spell
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.slots import likely_regimes, narrowed, plan_window, proven_span, squeezed
 from albatross_sim.schedule.state import EFFORT, MINUTES, NONE, WITHOUT_VEHICLE, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import day_changed, km_class, summarise_tour, walking_access
-from albatross_sim.schedule.timetable import home_after, pace_of, regime_at, set_trips, skim, trips_fit
-from albatross_sim.schedule.vehicles import hold_vehicle, is_vehicle, usable_spell
 from albatross_sim.vocabulary import BIKE, CAR, HOME, PASSENGER, TRANSIT, WALK
 
 # A mode that is out of reach shows as this many minutes, and as twice as many for a tour.
@@ -100,7 +100,7 @@ def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
         for k in range(home + 1, back + 1):
             effort += _skim(world, turn, EFFORT, mode, k)
             effort += (
-                world.parking[regime_at(world, plan, day[k - 1].end), world.slot_of[day[k].zone]]
+                world.parking[regime_at(world, plan, day[k - 1].end), world.column_of[day[k].zone]]
                 if mode == CAR and k < back
                 else 0
             )

@@ -7,22 +7,14 @@ import math
 
 import numpy as np
 
-from albatross_sim.jit import helper
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.summaries import km_class, summarise_tour, walking_access
+from albatross_sim.schedule.day.timetable import home_after, home_before, regime_at, retime, set_trips, skim, trips_fit
+from albatross_sim.schedule.day.vehicles import is_vehicle
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
 from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World, answer_of
-from albatross_sim.schedule.summaries import km_class, summarise_tour, walking_access
-from albatross_sim.schedule.timetable import (
-    home_after,
-    home_before,
-    regime_at,
-    retime,
-    set_trips,
-    skim,
-    trips_fit,
-)
-from albatross_sim.schedule.vehicles import is_vehicle
 from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY, HOME, PASSENGER, TRANSIT, WALK
 
 

@@ -1,0 +1,1 @@
+"""Adjusting a trained model to targets."""

@@ -1,0 +1,178 @@
+"""Adjusting a model's constants until a region's simulated days meet targets."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.calibration.dials import REST, Dial, make_dials, turned
+from albatross_sim.calibration.misses import is_met, likely_cause
+from albatross_sim.calibration.sample import Measurement, Sample, survey_lengths
+from albatross_sim.calibration.steps import Steering, tolerance, value_of
+from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
+from albatross_sim.calibration.targets import Targets, without_weight_below
+from albatross_sim.errors import InputError
+from albatross_sim.model.model import Model, household_fingerprints
+from albatross_sim.model.scales import require_same_scales
+from albatross_sim.population.roster import roster_of
+from albatross_sim.progress import Progress, silent
+from albatross_sim.region.skims import UNREACHABLE
+from albatross_sim.schedule.compiling import announce_compilation
+from albatross_sim.survey.data import Region, Survey
+
+# The noise in a large mode's share is then about a sixth of the tolerance.
+DEFAULT_DAYS = 160_000
+FEWEST_DAYS, MOST_DAYS = 2_000, 5_000_000
+NO_SURVEY_LENGTHS = "The survey's zones are not the region's, so its trip lengths are not targets."
+INFERRED_SOURCE = (
+    "The targets are the figures of the region's own diaries, so it is inferred that they came from them. "
+    "`evaluate` will not count those households as held out."
+)
+
+
+class Phase(NamedTuple):
+    share_of_days: float
+    most_rounds: int = 1
+    # The gap, in tolerances, at which it ends. Its last step then takes out most of that.
+    near_enough: float = 1
+    # Which set of random numbers it uses, and the weight of its days against those that came before.
+    stream: int = 0
+    trust: float = 1
+
+
+# The last phase meets the one before it halfway, so that the result rests on the days of both.
+PHASES = (Phase(1 / 16, 12, near_enough=2), Phase(1 / 4, 4), Phase(1), Phase(1, stream=1, trust=1 / 2))
+CHECK_STREAM = 2
+
+
+@dataclass(frozen=True)
+class Calibration:
+    model: Model
+    # A row for each round and target: round, days, kind, name, target, value. The last round is the check.
+    history: pd.DataFrame
+    # A row a target: kind, name, target, before, reached, tolerance, met, and the cause of a miss.
+    results: pd.DataFrame
+    # How the targets were read.
+    notes: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each missed target."""
+        return [
+            f"{row.kind}.{row.name} was not reached: {in_units(row.kind, row.reached)} "
+            f"against a target of {in_units(row.kind, row.target)}. Likely cause: {row.cause}."
+            for row in self.results[~self.results["met"]].itertuples()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "met": bool(self.results["met"].all()),
+            "results": _records(self.results),
+            "history": _records(self.history),
+            "notes": self.notes,
+            "warnings": self.warnings,
+        }
+
+
+def in_units(kind: str, value: float) -> str:
+    if np.isnan(value):
+        return "none"
+    return {SHARES: f"{value:.1%}", RATES: f"{value:.3f}", LENGTHS: f"{value:.2f} km"}[kind]
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _history(dials: list[Dial], rounds: list[tuple[int, Measurement]]) -> pd.DataFrame:
+    rows = [
+        (number, days, dial.kind, dial.name, dial.target, value_of(dial, measure))
+        for number, (days, measure) in enumerate(rounds, 1)
+        for dial in dials
+        if dial.name != REST
+    ]
+    return pd.DataFrame(rows, columns=["round", "days", "kind", "name", "target", "value"])
+
+
+def _results(dials: list[Dial], first: Measurement, check: Measurement, model: Model, region: Region) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "kind": dial.kind,
+            "name": dial.name,
+            "target": dial.target,
+            "before": value_of(dial, first),
+            "reached": value_of(dial, check),
+            "tolerance": tolerance(dial, check),
+            "met": is_met(dial, check),
+            "cause": "" if is_met(dial, check) else likely_cause(dial, dials, check, model, region),
+        }
+        for dial in dials
+        if dial.name != REST
+    )
+
+
+def _with_record(calibrated: Model, original: Model, record: dict[str, Any]) -> Model:
+    pairs = zip(calibrated.classifiers, original.classifiers, strict=True)
+    facets = [new.facet.name for new, old in pairs if not np.allclose(new.constants, old.constants)]
+    records = [*original.about.get("calibrations", []), record | {"facets": facets}]
+    return replace(calibrated, about=original.about | {"calibrations": records})
+
+
+def _having_seen(model: Model, survey: Survey) -> Model:
+    households = survey.households[survey.households["household_id"].isin(survey.diarists["household_id"])]
+    return replace(model, fingerprints=np.union1d(model.fingerprints, household_fingerprints(households)))
+
+
+def calibrate(
+    model: Model,
+    region: Region,
+    targets: Targets,
+    *,
+    seed: int = 0,
+    days: int = DEFAULT_DAYS,
+    progress: Progress = silent,
+) -> Calibration:
+    """A copy of the model whose constants bring the region's weighted days to the targets, or as near as they can.
+
+    `days` is the size of the last rounds, and of the check that follows them on fresh random numbers.
+    """
+    if not FEWEST_DAYS <= days <= MOST_DAYS:
+        raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")
+    require_same_scales(model, roster_of(region))
+    landscape = model.landscape(region)
+    world, skims = landscape.world(model.attraction_in(region)), landscape.tariff.skims
+    targets.require_within(max(float(km[km < UNREACHABLE].max()) for km in skims.km.values()))
+    observed, notes = {}, list(targets.notes)
+    if survey := targets.survey:
+        # The diaries and the simulated days must be of the same ages.
+        age = max(model.typical.youngest_age, survey.diarists["age"].min())
+        targets, region = targets.for_ages_from(age), without_weight_below(region, age)
+        observed = survey_lengths(without_weight_below(survey, age), skims, region)
+        model, notes = _having_seen(model, survey), notes + ([] if observed else [NO_SURVEY_LENGTHS])
+    elif isinstance(region, Survey) and targets.are_figures_of(region):
+        model, notes = _having_seen(model, region), [*notes, INFERRED_SOURCE]
+    wanted = {SHARES: targets.mode_shares, RATES: targets.trips_per_person, LENGTHS: {**observed, **targets.mean_km}}
+    dials = make_dials(model, world, wanted)
+    steering = Steering(dials)
+    rounds: list[tuple[int, Measurement]] = []
+    # Seeds that no run is likely to have, so that no run gains from the noise that is left.
+    first_seed = (seed + 1) * 10**13
+
+    announce_compilation(progress)
+    for phase in PHASES:
+        size = max(round(phase.share_of_days * days), FEWEST_DAYS)
+        sample = Sample(model, world, skims, region, size, first_seed + phase.stream)
+        steering.change_sample()
+        for _ in range(phase.most_rounds):
+            progress(f"Round {len(rounds) + 1}, on {sample.days:,} days")
+            rounds.append((sample.days, sample.measure(turned(model, dials))))
+            if steering.step(rounds[-1][1], phase.trust) <= phase.near_enough:
+                break
+    calibrated, sample = turned(model, dials), Sample(model, world, skims, region, days, first_seed + CHECK_STREAM)
+    progress(f"Checking on {sample.days:,} fresh days")
+    rounds.append((sample.days, sample.measure(calibrated)))
+
+    results = _results(dials, rounds[0][1], rounds[-1][1], model, region)
+    record = {"seed": seed, "days": days, "targets": _records(results)}
+    return Calibration(_with_record(calibrated, model, record), _history(dials, rounds), results, notes)

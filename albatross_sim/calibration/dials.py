@@ -1,0 +1,123 @@
+"""One dial for each target, and the constants that it multiplies."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
+from albatross_sim.calibration.targets import ALL
+from albatross_sim.model.model import Model
+from albatross_sim.schedule.facets import ids, location
+from albatross_sim.schedule.facets.chaining import OWN_TOUR
+from albatross_sim.schedule.facets.selection import YES
+from albatross_sim.schedule.location.search import BAND_EDGES
+from albatross_sim.schedule.state import NONE, VIA_HOME, World
+from albatross_sim.vocabulary import ACTIVITIES, GROCERY, HOME, MODES
+
+# The modes that have no target, which turn as one.
+REST = "rest"
+# For modes and rates a setting is the log of a factor. For lengths it is the power of the detour.
+LIMITS = {SHARES: (-np.log(100), np.log(100)), RATES: (-np.log(100), np.log(20)), LENGTHS: (-2.0, 2.0)}
+# The limits are this much wider for as long as the value still answers to its dial.
+WIDER = 1.5
+# A mode's setting beyond this also acts on single trips, where tours alone would leave too many exceptions.
+TOURS_ALONE = 2.0
+# The middle of each band of detour, plus the few minutes that even the shortest trip takes.
+BAND_MINUTES = (np.array(BAND_EDGES) + np.array([*BAND_EDGES[1:], 1.5 * BAND_EDGES[-1]])) / 2 + 3
+NEAREST_RULES = [location.NEAREST_HOME, location.BY_STOP_BEFORE, location.BY_STOP_AFTER]
+HABITUAL_RULES = [location.USUAL_PLACE, location.VISITED]
+PLACE_FACETS = (
+    (ids.USUAL_RULE, ids.USUAL_BAND),
+    (ids.FIXED_RULE, ids.FIXED_BAND),
+    (ids.LOCATION_RULE, ids.LOCATION_BAND),
+)
+
+
+@dataclass
+class Dial:
+    kind: str
+    name: str
+    target: float
+    # The modes or activities that it acts on: none if the model lacks them, and home for the making of tours.
+    members: list[int]
+    setting: float = 0.0
+    answers: bool = False
+
+    @property
+    def limits(self) -> np.ndarray:
+        return np.array(LIMITS[self.kind]) * (WIDER if self.answers else 1)
+
+    def can_turn(self, direction: float) -> bool:
+        low, high = self.limits
+        return bool(self.members) and (self.setting < high if direction > 0 else self.setting > low)
+
+
+def make_dials(model: Model, world: World, targets: Mapping[str, Mapping[str, float]]) -> list[Dial]:
+    modes = sorted(
+        {int(mode) for facet in (ids.WORK_MODE, ids.OTHER_MODE) for mode in model.classifiers[facet].classes}
+    )
+    activities = [
+        code
+        for code, name in enumerate(ACTIVITIES)
+        if code != HOME and name in model.activity_times.opening_hours and world.attraction[code].any()
+    ]
+    dials = []
+    for kind, wanted in targets.items():
+        labels, known = (MODES, modes) if kind == SHARES else (ACTIVITIES, activities)
+        unlisted = [code for code in known if labels[code] not in wanted]
+        for name, target in wanted.items():
+            members = unlisted if name == ALL else [code for code in known if labels[code] == name]
+            if (kind, name) == (RATES, ALL) and not unlisted:
+                members = [HOME]
+            dials.append(Dial(kind, name, target, members))
+        if kind == SHARES and wanted and unlisted:
+            dials.append(Dial(kind, REST, max(1 - sum(wanted.values()), 0), unlisted))
+    return dials
+
+
+def _usual_shares(model: Model, facet: int) -> np.ndarray:
+    """How often each alternative was chosen in training. Never 0, so that they can weigh a mean."""
+    return model.explanations[facet].tree.values[0] + 1e-6
+
+
+def _tilt(model: Model, rule_facet: int, band_facet: int, power: float) -> tuple[np.ndarray, np.ndarray]:
+    """Factors for the rules and the bands: the detour that each stands for, to a power."""
+    bands = BAND_MINUTES**power
+    bands /= np.average(bands, weights=_usual_shares(model, band_facet))
+    rules, ending = np.ones(len(location.RULE_NAMES)), location.RULE_ENDING_AT_BAND
+    rules[NEAREST_RULES], rules[ending[ending != NONE]] = bands[0], bands[ending != NONE]
+    # People keep going to their usual place as often as they did.
+    free = np.delete(np.arange(len(rules)), HABITUAL_RULES)
+    rules[free] /= np.average(rules[free], weights=_usual_shares(model, rule_facet)[free])
+    return rules, bands
+
+
+def turned(model: Model, dials: Sequence[Dial]) -> Model:
+    """The model with its constants multiplied as the dials say."""
+    constants = [classifier.constants.copy() for classifier in model.classifiers]
+    # The first set of every facet that is indexed by segment below goes by activity.
+    first = [each[0] for each in constants]
+    for dial in dials:
+        factor = np.exp(dial.setting)
+        for member in dial.members:
+            if dial.kind == SHARES:
+                first[ids.WORK_MODE][:, member] *= factor
+                first[ids.OTHER_MODE][:, member] *= factor
+                first[ids.TRIP_MODE][:, member] *= np.exp(
+                    dial.setting - np.clip(dial.setting, -TOURS_ALONE, TOURS_ALONE)
+                )
+            elif dial.kind == LENGTHS:
+                for rule_facet, band_facet in PLACE_FACETS:
+                    rules, bands = _tilt(model, rule_facet, band_facet, dial.setting)
+                    first[rule_facet][member] *= rules
+                    first[band_facet][member] *= bands
+            elif member == HOME:
+                first[ids.FIXED_LINK][:, VIA_HOME] *= factor
+                first[ids.CHAINING][:, OWN_TOUR] *= factor
+            elif member < GROCERY:
+                first[ids.FIXED_SELECTION][:, member] *= factor
+            else:
+                first[ids.SELECTION][member, YES] *= factor
+    pairs = zip(model.classifiers, constants, strict=True)
+    return replace(model, classifiers=tuple(replace(classifier, constants=own) for classifier, own in pairs))

@@ -1,0 +1,137 @@
+"""Measuring a model's shares, rates and lengths on a sample of a region's days."""
+
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
+from albatross_sim.calibration.targets import ALL, PURPOSES, weighted_trips
+from albatross_sim.errors import InputError
+from albatross_sim.hashing import seeded_uniforms
+from albatross_sim.model.drivers import Simulation
+from albatross_sim.model.model import Model
+from albatross_sim.model.simulator import Simulator, make_simulator
+from albatross_sim.parallel import available_cores, in_threads
+from albatross_sim.region.skims import Skims
+from albatross_sim.schedule.state import World
+from albatross_sim.survey.data import Region, Survey, codes, gather_groups
+from albatross_sim.vocabulary import ACTIVITIES, MODES
+
+# Small enough that the first rounds use more than one core.
+CHUNK_HOUSEHOLDS = 2048
+FEWEST_TRIPS_FOR_A_LENGTH = 50
+# Centroids further apart than this, in degrees, are different zones that happen to share an id.
+SAME_PLACE = 0.01
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Weighted totals of some days."""
+
+    persons: float
+    by_mode: np.ndarray
+    # By activity at the destination. `counted` is unweighted.
+    trips: np.ndarray
+    km: np.ndarray
+    counted: np.ndarray
+
+    @classmethod
+    def of(
+        cls, persons: float, weight: np.ndarray, mode: np.ndarray, activity: np.ndarray, km: np.ndarray
+    ) -> "Measurement":
+        by_activity = (np.bincount(activity, each, len(ACTIVITIES)) for each in (weight, weight * km, weight > 0))
+        return cls(persons, np.bincount(mode, weight, len(MODES)), *by_activity)
+
+    def __add__(self, other: "Measurement") -> "Measurement":
+        return Measurement(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.by_mode / (self.by_mode.sum() or 1)
+
+    def count(self, name: str) -> float:
+        return self.counted[_activities(name)].sum()
+
+    def value(self, kind: str, name: str) -> float:
+        """What a target of this kind and name is compared with. NaN for the length of no trips."""
+        if kind == SHARES:
+            return float(self.shares[MODES.index(name)])
+        trips = self.trips[_activities(name)].sum()
+        if kind == RATES:
+            return float(trips / self.persons)
+        return float(self.km[_activities(name)].sum() / trips) if trips else np.nan
+
+
+def _activities(name: str) -> slice | list[int]:
+    return slice(None) if name == ALL else [ACTIVITIES.index(name)]
+
+
+def counted_weights(model: Model, region: Region) -> np.ndarray:
+    """By person: the weight that `simulate` gives the day."""
+    weight = region.persons["weight"].to_numpy() * (region.persons["age"].to_numpy() >= model.typical.youngest_age)
+    if not weight.any():
+        raise InputError(
+            f"Nobody in the region is {model.typical.youngest_age:g} or older and has a weight above 0, "
+            "so there are no days to calibrate on. Check the persons' ages and weights."
+        )
+    return weight
+
+
+def _copied_households(region: Region, weight: np.ndarray, days: int, seed: int) -> Region:
+    """About `days` persons who count. A small region is repeated and a large one thinned, both by weight.
+
+    A copy has an id, and so random numbers, of its own. Its weights are divided by the copies to be
+    expected, so that it stands for the same people. A larger sample holds a smaller one of the same seed.
+    """
+    household_ids = region.households["household_id"]
+    household = codes(region.persons["household_id"], household_ids)
+    mean_weight = np.bincount(household, weight) / np.maximum(np.bincount(household, weight > 0), 1)
+    expected = days * mean_weight / weight.sum()
+    drawn = np.repeat(np.arange(len(expected)), (expected + seeded_uniforms(household_ids, seed, "copies")).astype(int))
+    suffix = ("#" + pd.Series(np.arange(len(drawn)) - np.searchsorted(drawn, drawn)).astype("str")).array
+    households = region.households.iloc[drawn].reset_index(drop=True)
+    households["household_id"] += suffix
+    first_copy, members = gather_groups(region.first_members(), drawn)
+    persons = region.persons.iloc[members].reset_index(drop=True)
+    persons["household_id"] += suffix.take(np.repeat(np.arange(len(drawn)), np.diff(first_copy)))
+    persons["weight"] = weight[members] / expected[household[members]]
+    return Region(region.zones, households, persons)
+
+
+class Sample:
+    """Days with fixed random numbers, so that two measurements differ only by what the models do."""
+
+    def __init__(self, model: Model, world: World, skims: Skims, region: Region, days: int, seed: int) -> None:
+        people = _copied_households(region, counted_weights(model, region), days, seed)
+        self._simulator = make_simulator(model, world, people, seed, observed_skeleton=False)
+        self._skims = skims
+        self._weight = people.persons["weight"].to_numpy()[self._simulator.population.rows]
+        self.days = int((self._weight > 0).sum())
+
+    def _measure_chunk(self, simulator: Simulator, households: range) -> Measurement:
+        days, weight = simulator.days(households), self._weight[simulator.population.members(households)]
+        arrivals = days.arrivals
+        there, here = days.episodes[arrivals], days.episodes[arrivals - 1]
+        km = self._skims.trip_km(there["mode"], here["zone"], there["zone"])
+        return Measurement.of(weight.sum(), weight[days.owner[arrivals]], there["mode"], there["activity"], km)
+
+    def measure(self, model: Model) -> Measurement:
+        simulator = replace(self._simulator, driver=Simulation(model.classifiers))
+        chunks = simulator.population.chunks(CHUNK_HOUSEHOLDS)
+        first, *others = in_threads(partial(self._measure_chunk, simulator), chunks, available_cores())
+        return sum(others, first)
+
+
+def survey_lengths(survey: Survey, skims: Skims, region: Region) -> dict[str, float]:
+    """Mean kilometres by activity, as a run would measure these trips. Empty unless the region has their zones."""
+    trips, zone_ids = weighted_trips(survey), region.zones["zone_id"]
+    origin, destination = codes(trips["origin"], zone_ids), codes(trips["destination"], zone_ids)
+    theirs, ours = (each.zones.set_index("zone_id").reindex(columns=["lon", "lat"]) for each in (survey, region))
+    if min(origin.min(), destination.min()) < 0 or ((theirs - ours).abs() > SAME_PLACE).any(axis=None):
+        return {}
+    mode, activity = codes(trips["mode"], MODES), codes(trips["activity"], ACTIVITIES)
+    measure = Measurement.of(1, trips["weight"].to_numpy(), mode, activity, skims.trip_km(mode, origin, destination))
+    known = [name for name in PURPOSES[1:] if measure.count(name) >= FEWEST_TRIPS_FOR_A_LENGTH]
+    return {name: measure.value(LENGTHS, name) for name in known or [ALL]}

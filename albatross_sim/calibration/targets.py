@@ -1,0 +1,174 @@
+"""What a calibration aims at: mode shares, trip rates and trip lengths."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from albatross_sim.calibration.target_files import KINDS, LENGTHS, RATES, SHARES, read_target_table, read_target_toml
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.folders import read_survey
+from albatross_sim.tables.files import plain_name
+from albatross_sim.vocabulary import ACTIVITIES, HOME, MODES
+
+R = TypeVar("R", bound=Region)
+
+ALL = "all"
+PURPOSES = (ALL, *ACTIVITIES[HOME + 1 :])
+# Published shares are rounded, so a full set may miss 100% by this much.
+ROUNDING = 0.015
+LONGEST_MEAN_KM = 200
+# People average two to five trips a day, and about half of them lead home.
+MOST_TRIPS, MOST_TRIPS_FOR_AN_ACTIVITY = 8, 4
+MISSING_CODES = (99, 99.9, 99.99)
+# How far a share and a rate may be from a survey's, and still be taken for its rounded figures.
+ROUNDED_SHARE, ROUNDED_RATE = 0.006, 0.02
+
+
+@dataclass
+class Targets:
+    """Any part may be left out. Shares come as fractions, percentages or text like "35%", and become fractions."""
+
+    mode_shares: Mapping[str, Any] = field(default_factory=dict)
+    trips_per_person: Mapping[str, float] = field(default_factory=dict)
+    mean_km: Mapping[str, float] = field(default_factory=dict)
+    # Where they come from, for messages.
+    source: str = "Targets"
+    # If given, `calibrate` adds its trip lengths, measured with the model's distances.
+    survey: Survey | None = field(default=None, repr=False, compare=False)
+    # How doubtful values were read.
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.mode_shares = self._fractions(self._named(SHARES, MODES))
+        self.trips_per_person = {
+            name: self._number(f"{RATES}.{name}", rate, 0, MOST_TRIPS if name == ALL else MOST_TRIPS_FOR_AN_ACTIVITY)
+            for name, rate in self._named(RATES, PURPOSES).items()
+        }
+        self.mean_km = {
+            name: self._number(f"{LENGTHS}.{name}", km, 0.1, LONGEST_MEAN_KM)
+            for name, km in self._named(LENGTHS, PURPOSES).items()
+        }
+        if not (self.mode_shares or self.trips_per_person or self.mean_km):
+            raise InputError(f"{self.source} has nothing to aim at. Give at least one of: {', '.join(KINDS)}.")
+        listed = sum(rate for name, rate in self.trips_per_person.items() if name != ALL)
+        if listed >= self.trips_per_person.get(ALL, math.inf):
+            raise self._fault(
+                f"{RATES}.{ALL}",
+                f"it must be more than the activities' sum of {listed:g}, because it also counts the trips home. "
+                "Raise it, or leave it out",
+            )
+
+    def _fault(self, key: str, cure: str) -> InputError:
+        return InputError(f"{self.source}, {key}: {cure.removesuffix('.')}.")
+
+    def _named(self, kind: str, valid: Sequence[str]) -> dict[str, Any]:
+        named = {}
+        for given, value in getattr(self, kind).items():
+            name, key = plain_name(given), f"{kind}.{given}"
+            if name == ACTIVITIES[HOME] and kind != SHARES:
+                raise self._fault(key, f"trips home follow from the others. Leave it out; '{ALL}' counts them")
+            if name not in valid:
+                raise self._fault(key, f"no such key. {suggestion(name, valid)}")
+            if name in named:
+                raise self._fault(key, "it is given twice. Remove one")
+            named[name] = value
+        return {name: named[name] for name in valid if name in named}
+
+    def _number(self, key: str, value: Any, low: float, high: float) -> float:
+        try:
+            number = math.nan if isinstance(value, bool) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not low <= number <= high:
+            raise self._fault(key, f"'{value}' is not a number from {low:g} to {high:g}. Check it, and write no unit")
+        if number in MISSING_CODES:
+            raise self._fault(key, f"'{value}' looks like a code for a missing value. Leave the target out")
+        return number
+
+    def require_within(self, longest_km: float) -> None:
+        for name, km in self.mean_km.items():
+            if km > longest_km:
+                cure = f"no trip in the region is longer than {longest_km:.1f} km. Check it, and write kilometres"
+                raise self._fault(f"{LENGTHS}.{name}", cure)
+
+    def for_ages_from(self, age: float) -> "Targets":
+        """A survey's own figures without the days of younger children. Other targets stay as they were given."""
+        if self.survey is None or self != Targets.from_survey(self.survey, self.source):
+            return self
+        return Targets.from_survey(without_weight_below(self.survey, age), self.source)
+
+    def are_figures_of(self, survey: Survey) -> bool:
+        """Whether two or more shares and rates are given, and each is the survey's but for rounding."""
+        if len(self.mode_shares) + len(self.trips_per_person) < 2 or not weighted_trips(survey)["weight"].any():
+            return False
+        own = Targets.from_survey(survey)
+        pairs = [(share, own.mode_shares[mode], 0.0) for mode, share in self.mode_shares.items()]
+        pairs += [(rate, own.trips_per_person[name], ROUNDED_RATE) for name, rate in self.trips_per_person.items()]
+        return all(math.isclose(given, true, rel_tol=part, abs_tol=ROUNDED_SHARE) for given, true, part in pairs)
+
+    def _fractions(self, given: dict[str, Any]) -> dict[str, float]:
+        marked = {mode: value.strip()[:-1] for mode, value in given.items() if str(value).strip().endswith("%")}
+        values = {mode: self._number(f"{SHARES}.{mode}", value, 0, 100) for mode, value in (given | marked).items()}
+        if not values:
+            return {}
+        largest, is_full = max(values, key=values.__getitem__), len(values) == len(MODES)
+        if marked and (bare := [mode for mode in values if mode not in marked and 0 < values[mode] <= 1]):
+            raise self._fault(
+                f"{SHARES}.{bare[0]}", "it could be a fraction or a percentage. Give every share a % sign"
+            )
+        if not marked and not is_full and values[largest] == 1:
+            raise self._fault(f"{SHARES}.{largest}", '1 could mean 1% or 100%. Write "1%" or "100%"')
+        scale = 100 if marked or values[largest] > 1 else 1
+        total, unit = sum(values.values()) / scale, "percentages" if scale == 100 else "fractions"
+        if (abs(total - 1) > ROUNDING + 1e-9) if is_full else (total > 1 + 1e-9):
+            cure = "Make them add up to 100%, or leave out a mode to take the rest" if is_full else "Lower them"
+            raise self._fault(SHARES, f"read as {unit}, the shares add up to {100 * total:.4g}%. {cure}")
+        if is_full and abs(total - 1) > 1e-4:
+            self.notes.append(f"The mode shares add up to {100 * total:.4g}%, and were scaled to 100%.")
+        doubtful = [mode for mode, value in values.items() if 0 < value < 1]
+        if doubtful and not marked and total < 1 - ROUNDING and (scale == 100 or len(values) == 1):
+            mode, value = doubtful[0], values[doubtful[0]]
+            self.notes.append(
+                f"The mode shares were read as {unit}, so {mode} = {value:g} is {100 * value / scale:g}%. "
+                'To leave no doubt, write shares as "35%".'
+            )
+        return {mode: value / scale / (total if is_full else 1) for mode, value in values.items()}
+
+    @classmethod
+    def from_survey(cls, survey: Survey, source: str = "The survey") -> "Targets":
+        """Its weighted mode shares and trip rates. An activity that it lacks gets the target 0."""
+        trips = weighted_trips(survey)
+        if not trips["weight"].any():
+            raise InputError(
+                f"{source} has no usable day with a trip and a weight above 0, so there is nothing to aim at. "
+                "Run `albatross check` on it to see what was set aside."
+            )
+        total, persons = trips["weight"].sum(), survey.diarists["weight"].sum()
+        shares = trips.groupby("mode")["weight"].sum().reindex(MODES, fill_value=0) / total
+        rates = trips.groupby("activity")["weight"].sum().reindex(PURPOSES[1:], fill_value=0) / persons
+        return cls(shares.to_dict(), {ALL: total / persons} | rates.to_dict(), source=source, survey=survey)
+
+
+def without_weight_below(people: R, age: float) -> R:
+    persons = people.persons
+    return replace(people, persons=persons.assign(weight=persons["weight"].mask(persons["age"] < age, 0)))
+
+
+def weighted_trips(survey: Survey) -> pd.DataFrame:
+    weight = survey.trips["person_id"].map(survey.diarists.set_index("person_id")["weight"])
+    return survey.trips.assign(weight=weight.fillna(0))
+
+
+def read_targets(path: Path | str) -> Targets:
+    """Read a TOML file, a table with the columns kind, name and value, or a survey's folder."""
+    path = Path(path)
+    if path.is_dir():
+        return Targets.from_survey(read_survey(path), str(path))
+    is_table = path.suffix.lower() in (".csv", ".tsv", ".parquet")
+    parts = read_target_table(path) if is_table else read_target_toml(path)
+    return Targets(parts[SHARES], parts[RATES], parts[LENGTHS], source=str(path))

@@ -1,0 +1,1 @@
+"""Compiling with Numba, and the cache of compiled code."""

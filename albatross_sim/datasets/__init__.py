@@ -1,0 +1,1 @@
+"""The synthetic town and its roads."""

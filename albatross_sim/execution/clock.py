@@ -1,0 +1,118 @@
+"""Everybody's day on one clock."""
+
+import gc
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import simpy
+
+from albatross_sim.execution.actor import Actor, Shared
+from albatross_sim.execution.day import Day
+from albatross_sim.execution.events import EventLog
+from albatross_sim.execution.person_process import live
+from albatross_sim.execution.plans import PlannedPart
+from albatross_sim.execution.resources import CarParks, Pool, Steps, space_taken
+from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.execution.stops import STAYED_ON, Stop, planned_stops
+from albatross_sim.execution.travel_times import TravelTimes
+from albatross_sim.policy.scene import Scene
+from albatross_sim.progress import Progress
+from albatross_sim.vocabulary import BIKE, CAR, DAY_END, DAY_START
+
+DAYS_BETWEEN_REPORTS = 2000
+
+
+@dataclass(frozen=True)
+class Played:
+    # By part and planned episode.
+    stops: list[list[Stop]]
+    # Persons are numbered through all the parts.
+    events: np.ndarray
+    counts: Counter[str]
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The collector would walk millions of live objects again and again, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _vehicle_pools(env: simpy.Environment, part: PlannedPart) -> dict[int, dict[int, Pool]]:
+    """By household and mode, where more members want a vehicle during the day than there are vehicles."""
+    pools: dict[int, dict[int, Pool]] = {}
+    household, owner = part.people.household, part.days.owner
+    for mode, owned in ((CAR, part.cars), (BIKE, part.bikes)):
+        is_user = np.bincount(owner, part.days.episodes["mode"] == mode, len(household)) > 0
+        competes = is_user & (np.bincount(household, is_user)[household] > owned)
+        for number, size in dict(zip(household[competes].tolist(), owned[competes].tolist(), strict=True)).items():
+            pools.setdefault(number, {})[mode] = Pool(env, size)
+    return pools
+
+
+def _actors(
+    shared: Shared,
+    part: PlannedPart,
+    stops: list[Stop],
+    first_number: int,
+    times: Sequence[TravelTimes],
+    settings: ExecutionSettings,
+) -> Iterator[Actor]:
+    """One for each person who leaves home."""
+    pools, no_pools, first = _vehicle_pools(shared.env, part), dict[int, Pool](), part.days.first.tolist()
+    facts = (column.tolist() for column in (part.people.household, part.market, space_taken(part.people.weight)))
+    for person, (household, market, car_size) in enumerate(zip(*facts, strict=True)):
+        own = stops[first[person] : first[person + 1]]
+        if len(own) == 1:
+            own[0].outcome, own[0].start, own[0].end = STAYED_ON, DAY_START, DAY_END
+        else:
+            day, vehicles = Day(own, times[market], settings), pools.get(household, no_pools)
+            yield Actor(shared, first_number + person, day, car_size, vehicles, DAY_START)
+
+
+def _run(env: simpy.Environment, actors: Sequence[Actor], progress: Progress) -> None:
+    finished = itertools.count(1)
+
+    def process(actor: Actor) -> Steps[None]:
+        yield from live(actor)
+        if (done := next(finished)) % DAYS_BETWEEN_REPORTS == 0:
+            progress("Playing the days", done, len(actors))
+
+    progress("Playing the days", 0, len(actors))
+    for actor in actors:
+        env.process(process(actor))
+    env.run()
+
+
+def play(
+    parts: Sequence[PlannedPart],
+    scene: Scene,
+    spaces: np.ndarray,
+    settings: ExecutionSettings,
+    seed: int,
+    progress: Progress,
+) -> Played:
+    """`spaces` is by zone, with NaN for unlimited."""
+    env = simpy.Environment(DAY_START)
+    shared = Shared(env, CarParks(env, spaces), EventLog(), Counter())
+    km = scene.tariff.skims.km
+    times = [TravelTimes(scene.world, km, market, settings.lift_saves) for market in range(len(scene.markets))]
+    keys, stops, actors, persons = [part.keys(seed) for part in parts], [], list[Actor](), 0
+    with _without_garbage_collection():
+        for part, own_keys in zip(parts, keys, strict=True):
+            stops.append(planned_stops(part, own_keys, scene, settings))
+            actors += _actors(shared, part, stops[-1], persons, times, settings)
+            persons += len(own_keys)
+        # Ties within a minute follow from this order, which owes nothing to the order of ids or to chunks.
+        order = np.argsort(np.concatenate(keys)[[actor.number for actor in actors]], kind="stable")
+        _run(env, [actors[index] for index in order.tolist()], progress)
+    return Played(stops, shared.log.in_order(), shared.counts)

@@ -1,0 +1,1 @@
+"""A trained model: its classifiers, its file, and simulating with it."""

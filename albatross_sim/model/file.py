@@ -1,0 +1,204 @@
+"""A model as one file: a zip of JSON and plain arrays. Opening one never runs code."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.learners.flat_ensemble import FlatEnsemble
+from albatross_sim.learners.flat_tree import FlatTree
+from albatross_sim.model.classifier import FacetClassifier, by_offers_alone
+from albatross_sim.model.explanation import Explanation
+from albatross_sim.model.model import Model
+from albatross_sim.model.stored_estimators import dump_estimator, load_estimator
+from albatross_sim.region.attraction import LearnedAttraction
+from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.money import Prices
+from albatross_sim.region.travel import ModeCurves
+from albatross_sim.schedule.conditions import COLUMN
+from albatross_sim.schedule.facets.catalogue import FACETS, Facet
+from albatross_sim.schedule.members import Typical
+from albatross_sim.schedule.mode_hybrid import ModeHybrid
+from albatross_sim.schedule.state import MINUTE_KINDS
+from albatross_sim.schedule.world.activity_times import MINUTES, ActivityTimes
+from albatross_sim.storage.outputs import new_file, require_format
+from albatross_sim.vocabulary import ACTIVITIES, MODES
+
+FORMAT_VERSION = 2
+INDEX = "model.json"
+STARTER = Path(__file__).parents[1] / "starter.albatross"
+FLAT_KINDS = {"tree": FlatTree, "ensemble": FlatEnsemble, "hybrid": ModeHybrid}
+MOST_BYTES = 4 * 2**30
+
+
+def _array_bytes(array: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _entries(model: Model) -> dict[str, bytes]:
+    arrays = {
+        "attraction": model.attraction.shares,
+        "minute_shares": model.activity_times.minute_shares,
+        "fingerprints": model.fingerprints,
+    }
+    entries, facets = {}, {}
+    for facet, classifier, explanation in zip(FACETS, model.classifiers, model.explanations, strict=True):
+        learner = classifier.learner
+        arrays |= {f"{facet.name}/explanation/{part}": array for part, array in explanation.tree._asdict().items()}
+        kind = next((name for name, flat in FLAT_KINDS.items() if isinstance(learner, flat)), None)
+        if kind:
+            arrays |= {f"{facet.name}/{part}": array for part, array in learner._asdict().items()}
+        elif learner is not None:
+            kind = "estimator"
+            entries[f"{facet.name}/estimator.skops"] = dump_estimator(learner)
+        facets[facet.name] = {
+            "kind": kind,
+            "conditions": classifier.conditions,
+            "classes": classifier.classes.tolist(),
+            "uses_exposure": classifier.uses_exposure,
+            "constants": classifier.constants.tolist(),
+            "fidelity": explanation.fidelity,
+            "importances": explanation.importances.tolist(),
+        }
+    index = {
+        "format_version": FORMAT_VERSION,
+        "about": model.about,
+        "travel": [curves.model_dump() for curves in model.travel],
+        "prices": model.prices.model_dump(),
+        "opening_hours": model.activity_times.opening_hours,
+        "typical": model.typical.model_dump(),
+        "zones": model.attraction.zones.to_dict("list"),
+        "population": model.attraction.population,
+        "facets": facets,
+    }
+    entries |= {f"{name}.npy": _array_bytes(array) for name, array in arrays.items()}
+    return {INDEX: json.dumps(index, indent=1, allow_nan=False).encode(), **entries}
+
+
+def require_model_path(path: Path) -> None:
+    """Refuse to write over anything but an earlier model."""
+    if path.is_file() and (path.stat().st_size == 0 or _holds_model(path)):
+        return
+    if path.exists():
+        raise InputError(f"{path} exists and is not an earlier model. Name a new file.")
+
+
+def _holds_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return INDEX in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def save_model(model: Model, path: Path | str) -> None:
+    require_model_path(Path(path))
+    with new_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in _entries(model).items():
+            # With no date in it, the same model is the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def _require(condition: Any, what: str) -> None:
+    if not condition:
+        raise ValueError(f"its {what} cannot be right")
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+
+
+def _amounts(array: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
+    array = np.asarray(array)
+    _require(array.shape == shape and (np.isfinite(array) & (array >= 0)).all(), what)
+    return array
+
+
+def _features(facet: Facet, stored: dict[str, Any]) -> int:
+    return len(stored["conditions"]) + (0 if stored["uses_exposure"] else len(facet.alternatives))
+
+
+def _read_flat(archive: zipfile.ZipFile, name: str, kind: Any, features: int, classes: int) -> Any:
+    flat = kind(*(_array(archive, f"{name}/{part}") for part in kind._fields))
+    _require(flat.is_sound(features, classes), f"{name} tree")
+    return flat
+
+
+def _read_explanation(archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any]) -> Explanation:
+    tree = _read_flat(archive, f"{facet.name}/explanation", FlatTree, _features(facet, stored), len(facet.alternatives))
+    importances = _amounts(stored["importances"], (len(stored["conditions"]),), f"{facet.name} importances")
+    return Explanation(tree, stored["fidelity"], importances)
+
+
+def _read_classifier(
+    archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any], trusted: Sequence[str]
+) -> FacetClassifier:
+    conditions, classes = tuple(stored["conditions"]), np.array(stored["classes"], np.int64)
+    constants, sets = by_offers_alone(facet).constants, len(stored["constants"])
+    # An earlier release had fewer sets.
+    constants[:sets] = _amounts(stored["constants"], constants[:sets].shape, f"{facet.name} constants")
+    _require(constants.all() and set(conditions) <= set(COLUMN), f"{facet.name} conditions")
+    _require(set(classes) <= set(range(len(facet.alternatives))), f"{facet.name} classes")
+    learner: Any = None
+    if stored["kind"] in FLAT_KINDS:
+        learner = _read_flat(archive, facet.name, FLAT_KINDS[stored["kind"]], _features(facet, stored), len(classes))
+    elif stored["kind"] == "estimator":
+        learner = load_estimator(archive.read(f"{facet.name}/estimator.skops"), _features(facet, stored), trusted)
+    return FacetClassifier(facet, conditions, learner, classes, bool(stored["uses_exposure"]), constants)
+
+
+def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) -> Model:
+    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+        raise InputError(f"{path} unpacks to more than {MOST_BYTES >> 30} GiB, which is the limit for a model.")
+    index = json.loads(archive.read(INDEX))
+    require_format(path, index, FORMAT_VERSION)
+    zones = pd.DataFrame(index["zones"])
+    shares = _amounts(_array(archive, "attraction"), (len(ACTIVITIES), len(zones)), "attraction")
+    minute_shares = _amounts(_array(archive, "minute_shares"), (MINUTE_KINDS, len(ACTIVITIES), MINUTES), "times")
+    _require(minute_shares.all() and np.allclose(minute_shares.sum(axis=2), 1, atol=1e-3), "times")
+    _require(len(index["travel"]) == len(MODES), "travel curves")
+    return Model(
+        classifiers=tuple(_read_classifier(archive, f, index["facets"][f.name], trusted) for f in FACETS),
+        explanations=tuple(_read_explanation(archive, f, index["facets"][f.name]) for f in FACETS),
+        travel=[ModeCurves(**curves) for curves in index["travel"]],
+        prices=Prices(**index["prices"]),
+        attraction=LearnedAttraction(zones, shares, float(index["population"])),
+        activity_times=ActivityTimes(minute_shares, checked_opening_hours(index["opening_hours"])),
+        typical=Typical(**index["typical"]),
+        fingerprints=_array(archive, "fingerprints"),
+        about=dict(index["about"]),
+    )
+
+
+def load_model(path: Path | str, trusted: Sequence[str] = ()) -> Model:
+    """Open a model file, or the one that ships in the package if `path` is the text "starter".
+
+    `trusted` gives the full names of classes from outside scikit-learn that the model may contain.
+    """
+    path = STARTER if path == "starter" else Path(path)
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Name a model that `albatross train` wrote, or `starter`.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read_model(path, archive, trusted)
+    except InputError:
+        raise
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+    ) as error:
+        raise InputError(f"{path} is not a model, or is damaged ({error}). Train it again.") from error

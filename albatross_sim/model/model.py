@@ -1,0 +1,68 @@
+"""A trained model: fitted figures only, no survey records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.hashing import text_keys
+from albatross_sim.model.classifier import FacetClassifier
+from albatross_sim.model.explanation import Explanation
+from albatross_sim.population.roster import Roster
+from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
+from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.money import Prices
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.tariff import Tariff, parking_costs
+from albatross_sim.region.travel import ModeCurves, build_skims
+from albatross_sim.schedule.members import Typical
+from albatross_sim.schedule.state import World
+from albatross_sim.schedule.world.activity_times import ActivityTimes
+from albatross_sim.schedule.world.landscape import Landscape
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.diaries import residents_by_zone
+
+
+def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
+    return text_keys(households["household_id"] + "\n" + households["home_zone"])
+
+
+@dataclass(frozen=True)
+class Model:
+    # In the order of `FACETS`.
+    classifiers: tuple[FacetClassifier, ...]
+    explanations: tuple[Explanation, ...]
+    travel: list[ModeCurves]
+    prices: Prices
+    attraction: LearnedAttraction
+    activity_times: ActivityTimes
+    typical: Typical
+    # Sorted hashes of the households that it was trained or calibrated on,
+    # which only answer "was this one among them?".
+    fingerprints: np.ndarray
+    # The credit, the learners, and the counts of training and replay.
+    about: dict[str, Any]
+
+    def was_trained_on(self, households: pd.DataFrame) -> np.ndarray:
+        return np.isin(household_fingerprints(households), self.fingerprints)
+
+    def with_opening_hours(self, hours: Mapping[str, tuple[int, int]]) -> "Model":
+        """The same model with these activities open between two minutes after midnight."""
+        changed = self.activity_times.opening_hours | checked_opening_hours(hours)
+        return replace(self, activity_times=replace(self.activity_times, opening_hours=changed))
+
+    def attraction_in(self, region: Region) -> Attraction:
+        return region_attraction(self.attraction, region.zones, residents_by_zone(region))
+
+    def skims_in(self, region: Region | Roster) -> Skims:
+        return build_skims(self.travel, region.zones, region.skims)
+
+    def landscape(self, region: Region | Roster) -> Landscape:
+        tariff = Tariff(self.skims_in(region), self.prices, parking_costs(region.zones))
+        return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims)
+
+    def world(self, region: Region) -> World:
+        """The region with no policy."""
+        return self.landscape(region).world(self.attraction_in(region))

@@ -1,0 +1,89 @@
+"""Telling a network's format from its path."""
+
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from xml.parsers import expat
+
+import networkx as nx
+
+from albatross_sim.errors import InputError
+from albatross_sim.network.gmns import read_gmns
+from albatross_sim.network.graphs import network_from_graph
+from albatross_sim.network.model import Network
+from albatross_sim.network.tntp import NET, files_named, read_tntp
+from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, MINUTES_PER_UNIT, unit_named
+from albatross_sim.tables.files import find_table
+
+LARGEST_FILE_BYTES = 2_000_000_000
+FORMATS = "Name a GMNS folder (node.csv and link.csv), a TNTP folder or its _net.tntp file, or a .graphml file."
+
+
+def require_small_file(path: Path) -> None:
+    if path.stat().st_size > LARGEST_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_FILE_BYTES / 1e9:g} GB. Cut the area.")
+
+
+def _read_graphml(path: Path) -> nx.MultiGraph:
+    def refuse_doctype(*_: object) -> None:
+        raise InputError(f"{path} has a DOCTYPE, which could define entities. GraphML needs none: remove it.")
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    try:
+        with path.open("rb") as file:
+            parser.ParseFile(file)
+        return nx.read_graphml(path, force_multigraph=True)
+    except InputError:
+        raise
+    except (expat.ExpatError, ParseError, nx.NetworkXError, ValueError, LookupError) as error:
+        raise InputError(f"{path} is not sound GraphML ({error}). Save it again.") from error
+
+
+def _candidates(path: Path) -> list[Path]:
+    """The GMNS folder, or the files, that `path` could mean."""
+    if not path.is_dir():
+        if path.is_file() and path == find_table(path.parent, "link"):
+            return [path.parent]
+        return [path] if path.suffix.lower() in (".tntp", ".graphml") else []
+    if find_table(path, "link") or find_table(path, "node"):
+        return [path]
+    return files_named(path, rf"{NET}|\.graphml$")
+
+
+def is_network(path: Path | str) -> bool:
+    """Whether the path is named like a network, or is a folder that holds one."""
+    return bool(_candidates(Path(path)))
+
+
+def read_network(
+    path: Path | str,
+    *,
+    length_unit: str | None = None,
+    speed_unit: str | None = None,
+    time_unit: str | None = None,
+    crs: str | None = None,
+    encoding: str = "utf-8",
+) -> Network:
+    """Read GMNS, TNTP or GraphML. The units and `crs` overrule the file's. See the result's `warnings`.
+
+    `speed_unit` and `encoding` are for GMNS, and `time_unit` is for TNTP.
+    """
+    path = Path(path)
+    length_unit = length_unit and unit_named(length_unit, KM_PER_UNIT, "--length-unit")
+    speed_unit = speed_unit and unit_named(speed_unit, KPH_PER_UNIT, "--speed-unit")
+    time_unit = time_unit and unit_named(time_unit, MINUTES_PER_UNIT, "--time-unit")
+    if not path.exists():
+        raise InputError(f"{path} does not exist. {FORMATS}")
+    found = _candidates(path)
+    if not found:
+        raise InputError(f"{path} is not a road network. {FORMATS}")
+    if len(found) > 1:
+        raise InputError(f"{path} has both {found[0].name} and {found[1].name}. Name one of them.")
+    if (path := found[0]).is_dir():
+        return read_gmns(path, length_unit, speed_unit, crs, encoding)
+    require_small_file(path)
+    if path.suffix.lower() == ".tntp":
+        return read_tntp(path, length_unit, time_unit, crs)
+    graph = _read_graphml(path)
+    graph.graph.update({"crs": crs} if crs else {})
+    return network_from_graph(graph, length_unit=length_unit, source=str(path))

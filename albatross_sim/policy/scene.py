@@ -1,0 +1,48 @@
+"""A model, a region and a policy, put together once and shared by every chunk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from albatross_sim.model.drivers import Simulation
+from albatross_sim.model.model import Model
+from albatross_sim.model.simulator import Simulator, make_simulator
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.people import follow_marks
+from albatross_sim.policy.places import changed_attraction, hours_changes, travel_changes
+from albatross_sim.population.roster import Roster
+from albatross_sim.region.attraction import Attraction, region_attraction
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.state import World
+from albatross_sim.survey.data import Region
+
+
+@dataclass(frozen=True)
+class Scene:
+    model: Model
+    policy: Policy
+    markets: Sequence[int]
+    tariff: Tariff
+    attraction: Attraction
+    world: World
+
+    @cached_property
+    def _driver(self) -> Simulation:
+        """Shared, so that the trees are packed once."""
+        return Simulation(self.model.classifiers)
+
+    def simulator(self, people: Region, seed: int, observed_skeleton: bool) -> Simulator:
+        """For people whom the policy has marked."""
+        simulator = make_simulator(self.model, self.world, people, seed, observed_skeleton)
+        follow_marks(simulator.population, people.persons, self.markets)
+        return simulator if observed_skeleton else replace(simulator, driver=self._driver)
+
+
+def set_scene(model: Model, roster: Roster, policy: Policy, markets: Sequence[int]) -> Scene:
+    zones, usual = roster.zones, model.landscape(roster)
+    attraction = changed_attraction(policy, zones, region_attraction(model.attraction, zones, roster.residents))
+    tariff = replace(usual.tariff, changes=travel_changes(policy, zones, model.prices))
+    hours = hours_changes(policy, zones, model.activity_times.opening_hours)
+    usual = replace(usual, usual_skims=roster.usual_skims or tariff.skims, places_move=roster.places_move)
+    world = replace(usual, tariff=tariff, hours_changes=hours, markets=markets).world(attraction)
+    return Scene(model, policy, markets, tariff, attraction, world)

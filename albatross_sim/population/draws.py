@@ -1,0 +1,152 @@
+"""Drawing a population from a region's households. Only the counts are kept, and copies are made on demand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.hashing import seeded_uniforms
+from albatross_sim.population.zone_totals import Quotas, has_totals, zone_quotas
+from albatross_sim.survey.data import Region, codes, gather_groups
+
+MOST_DRAWN_HOUSEHOLDS = 100_000_000
+
+HouseholdCount = int | Literal["all"]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """So many copies of a household in a zone, for each row. Rows are in the order of the households."""
+
+    region: Region
+    template: np.ndarray
+    home: np.ndarray
+    copies: np.ndarray
+    weight: float
+    # The third copy of household or person `17` has the id `17#3`.
+    separator: str = "#"
+    # Where the zones' totals decide it: how many people live in each.
+    residents: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return int(self._first_copy[-1])
+
+    @cached_property
+    def _first_copy(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.copies)])
+
+    @cached_property
+    def _first_member(self) -> np.ndarray:
+        return self.region.first_members()
+
+    def take(self, start: int, stop: int) -> Region:
+        source, position = self.region, np.arange(start, min(stop, len(self)))
+        row = np.searchsorted(self._first_copy, position, side="right") - 1
+        template, home = self.template[row], self.home[row]
+        number = position - self._first_copy[np.searchsorted(self.template, template)] + 1
+        suffix = self.separator + pd.Series(number, dtype="int64[pyarrow]").astype("str")
+        households = source.households.iloc[template].reset_index(drop=True)
+        district = source.zones["district"].array
+        has_moved = district[home] != district[codes(households["home_zone"], source.zones["zone_id"])]
+        households = households.assign(
+            household_id=households["household_id"] + suffix,
+            home_zone=source.zones["zone_id"].array.take(home),
+            weight=self.weight,
+        )
+        first_copy, members = gather_groups(self._first_member, template)
+        household = np.repeat(np.arange(len(position)), np.diff(first_copy))
+        persons = source.persons.iloc[members].reset_index(drop=True)
+        persons = persons.assign(
+            household_id=households["household_id"].array.take(household),
+            person_id=persons["person_id"] + suffix.array.take(household),
+            weight=self.weight,
+        )
+        if "work_zone" in persons and has_moved.any():
+            persons["work_zone"] = persons["work_zone"].mask(has_moved[household])
+        return Region(source.zones, households, persons, skims=source.skims)
+
+
+def _systematic(weights: np.ndarray, count: int, start: float) -> np.ndarray:
+    """Copies for each weight, `count` in all. Each gets its expected number to within one."""
+    cumulative = np.cumsum(weights, dtype=float)
+    return np.diff(np.ceil(cumulative / cumulative[-1] * count - start), prepend=0).astype(np.int64)
+
+
+def _draw_of(region: Region, rows: Sequence[tuple[np.ndarray, ...]], weight: float, separator: str = "#") -> Draw:
+    template, home, copies = (np.concatenate(column) for column in zip(*rows, strict=True))
+    order = np.lexsort((home, template))
+    order = order[copies[order] > 0]
+    return Draw(region, template[order], home[order], copies[order], weight, separator)
+
+
+def _require_count(count: float) -> None:
+    if not 1 <= count <= MOST_DRAWN_HOUSEHOLDS:
+        raise InputError(f"Cannot draw {count:,.0f} households. Ask for 1 to {MOST_DRAWN_HOUSEHOLDS:,}.")
+
+
+def _zone_copies(quotas: Quotas, zone: int, count: int, *starts: float) -> list[np.ndarray]:
+    """Copies of the households of a zone's pool, once for each start."""
+    chances = quotas.pools[zone].chances(quotas.people[zone] / quotas.households[zone])
+    return [_systematic(chances, count, start) for start in starts]
+
+
+def _rows_in(quotas: Quotas, zone: int, copies: np.ndarray) -> tuple[np.ndarray, ...]:
+    return quotas.pools[zone].rows[copies > 0], np.full(np.count_nonzero(copies), zone), copies[copies > 0]
+
+
+def _whole_region(region: Region, quotas: Quotas, seed: int) -> Draw:
+    """Each zone is drawn by itself, so that changing one zone's totals leaves the other zones' people as they were."""
+    starts, rounding = (seeded_uniforms(region.zones["zone_id"], seed, purpose) for purpose in ("draw", "rounding"))
+    _require_count(quotas.households.sum())
+    counts = (quotas.households + rounding).astype(np.int64)
+    _require_count(counts.sum())
+    rows = [
+        _rows_in(quotas, zone, *_zone_copies(quotas, zone, counts[zone], starts[zone]))
+        for zone in np.flatnonzero(counts).tolist()
+    ]
+    return _draw_of(region, rows, 1.0)
+
+
+def _sample_of_region(region: Region, quotas: Quotas, count: int, seed: int) -> Draw:
+    """Households of equal weight, with each zone's number right to within one."""
+    _require_count(count)
+    starts, weight = seeded_uniforms(region.zones["zone_id"], seed, "draw"), quotas.households.sum() / count
+    by_district = np.argsort(region.zones["district"].factorize()[0], kind="stable")
+    counts = _systematic(quotas.households[by_district], count, seeded_uniforms(["start"], seed, "draw")[0])
+    rows, drawn = [], 0
+    for zone, own, wanted in zip(by_district, counts, np.cumsum(quotas.people[by_district]) / weight, strict=True):
+        if own:
+            # Of two opposite draws, take the one that makes up for the people gained or lost by rounding so far.
+            either = _zone_copies(quotas, zone, own, starts[zone], (1 - starts[zone]) % 1)
+            people = drawn + np.array([copies @ quotas.pools[zone].sizes for copies in either])
+            better = np.abs(people - wanted).argmin()
+            rows.append(_rows_in(quotas, zone, either[better]))
+            drawn = people[better]
+    return _draw_of(region, rows, weight if "households" in region.zones else quotas.people.sum() / drawn)
+
+
+def draw_population(region: Region, count: HouseholdCount, seed: int) -> Draw:
+    ids, weights = region.households["household_id"], region.households["weight"].to_numpy()
+    order = np.argsort(seeded_uniforms(ids, seed, "draw order"))
+    if has_totals(region.zones):
+        quotas = zone_quotas(region, order)
+        draw = _whole_region(region, quotas, seed) if count == "all" else _sample_of_region(region, quotas, count, seed)
+        return replace(draw, residents=quotas.people)
+    count = round(weights.sum()) if count == "all" else count
+    _require_count(count)
+    copies = _systematic(weights[order], count, seeded_uniforms(["start"], seed, "draw")[0])
+    home = codes(region.households["home_zone"], region.zones["zone_id"])
+    return _draw_of(region, [(order, home[order], copies)], weights.sum() / count)
+
+
+def draw_households(region: Region, count: HouseholdCount, seed: int = 0) -> Region:
+    """`count` households, each standing for an equal share of the region, or with "all" every household of it.
+
+    The region is as large as the zones' `households` and `population` say, or else as the weights add up to.
+    """
+    draw = draw_population(region, count, seed)
+    return draw.take(0, len(draw)).sorted()

@@ -1,0 +1,82 @@
+"""Opening a region of any size: a large one is checked in batches and kept on disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from albatross_sim.errors import InputError
+from albatross_sim.population.batches import BatchedTable
+from albatross_sim.population.ranges import Ranges
+from albatross_sim.population.stored import PEOPLE_TABLES, Headcount, Shelf, StoredRegion
+from albatross_sim.survey.assembly import REGION_TABLES, finished_people, finished_zones
+from albatross_sim.survey.data import Region
+from albatross_sim.survey.folders import examine, read_tables
+from albatross_sim.survey.input_settings import read_input_settings
+from albatross_sim.tables.files import find_table, likely_rows
+from albatross_sim.tables.ids import positions
+from albatross_sim.tables.problems import Problems, Table
+
+MOST_ROWS_IN_MEMORY = 300_000
+
+
+def _large_tables(folder: Path) -> list[BatchedTable]:
+    """Households and persons if either is large. `read_region` words whatever is wrong with the files."""
+    with suppress(InputError):
+        paths = {name: path for name in PEOPLE_TABLES if folder.is_dir() and (path := find_table(folder, name))}
+        if len(paths) == len(PEOPLE_TABLES) and max(map(likely_rows, paths.values())) > MOST_ROWS_IN_MEMORY:
+            return [BatchedTable(name, path, read_input_settings(folder)) for name, path in paths.items()]
+    return []
+
+
+def _shelved(ranges: Ranges, zones: Table | None, scratch: Path) -> StoredRegion | None:
+    """None if there is a fault before the first range is done."""
+    stored = None
+    for households, persons in ranges.checked():
+        if stored is None:
+            assert zones is not None
+            stored = StoredRegion(finished_zones(zones.frame), [], Headcount(np.zeros(len(zones.frame))))
+        people, start = Region(stored.zones, *finished_people(households, persons)), stored.headcount.households
+        household = positions(people.persons["household_id"], people.households["household_id"])
+        shelf = Shelf(scratch / str(start), start)
+        shelf.write(people, household)
+        stored = replace(
+            stored, shelves=[*stored.shelves, shelf], headcount=stored.headcount.including(people, household)
+        )
+    return stored
+
+
+def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scratch: Path) -> StoredRegion:
+    places = examine(folder, ("zones",))
+    zones = places.tables.get("zones")
+    zones = zones if zones and "zone_id" in zones.frame and len(zones.frame) else None
+    while True:
+        problems = Problems()
+        problems.absorb(places.problems)
+        with Ranges(households, persons, scratch, problems) as ranges:
+            ranges.read_households(zones)
+            ranges.read_persons(zones)
+            if households.must_read_again or persons.must_read_again:
+                continue
+            stored = _shelved(ranges, zones, scratch)
+        problems.raise_if_any()
+        assert stored is not None
+        return replace(stored, skims=places.skims, notes=places.notes | households.notes | persons.notes)
+
+
+@contextmanager
+def open_region(folder: Path | str, *, scratch: Path | str | None = None) -> Iterator[Region | StoredRegion]:
+    """Read and check a region as `read_region` does, for `simulate` or `trace` inside a `with` block.
+
+    A large region's people are not held in memory. They wait in a new folder inside `scratch`, or else in the system's
+    temporary folder, until the block ends. Drawing households from such a region loads it.
+    """
+    folder = Path(folder)
+    if not (tables := _large_tables(folder)):
+        yield read_tables(folder, REGION_TABLES)
+        return
+    with TemporaryDirectory(prefix=".albatross-region-", dir=scratch) as own:
+        yield _stored(folder, tables[0], tables[1], Path(own))

@@ -1,0 +1,1 @@
+"""Carrying out a simulation: chunks, threads, clusters and resuming."""

@@ -1,0 +1,114 @@
+"""All that decides a run's tables, checked and made ready."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from albatross_sim import __version__
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.model.model import Model
+from albatross_sim.model.scales import require_same_scales
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.newcomers import with_newcomers
+from albatross_sim.policy.people import marked, take_census
+from albatross_sim.policy.places import hours_changes, widest_hours
+from albatross_sim.policy.scene import Scene, set_scene
+from albatross_sim.policy.sensitivity import require_model_feels
+from albatross_sim.population.draws import HouseholdCount
+from albatross_sim.population.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
+from albatross_sim.population.stored import StoredRegion
+from albatross_sim.region.shapes import with_checked_shapes
+from albatross_sim.runs import run as layout
+from albatross_sim.runs.run import Run
+from albatross_sim.survey.data import Region, Survey
+
+Skeleton = Literal["generated", "observed"]
+SKELETONS = ("generated", "observed")
+
+
+@dataclass(frozen=True)
+class _Marked:
+    part: Part
+    policy: Policy
+    seed: int
+
+    def __call__(self) -> Region:
+        return marked(self.policy, self.part(), self.seed)
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides a run's tables. The roster's people are already marked by the policy."""
+
+    scene: Scene
+    roster: Roster
+    seed: int
+    settings: dict[str, Any]
+
+    @property
+    def is_observed(self) -> bool:
+        return self.settings["skeleton"] == "observed"
+
+    def about(self) -> dict[str, Any]:
+        model, policy, attraction = self.scene.model, self.scene.policy, self.scene.attraction
+        usual_hours = model.activity_times.opening_hours
+        return {
+            "format_version": layout.FORMAT_VERSION,
+            "version": __version__,
+            "seed": self.seed,
+            "settings": self.settings,
+            "policy": policy.to_list(),
+            "levers": [str(lever) for lever in policy.levers],
+            "markets": list(self.scene.markets),
+            "youngest_age_modelled": model.typical.youngest_age,
+            "attraction": attraction.sources,
+            "population": attraction.population,
+            "opening_hours": widest_hours(hours_changes(policy, self.roster.zones, usual_hours), usual_hours),
+            "shortest_minutes": model.activity_times.shortest_by_activity(),
+            "model_notes": model.about.get("notes", []),
+            "model_credit": model.about.get("credit", ""),
+        }
+
+
+def plan_job(
+    model: Model,
+    region: Region | StoredRegion,
+    *,
+    seed: int = 0,
+    policy: Policy | None = None,
+    households: HouseholdCount | None = None,
+    skeleton: Skeleton = "generated",
+    usual_places: Literal["fixed", "free"] = "fixed",
+    chunk_size: int | None = None,
+) -> Job:
+    """Check everything, and set the scene."""
+    if skeleton not in SKELETONS:
+        raise InputError(f"There is no skeleton '{skeleton}'. {suggestion(skeleton, SKELETONS)}")
+    if skeleton == "observed" and not isinstance(region, Survey):
+        raise InputError("An observed skeleton comes from diaries. Give a survey, with its trips table.")
+    if skeleton == "observed" and households is not None:
+        raise InputError("Drawn households have no diaries. Use an observed skeleton or draw them, not both.")
+    if chunk_size is not None and chunk_size < 1:
+        raise InputError("The number of households in a chunk must be 1 or more.")
+    policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
+    require_model_feels(policy, model, skeleton == "observed")
+    require_same_scales(model, roster_of(region))
+    if usual_places == "free":
+        region = without_work_zones(region)
+    roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
+    markets = take_census(policy, roster, model.typical.youngest_age)
+    roster = replace(
+        roster, parts=[_Marked(part, policy, seed) for part in roster.parts], places_move=usual_places == "free"
+    )
+    return Job(
+        set_scene(model, roster, policy, markets),
+        roster,
+        seed,
+        {"skeleton": skeleton, "households": households, "usual_places": usual_places},
+    )
+
+
+def job_of(run: Run) -> Job:
+    """The job that gave a run, for the same people to be simulated again."""
+    if run.about["settings"]["skeleton"] == "observed":
+        raise InputError(f"{run.folder} took its skeletons from diaries, which it does not keep. Use one replication.")
+    return Job(run.scene(), run.roster, run.about["seed"], run.about["settings"])

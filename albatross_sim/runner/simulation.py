@@ -1,0 +1,150 @@
+"""Simulating a region on all cores or on a cluster, into a RUN folder."""
+
+from collections import Counter
+from collections.abc import Callable, Generator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from albatross_sim.errors import InputError
+from albatross_sim.model.model import Model
+from albatross_sim.model.trace import Trace, trace_household
+from albatross_sim.parallel import available_cores, in_threads
+from albatross_sim.policy.files import Policy
+from albatross_sim.policy.sensitivity import require_stages
+from albatross_sim.population.draws import HouseholdCount
+from albatross_sim.population.stored import StoredRegion
+from albatross_sim.progress import Progress, silent
+from albatross_sim.report.pages import write_run_report
+from albatross_sim.runner.chunks import Backdrop, ChunkTask, Fate, Finished, own_tables
+from albatross_sim.runner.cluster import Cluster, Workers
+from albatross_sim.runner.connections import ClusterChoice, workers_for
+from albatross_sim.runner.drafts import new_run, report_reuse
+from albatross_sim.runner.job import Job, Skeleton, plan_job
+from albatross_sim.runner.origins import digest, origins_of
+from albatross_sim.runs import run as layout
+from albatross_sim.runs.journal import Journal
+from albatross_sim.runs.run import Run
+from albatross_sim.runs.stored import StoredRun
+from albatross_sim.runs.writing import PartWriter, Tally, begin_run, with_all_files
+from albatross_sim.schedule.compiling import announce_compilation
+from albatross_sim.storage.outputs import write_json
+from albatross_sim.storage.stores import Target, locate
+from albatross_sim.survey.data import Region
+
+# Writes more files into a run, and returns what to add to its run.json.
+Extras = Callable[[Path], dict[str, Any]]
+
+
+def _finished_chunks(job: Job, journal: Journal, origin: str, workers: Workers) -> Generator[Finished, None, None]:
+    roster, receipts = job.roster, journal.numbers()
+    backdrop, numbers = Backdrop(job.scene, roster.zones, roster.skims), range(len(roster.parts))
+    in_reach = None if isinstance(workers, Cluster) and workers.sends_files_back else journal
+
+    # Always on this machine, which may be the only one that has the people.
+    def load(number: int) -> ChunkTask:
+        tables = own_tables(roster.parts[number](), job.is_observed)
+        return ChunkTask(number, tables, job.seed, roster.largest_weight, origin, in_reach, number in receipts)
+
+    if isinstance(workers, Cluster):
+        return workers.map(map(load, numbers), backdrop, identity=job.scene)
+    return in_threads(lambda number: load(number)(backdrop), numbers, workers or available_cores())
+
+
+def _write_tables(
+    job: Job, folder: Path, journal: Journal, origin: str, workers: Workers, progress: Progress
+) -> dict[str, dict[str, Any]]:
+    roster, fates = job.roster, Counter[Fate]()
+
+    def tallies(chunks: Generator[Finished, None, None]) -> Generator[Tally, None, None]:
+        done = 0
+        progress("Simulating households", done, roster.households)
+        for chunk in chunks:
+            if chunk.files:
+                journal.record(chunk.files)
+            fates[chunk.fate] += 1
+            done += chunk.tally.counts["households"]
+            progress("Simulating households", done, roster.households)
+            yield chunk.tally
+        report_reuse(fates)
+
+    # The chunks take all the cores already.
+    with threadpool_limits(1), closing(_finished_chunks(job, journal, origin, workers)) as chunks:
+        return PartWriter.of(folder, roster, job.scene.tariff).sum_up(roster.zones, tallies(chunks))
+
+
+def carry_out(
+    job: Job,
+    folder: Target,
+    *,
+    workers: Workers = None,
+    report: bool = True,
+    extras: Extras | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Write a job's run, with the chunks of an unfinished attempt at the same job if there is one."""
+    model, place = job.scene.model, locate(folder)
+    with new_run(place) as draft:
+        hashes = begin_run(draft.folder, model, job.roster)
+        origins = origins_of(job, draft.folder, hashes)
+        draft.begin(origins)
+        if isinstance(workers, Cluster) and not workers.sends_files_back:
+            workers.require_sight_of(draft.journal)
+        draft.inherit(origins)
+        announce_compilation(progress)
+        about = job.about() | _write_tables(job, draft.folder, draft.journal, digest(origins), workers, progress)
+        about["input_hashes"] |= hashes
+        about |= extras(draft.folder) if extras else {}
+        about = with_all_files(about, draft.folder)
+        if report:
+            draft.fetch_sample()
+            write_run_report(Run(draft.folder, about, model), draft.folder / layout.REPORT_FILE)
+        write_json(draft.folder / layout.ABOUT_FILE, about)
+    return Run(place, about, model) if isinstance(place, Path) else StoredRun(place, about, model)
+
+
+def simulate(
+    model: Model,
+    region: Region | StoredRegion,
+    folder: Target,
+    *,
+    seed: int = 0,
+    policy: Policy | None = None,
+    households: HouseholdCount | None = None,
+    skeleton: Skeleton = "generated",
+    workers: int | None = None,
+    cluster: ClusterChoice = None,
+    chunk_size: int | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Give every person in the region one day, and write the run to `folder`.
+
+    `households` first draws that many households by weight, or "all" of the region's.
+    `skeleton="observed"` takes the fixed activities from a survey's diaries. The tables depend on the
+    seed, and not on `workers`, `cluster` or `chunk_size`, the households in a chunk.
+
+    `cluster` is a Dask scheduler's address, "local" or a client. `folder` may be a URI, given as text, or a
+    PyArrow `SubTreeFileSystem`. A call that was interrupted resumes when it is made again.
+    """
+    require_stages(policy or Policy(), has_network=False, is_executed=False)
+    place = locate(folder)
+    with workers_for(cluster, workers, progress) as team:
+        job = plan_job(
+            model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, chunk_size=chunk_size
+        )
+        return carry_out(job, place, workers=team, progress=progress)
+
+
+def trace(
+    model: Model, region: Region | StoredRegion, household_id: str, *, progress: Progress = silent, **settings: Any
+) -> Trace:
+    """Every decision that `simulate` makes for one household, given the same seed, policy, households and skeleton."""
+    job = plan_job(model, region, **settings)
+    for people in job.roster.load_all():
+        if not (one := people.subset([household_id])).households.empty:
+            announce_compilation(progress)
+            return trace_household(job.scene.simulator(one, job.seed, job.is_observed), one)
+    example = job.roster.parts[0]().households["household_id"].iloc[0]
+    raise InputError(f"There is no household '{household_id}' to trace. Give an id such as '{example}'.")

@@ -1,0 +1,1 @@
+"""One person's day: its timetable, its room for another stop, and its vehicles."""

@@ -1,0 +1,129 @@
+"""The conditions that several facets share, brought up to date when they change."""
+
+import numpy as np
+
+from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.conditions import KM_EDGES
+from albatross_sim.schedule.day.timetable import home_after, home_before, retime
+from albatross_sim.schedule.state import NONE, Turn, World
+from albatross_sim.vocabulary import (
+    CAR,
+    EDUCATION,
+    ESCORT,
+    GROCERY,
+    HOME,
+    SHOPPING,
+    SOCIAL,
+    WALK,
+    WITH_HOUSEHOLD,
+    WORK,
+)
+
+
+@helper
+def is_fixed(activity: int) -> bool:
+    return HOME < activity < GROCERY
+
+
+@helper
+def is_work_or_study(activity: int) -> bool:
+    return WORK <= activity <= EDUCATION
+
+
+@helper
+def is_telework(turn: Turn, activity: int) -> bool:
+    return activity == WORK and turn.person.teleworks == 1
+
+
+@helper
+def walking_access(world: World, zone: int) -> float:
+    return world.access[zone, HOME, WALK]
+
+
+@helper
+def km_class(km: float) -> int:
+    number = 0
+    for edge in KM_EDGES:
+        number += km >= edge
+    return number
+
+
+@helper
+def summarise_others(persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> None:
+    plan, x = turn.plan, turn.conditions
+    escorts = shopping = outings = at_work = NONE if plan.member == plan.first_member else 0
+    drivers = 0
+    for member in range(plan.first_member, plan.member):
+        works = drives = False
+        for k in range(persons[member].episodes):
+            episode = episodes[k, member]
+            works |= episode.activity == WORK
+            drives |= episode.tour_mode == CAR
+            escorts += episode.activity == ESCORT
+            shopping += episode.activity == GROCERY or episode.activity == SHOPPING
+            outings += episode.activity >= GROCERY and episode.party == WITH_HOUSEHOLD
+        at_work += works
+        drivers += drives
+    # Where a car is on offer at all, one at least is free.
+    cars_left = min(max(turn.person.cars - drivers, 1), turn.person.cars)
+    x.car_supply = min(cars_left / (1 + x.drivers_to_plan), 1.0)
+    x.others_escorts, x.others_shopping, x.others_outings, x.others_at_work = (
+        escorts,
+        shopping,
+        outings,
+        at_work,
+    )
+
+
+@helper
+def summarise_usual_place(world: World, turn: Turn) -> None:
+    person, x = turn.person, turn.conditions
+    x.commute_km = x.usual_place_access = NONE
+    if person.usual_zone != NONE:
+        x.commute_km = world.road_km[person.home, person.usual_zone]
+        x.usual_place_access = walking_access(world, person.usual_zone)
+
+
+@helper
+def day_changed(world: World, turn: Turn) -> None:
+    """Retime the day and sum it up."""
+    day, count, x = turn.day, turn.plan.episodes, turn.conditions
+    retime(world, turn.plan, day)
+    x.work_stops = x.escort_stops = x.fixed_stops = x.flexible_stops = x.errand_stops = x.social_stops = 0
+    x.tours = x.car_tours = x.work_minutes = x.minutes_out = 0
+    x.day_mode = NONE
+    x.first_departure = day[0].end if count > 1 else NONE
+    x.last_return = day[count - 1].start if count > 1 else NONE
+    left, longest = day[0].end, 0
+    for k in range(1, count):
+        episode = day[k]
+        if episode.activity == HOME:
+            x.tours += 1
+            x.car_tours += episode.tour_mode == CAR
+            x.minutes_out += episode.start - left
+            if episode.start - left > longest:
+                longest, x.day_mode = episode.start - left, episode.tour_mode
+            left = episode.end
+        elif is_fixed(episode.activity):
+            x.fixed_stops += 1
+            x.escort_stops += episode.activity == ESCORT
+            if is_work_or_study(episode.activity):
+                x.work_stops += 1
+                x.work_minutes += episode.duration
+        else:
+            x.flexible_stops += 1
+            x.errand_stops += episode.activity < SOCIAL
+            x.social_stops += episode.activity == SOCIAL
+
+
+@helper
+def summarise_tour(turn: Turn, position: int) -> None:
+    """The tour that the trip leaving a position belongs to."""
+    day, x = turn.day, turn.conditions
+    home = home_before(day, position)
+    back = home_after(day, home)
+    x.tour_mode, x.previous_tour_mode = day[back].tour_mode, day[home].tour_mode
+    x.tour_stops, x.tour_escorts, x.tour_minutes = back - home - 1, 0, 0
+    for k in range(home + 1, back):
+        x.tour_escorts += day[k].activity == ESCORT
+        x.tour_minutes += day[k].duration

@@ -1,0 +1,1 @@
+"""Searching the zones for the place of a stop."""

@@ -1,0 +1,146 @@
+"""The zones that a stop can reach, by how far out of the way they lie and how strongly they pull."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from albatross_sim.compiled.jit import helper, pasted
+from albatross_sim.schedule.day.slots import Window, span_at
+from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, World
+from albatross_sim.vocabulary import BIKE, CAR, ESCORT, WALK, WORK
+
+# A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
+BAND_EDGES = (0, 2, 5, 10, 20, 35)
+BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
+
+# Scans stay in 32-bit floats, of which the processor takes eight at a time.
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
+
+# Pull is attraction over the generalised minutes there, those onward and (1 + their detour / this), the last
+# squared for all but work, and once more on foot or by bike. It only has to be roughly right, because the
+# classifiers correct it band by band.
+DECAY_MINUTES = 9
+
+
+class Search(NamedTuple):
+    """Its arrays are by the zones' columns: see `blocks`."""
+
+    window: Window
+    # The regimes that the scan goes by. Where times vary through the day, a zone that it finds must still `fit`.
+    regime_there: int
+    regime_on: int
+    activity: int
+    shortest: int
+    # Whether its pulls are the same for everybody who sets out from this zone, by this mode at this hour.
+    is_round_trip: bool
+    attraction: np.ndarray
+    # Minutes to each zone and on from it, and the most that each and both may take.
+    there: np.ndarray
+    onward: np.ndarray
+    most_there: np.float32
+    most_onward: np.float32
+    most_both: np.float32
+    no_detour: np.float32
+    # The same in generalised minutes, with the parking that the mode pays.
+    effort_there: np.ndarray
+    effort_onward: np.ndarray
+    least_effort: np.float32
+    parking: np.ndarray
+    parks: np.float32
+    is_tiring: bool
+    # The two legs whose effort weakens a zone's pull.
+    first_leg: np.ndarray
+    second_leg: np.ndarray
+
+
+@pasted
+def zone_search(
+    world: World, window: Window, regimes: tuple[int, int], activity: int, shortest: int, home: int
+) -> Search:
+    first, second = world.layers[regimes[0], window.pace], world.layers[regimes[1], window.pace]
+    matrices, origin, destination = world.matrices, window.origin, window.destination
+    there, onward = matrices[first[MINUTES], origin], matrices[second[MINUTES_TO], destination]
+    out, on = matrices[first[EFFORT], origin], matrices[second[EFFORT_TO], destination]
+    # Schools and childminders are near home, at whichever end of the trip that is.
+    from_home, before, after = matrices[first[EFFORT], home], world.column_of[origin], world.column_of[destination]
+    return Search(
+        window,
+        regimes[0],
+        regimes[1],
+        activity,
+        shortest,
+        origin == destination and (activity != ESCORT or origin == home) and window.hours_row == NONE,
+        world.attraction[activity],
+        there,
+        onward,
+        np.float32(window.closes - shortest - window.leave),
+        np.float32(window.back - shortest - window.opens),
+        np.float32(window.back - window.leave - shortest),
+        min(there[before] + onward[before], there[after] + onward[after]),
+        out,
+        on,
+        min(out[before] + on[before], out[after] + on[after]),
+        world.parking[regimes[0]],
+        ONE if window.pace == CAR else ZERO,
+        window.pace == BIKE or window.pace == WALK,
+        from_home if activity == ESCORT else out,
+        from_home if activity == ESCORT else on,
+    )
+
+
+@pasted
+def trips_fit(search: Search, there: Any, onward: Any) -> bool:
+    there, onward = np.floor(there + HALF), np.floor(onward + HALF)
+    return (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
+
+
+@pasted
+def fits_widest_hours(search: Search, column: Any) -> bool:
+    return trips_fit(search, search.there[column], search.onward[column]) & (search.attraction[column] > ZERO)
+
+
+@helper
+def fits(world: World, window: Window, shortest: int, zone: int) -> bool:
+    """By the zone's own hours, and the travel times of the very minutes."""
+    start, end = span_at(world, window, zone)
+    return end - start >= shortest
+
+
+@pasted
+def is_scanned(world: World, search: Search, zone: int) -> bool:
+    """Whether a scan counts the zone in one of its bands."""
+    is_even = search.window.hours_row == NONE
+    is_near = fits_widest_hours(search, world.column_of[zone])
+    return is_near and (is_even or fits(world, search.window, search.shortest, zone))
+
+
+@pasted
+def detour_of(search: Search, there: Any, onward: Any) -> Any:
+    minutes = (there + onward - search.no_detour) * HALF
+    return minutes if minutes > ZERO else ZERO
+
+
+@pasted
+def band_at(detour: Any) -> int:
+    band = 0
+    for edge in BAND_EDGES[1:]:
+        band += int(detour >= np.float32(edge))
+    return band
+
+
+@pasted
+def band_of(search: Search, column: int) -> int:
+    return band_at(detour_of(search, search.there[column], search.onward[column]))
+
+
+@pasted
+def decay(search: Search, column: Any) -> Any:
+    extra = search.effort_there[column] + search.effort_onward[column] - search.least_effort
+    extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[column]
+    factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
+    return factor * (ONE if search.activity == WORK else factor) * (factor if search.is_tiring else ONE)
+
+
+@pasted
+def pull(search: Search, column: Any) -> Any:
+    return search.attraction[column] / (decay(search, column) * search.first_leg[column] * search.second_leg[column])

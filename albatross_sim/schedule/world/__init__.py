@@ -1,0 +1,1 @@
+"""A region as the arrays that all households share."""

@@ -1,0 +1,53 @@
+"""Zones in blocks of neighbours, so that a search can pass over those that lie too far or too near.
+
+A column is a zone's place in that order. The columns of `World.matrices` are in that order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from albatross_sim.region.skims import UNREACHABLE
+from albatross_sim.schedule.state import BLOCK
+
+ROWS_AT_ONCE = 256
+
+
+def _in_order(km: np.ndarray, zones: np.ndarray) -> list[np.ndarray]:
+    """Halved again and again, across the line between two zones that lie far apart."""
+    if len(zones) <= BLOCK:
+        return [zones]
+    one = zones[km[zones[0], zones].argmax()]
+    other = zones[km[one, zones].argmax()]
+    zones = zones[np.argsort(km[one, zones] ** 2 - km[other, zones] ** 2, kind="stable")]
+    half = -(-len(zones) // BLOCK) // 2 * BLOCK
+    return _in_order(km, zones[:half]) + _in_order(km, zones[half:])
+
+
+class ZoneOrder(NamedTuple):
+    # The last block is filled up with repeats of its last zone.
+    zone_at: np.ndarray
+    column_of: np.ndarray
+
+    @classmethod
+    def by_distance(cls, km: np.ndarray) -> "ZoneOrder":
+        order = np.concatenate(_in_order(km, np.arange(len(km))))
+        return cls(np.pad(order, (0, -len(order) % BLOCK), mode="edge"), np.argsort(order))
+
+    def arranged(self, by_zone: np.ndarray) -> np.ndarray:
+        """By column, with 0 for the repeats."""
+        by_column = by_zone.take(self.zone_at, axis=-1)
+        by_column[..., len(self.column_of) :] = 0
+        return by_column
+
+
+def block_bounds(matrices: np.ndarray, layers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For these layers: `World.block_minutes` and `World.farthest`."""
+    bounds = np.zeros((*matrices.shape[:2], 2, matrices.shape[2] // BLOCK), np.float32)
+    starts = np.arange(0, matrices.shape[2], BLOCK)
+    for layer in np.unique(layers):
+        for first in range(0, matrices.shape[1], ROWS_AT_ONCE):
+            rows, out = matrices[layer, first : first + ROWS_AT_ONCE], bounds[layer, first : first + ROWS_AT_ONCE]
+            out[:, 0] = np.minimum.reduceat(rows, starts, axis=1)
+            out[:, 1] = np.maximum.reduceat(rows * (rows < UNREACHABLE), starts, axis=1)
+    return bounds, bounds[:, :, 1].max(axis=2)

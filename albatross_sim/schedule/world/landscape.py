@@ -1,0 +1,145 @@
+"""A region as the kernels see it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.hashing import text_keys
+from albatross_sim.region.attraction import Attraction
+from albatross_sim.region.hours import HoursChange
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.state import BANDS, BLOCK, EFFORT, EFFORT_TO, KEPT_BAND, MINUTES, MINUTES_TO, NONE, World
+from albatross_sim.schedule.world.activity_times import ActivityTimes
+from albatross_sim.schedule.world.blocks import ROWS_AT_ONCE, ZoneOrder, block_bounds
+from albatross_sim.schedule.world.openings import build_openings, nearest_among
+from albatross_sim.schedule.world.travel_matrices import Regimes, build_regimes
+from albatross_sim.vocabulary import ACTIVITIES, CAR, HOME, MODES
+
+# Access is the log of the people's worth of attraction in reach, which fades by e in this many minutes.
+ACCESS_MINUTES = 8
+# Density is the same by distance, so that no change to travel times can move it.
+DENSITY_KM = 1.5
+# The effort to reach an activity is that of a round trip to this much attraction that is worth as much.
+REFERENCE_PEOPLE = 1e6
+# Keeps rounding in the sum, which differs between machines, away from the trees' thresholds.
+ACCESS_DECIMALS = 2
+MOST_ROUND_TRIP_BYTES = 2**28
+
+
+def _sizes(attraction: Attraction) -> np.ndarray:
+    """The people's worth of attraction, by activity and zone. The row for home covers all activities."""
+    sizes = attraction.shares * attraction.population
+    sizes[HOME] = sizes[HOME + 1 :].mean(axis=0)
+    return sizes
+
+
+def _people_in_reach(separation: np.ndarray, fading: float, sizes: np.ndarray) -> np.ndarray:
+    """By zone and activity: the sizes, fading by e over each `fading` of separation."""
+    spans = (separation[first : first + ROWS_AT_ONCE] for first in range(0, len(separation), ROWS_AT_ONCE))
+    return np.concatenate([np.exp(rows / np.float32(-fading)) @ sizes.T for rows in spans])
+
+
+def _logged(people: np.ndarray) -> np.ndarray:
+    return np.log1p(people).round(ACCESS_DECIMALS).astype(np.float32)
+
+
+def _efforts_to_reach(travel: Regimes, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`World.effort_to_reach` and `World.reach_rows`."""
+    efforts: list[np.ndarray] = []
+
+    @cache
+    def row(there: int, back: int, parking: bytes) -> int:
+        one_way = travel.matrices[there] if there == back else (travel.matrices[there] + travel.matrices[back]) / 2
+        # Parking is paid once for the trip there and the trip back.
+        one_way = one_way + np.frombuffer(parking, np.float32) / 2 if parking else one_way
+        share = _people_in_reach(one_way, ACCESS_MINUTES, sizes) / REFERENCE_PEOPLE
+        efforts.append(-2 * ACCESS_MINUTES * np.log(np.maximum(share, np.finfo(np.float32).tiny)))
+        return len(efforts) - 1
+
+    rows = np.zeros((len(travel.layers), len(travel.layers), len(MODES)), np.int64)
+    for (out, back), mode in product(travel.pairs(), range(len(MODES))):
+        parking = travel.parking[out].tobytes() if mode == CAR else b""
+        rows[out, back, mode] = row(travel.layers[out, mode, EFFORT], travel.layers[back, mode, EFFORT_TO], parking)
+    return np.array(efforts, np.float32), rows
+
+
+def _room_for_round_trips(travel: Regimes) -> tuple[np.ndarray, np.ndarray]:
+    """`World.round_trips` and `World.round_trip_rows`. Memory is taken only as they are filled."""
+    shape = (travel.matrices.shape[1], len(ACTIVITIES), BANDS)
+    most_rows = MOST_ROUND_TRIP_BYTES // (math.prod(shape) * KEPT_BAND.itemsize)
+    regimes, modes = travel.layers.shape[:2]
+    rows, known = np.full((regimes, regimes, modes), NONE), dict[bytes, int]()
+    for (out, back), mode in product([(regime, regime) for regime in range(regimes)] + travel.pairs(), range(modes)):
+        parking = travel.parking[out].tobytes() if mode == CAR else b""
+        row = known.setdefault(travel.layers[[out, back], mode].tobytes() + parking, len(known))
+        rows[out, back, mode] = row if row < most_rows else NONE
+    return np.zeros((rows.max() + 1, *shape), KEPT_BAND), rows
+
+
+@dataclass(frozen=True)
+class Landscape:
+    """All of a world but its attraction."""
+
+    zone_ids: pd.Series
+    tariff: Tariff
+    activity_times: ActivityTimes
+    # Without congestion or levers. To the trees, access and distance say what kind of place this is.
+    usual_skims: Skims
+    places_move: bool = False
+    hours_changes: Sequence[HoursChange] = ()
+    # The group bits of each market, in rising order.
+    markets: Sequence[int] = (0,)
+
+    @cached_property
+    def _order(self) -> ZoneOrder:
+        return ZoneOrder.by_distance(self.usual_skims.km[CAR])
+
+    @cached_property
+    def _travel(self) -> Regimes:
+        return build_regimes(self.tariff, self.usual_skims, self.markets, self._order)
+
+    @cached_property
+    def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        return block_bounds(self._travel.matrices, self._travel.layers[:, :, [MINUTES, MINUTES_TO]])
+
+    def world(self, attraction: Attraction) -> World:
+        skims, travel, rules = self.usual_skims, self._travel, self.activity_times.activity_rules()
+        sizes, minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.without_a_vehicle()
+        order, people, (round_trips, round_trip_rows) = self._order, _sizes(attraction), _room_for_round_trips(travel)
+        zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
+        access = [_people_in_reach(skims.quickest(mode), ACCESS_MINUTES, people) for mode in range(len(MODES))]
+        effort_to_reach, reach_rows = _efforts_to_reach(travel, order.arranged(people))
+        return World(
+            column_of=order.column_of,
+            zone_at=order.zone_at,
+            block_size=BLOCK,
+            block_minutes=self._bounds[0],
+            farthest=self._bounds[1],
+            round_trips=round_trips,
+            round_trip_rows=round_trip_rows,
+            matrices=travel.matrices,
+            layers=travel.layers,
+            regimes=travel.regimes,
+            places_move=self.places_move,
+            road_km=skims.km[CAR],
+            attraction=order.arranged(sizes),
+            attraction_rank=order.arranged(np.argsort(zone_of_rank, axis=1).astype(np.int32)),
+            zone_of_rank=zone_of_rank,
+            nearest_offering=np.array([nearest_among(minutes, offers) for offers in sizes > 0]),
+            is_shut=(attraction.standing > 0) & (attraction.shares == 0),
+            access=_logged(np.stack(access, axis=2)),
+            effort_to_reach=effort_to_reach,
+            reach_rows=reach_rows,
+            parking=travel.parking,
+            density=_logged(_people_in_reach(skims.km[CAR], DENSITY_KM, people)[:, HOME]),
+            zone_keys=order.arranged(text_keys(self.zone_ids)),
+            activities=rules,
+            minute_shares=self.activity_times.cumulative_shares(),
+            **build_openings(rules, self.hours_changes, self.markets, minutes, sizes)._asdict(),
+        )

@@ -1,0 +1,1 @@
+"""What is refused in the four tables, which days are set aside, and what `check` remarks on."""

@@ -1,0 +1,74 @@
+"""Everything that is wrong with a folder, at once."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from albatross_sim.survey.assembly import SORT_KEYS
+from albatross_sim.survey.checks import remarks
+from albatross_sim.survey.folders import Reading, examine, table_names
+from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.summary import summarise
+from albatross_sim.tables.problems import Problems, Table
+
+
+def _with_required_columns(tables: dict[str, Table]) -> dict[str, Table]:
+    return {
+        name: table
+        for name, table in tables.items()
+        if all(header in table.frame for header, column in SCHEMA[name].items() if column.required)
+    }
+
+
+def _looked_up(ids: pd.Series, table: Table, key: str, column: str) -> pd.Series:
+    return table.frame.drop_duplicates(key).set_index(key)[column].reindex(ids).set_axis(ids.index)
+
+
+def _check_days(tables: dict[str, Table], stops: Problems, set_aside: Problems, suspicious: Problems) -> None:
+    """Days with a row that stops the run are passed over: what else is wrong with them may only follow from it."""
+    zones, households, persons, trips = (tables[name] for name in SCHEMA)
+    frame = trips.frame
+    household = _looked_up(frame["person_id"], persons, "person_id", "household_id")
+    sound_homes = households.frame.drop(stops.rows_at_fault(households.source, "home_zone"))
+    home = _looked_up(household, replace(households, frame=sound_homes), "household_id", "home_zone")
+    spoilt = frame["person_id"].isin(frame["person_id"][stops.rows_at_fault(trips.source)])
+    sound = replace(trips, frame=frame[home.notna() & ~spoilt].sort_values(SORT_KEYS["trips"]))
+    if len(sound.frame):
+        age = _looked_up(sound.frame["person_id"], persons, "person_id", "age")
+        remarks.report_unusable_days(sound, home[sound.frame.index], age, zones, set_aside)
+        remarks.doubt_night_trips(sound, suspicious)
+
+
+def _lesser_faults(reading: Reading) -> tuple[Problems, Problems]:
+    set_aside, suspicious = Problems(), Problems()
+    for name, table in reading.tables.items():
+        remarks.doubt_headers(name, table, reading.problems, suspicious)
+    tables = _with_required_columns(reading.tables)
+    for name in ("households", "persons"):
+        if name in tables:
+            remarks.doubt_weights(tables[name], suspicious)
+    if "households" in tables and "persons" in tables:
+        remarks.doubt_empty_households(tables["households"], tables["persons"], suspicious)
+    if set(tables) == set(SCHEMA):
+        _check_days(tables, reading.problems, set_aside, suspicious)
+    return set_aside, suspicious
+
+
+def check(folder: Path | str) -> dict[str, Any]:
+    """Check a region or a survey, and report every problem instead of raising the first.
+
+    `ok` is false if anything stops a run. `problems` has three lists: `stops`, `set_aside` and `suspicious`.
+    Each entry has a `message`, and its `file`, `column`, `count`, first `rows` and `cure` where these apply.
+    If `ok`, the keys of `summarise` are there too.
+    """
+    reading = Reading({}, Problems())
+    with reading.problems.gathering(folder):
+        reading = examine(Path(folder), table_names(Path(folder)))
+    set_aside, suspicious = _lesser_faults(reading)
+    if reading.region is not None and "trips" not in reading.tables:
+        remarks.doubt_unread_trips(Path(folder), suspicious)
+    problems = {"stops": reading.problems, "set_aside": set_aside, "suspicious": suspicious}
+    report = {"ok": reading.region is not None, "problems": {kind: p.as_records() for kind, p in problems.items()}}
+    return report | (summarise(reading.region) if reading.region is not None else {})

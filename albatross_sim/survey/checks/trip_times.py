@@ -1,0 +1,98 @@
+"""What shows only when a trip's two times, or a person's trips, are read together."""
+
+import pandas as pd
+
+from albatross_sim.tables.cells import (
+    DATE,
+    LATEST_MINUTE,
+    NUMBER_CURE,
+    Time,
+    are_clock_digits,
+    clock_digits_minutes,
+    without_missing_marks,
+)
+from albatross_sim.tables.numbers import read_numbers
+from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import DAY_END, DAY_START
+
+ENDS = ["depart", "arrive"]
+ENOUGH_TIMES = 15
+LONGEST_NIGHT_TRIP = 480
+SETTING_CURE = (
+    f'{NUMBER_CURE} Or write in input.toml what the numbers are: times = "minutes", "hhmm" (730), "h.mm" (7.30), '
+    '"hours" (7.5), "days" or "seconds".'
+)
+
+
+def _ignore(bad: pd.Series, fault: str, cure: str) -> None:
+    """The columns are parsed again afterwards, with complaints."""
+
+
+def _fits_a_clock_as_well(numbers: pd.DataFrame, minutes: pd.DataFrame) -> pd.Series:
+    """Whether a trip is at least as short with its bare numbers read as clock times."""
+    as_clock = numbers.apply(clock_digits_minutes).where(numbers.notna(), minutes)
+    by_clock, by_minutes = ((times["arrive"] - times["depart"]) % 1440 for times in (as_clock, minutes))
+    return (by_clock <= by_minutes) | by_minutes.isna()
+
+
+def _check_bare_numbers(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:
+    numbers = cells.apply(read_numbers, args=(table.decimal_mark, _ignore))
+    given = numbers.stack().dropna()
+    if given.empty:
+        return
+    if given.max() <= 48:
+        fault, unsure = "looks like hours or a fraction of a day", numbers.notna()
+    elif given.min() > LATEST_MINUTE:
+        fault, unsure = "is too large for minutes", numbers.notna()
+    elif are_clock_digits(given):
+        fault, unsure = "could be minutes or a clock time without its colon", numbers.notna()
+        if (minutes.notna() & numbers.isna()).any(axis=None):
+            unsure = unsure.mul(_fits_a_clock_as_well(numbers, minutes), axis=0)
+    else:
+        return
+    for end in ENDS:
+        problems.add(table.source, end, cells[end][unsure[end]], fault, SETTING_CURE)
+
+
+def _check_afternoons(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:
+    """With no AM or PM, 1:30 would be read as half past one at night."""
+    on_the_dial = (minutes % 1440).stack().dropna()
+    if on_the_dial.nunique() >= ENOUGH_TIMES and on_the_dial.between(60, 779).all():
+        depart = cells["depart"]
+        early = depart[depart.astype("str").str.fullmatch(r"0?[1-3]:\d\d(:\d\d)?", na=False)]
+        fault = "could be at night or in the afternoon, as no time is later than 12:59"
+        problems.add(table.source, "depart", early, fault, "Add AM and PM, or use the 24-hour clock.")
+
+
+def _check_one_date(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:
+    """Dates are dropped, which would fold a diary of several days into one."""
+    if "person_id" not in table.frame or not cells["depart"].astype("str").str.match(DATE, na=False).any():
+        return
+    before_midnight = cells["depart"][minutes["depart"].between(DAY_START, 1439)]
+    dates = before_midnight.str.extract(f"^({DATE})", expand=False).dropna()
+    other_day = dates.index[dates != dates.groupby(table.frame["person_id"]).transform("first")]
+    cure = "Give each diary day its own household and person ids, or keep one day."
+    problems.add(table.source, "depart", cells["depart"][other_day], "is on a second day of this person's", cure)
+
+
+def check_time_spelling(table: Table, problems: Problems) -> None:
+    """Refuse the times of a raw trips table where they could mean two things."""
+    if table.times is None or table.frame.empty or not set(ENDS) <= set(table.frame):
+        return
+    cells = table.frame[ENDS].apply(without_missing_marks)
+    minutes = cells.apply(time_kind(table).parse, args=(table.decimal_mark, _ignore))
+    if table.times == "unstated":
+        _check_bare_numbers(table, cells, minutes, problems)
+    _check_afternoons(table, cells, minutes, problems)
+    _check_one_date(table, cells, minutes, problems)
+
+
+def time_kind(table: Table) -> Time:
+    return Time("minutes" if table.times == "unstated" else table.times)
+
+
+def arrival_after_departure(trips: pd.DataFrame) -> pd.Series:
+    """Arrivals, where a trip from 23:30 or 03:50 to 04:10 ends at 28:10 and does not run backwards."""
+    next_morning = trips["arrive"] + 1440
+    overnight = (trips["depart"] <= DAY_END) & (next_morning - trips["depart"] <= LONGEST_NIGHT_TRIP)
+    return trips["arrive"].mask(overnight, next_morning)

@@ -1,0 +1,1 @@
+"""Other people's files as surveys and regions."""

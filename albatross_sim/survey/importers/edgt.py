@@ -1,0 +1,156 @@
+"""Importing the Loire-Atlantique travel survey (EDGT 2015) as published."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.region.distance import crow_km
+from albatross_sim.survey.checks.references import check_located
+from albatross_sim.survey.data import Survey
+from albatross_sim.survey.folders import survey_from_tables
+from albatross_sim.survey.importers import edgt_layout as layout
+from albatross_sim.survey.schema import SCHEMA, parse_table
+from albatross_sim.tables.files import read_table
+from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import OUTSIDE
+
+CREDIT = (
+    "Enquête déplacements grand territoire (EDGT) 2015, Département de Loire-Atlantique, "
+    "to Cerema's standard. Licence Ouverte."
+)
+SECTOR_DIGITS = 3
+
+
+class _Records:
+    """One file's fields, decoded with every fault recorded."""
+
+    def __init__(self, folder: Path, file: layout.Layout, problems: Problems) -> None:
+        self.source, self.text = layout.read_records(folder, file)
+        self.problems = problems
+
+    def _checked(self, field: str, decoded: pd.Series, fault: str) -> pd.Series:
+        bad = self.text[field][self.text[field].notna() & decoded.isna()]
+        self.problems.add(self.source, field, bad, fault, "Correct it, or download the file again.")
+        return decoded
+
+    def number(self, field: str) -> pd.Series:
+        return self._checked(field, pd.to_numeric(self.text[field], errors="coerce"), "is not a number")
+
+    def label(self, field: str, code_list: dict[str, str]) -> pd.Series:
+        return self._checked(field, self.text[field].map(code_list), "is not a code of this survey")
+
+
+def _zones_of_sites(trips: _Records, places: pd.Series, zones: pd.DataFrame) -> dict[str, str]:
+    """A zone for each point site, such as a shopping centre, that the zones file lacks.
+
+    It is the zone of the site's sector that best fits the crow-fly lengths of the trips to and from it.
+    """
+    zones = zones.drop_duplicates("zone_id").set_index("zone_id").sort_index()
+    sector = zones.index.str[:SECTOR_DIGITS]
+    ends = pd.concat(
+        pd.DataFrame({"site": trips.text[a], "other": trips.text[b], "km": trips.number("DOIB") / 1000})
+        for a, b in (("D3", "D7"), ("D7", "D3"))
+    ).dropna()
+    ends = ends[ends["other"].isin(zones.index) & ~ends["site"].isin(zones.index)]
+    chosen = {}
+    for site in places[~places.isin(zones.index) & places.str[:SECTOR_DIGITS].isin(sector)].unique():
+        candidates, seen = zones[sector == site[:SECTOR_DIGITS]], ends[ends["site"] == site]
+        misfit = np.abs(crow_km(candidates, zones.loc[seen["other"]]) - seen["km"].to_numpy()).sum(axis=1)
+        chosen[site] = candidates.index[misfit.argmin()]
+    return chosen
+
+
+def _households(records: _Records) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "household_id": records.text["ID"],
+            "home_zone": records.text["ZONE"],
+            "cars": records.number("M5"),
+            "bikes": records.number("M7"),
+            "weight": records.number("COEM"),
+        }
+    )
+
+
+def _persons(records: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
+    place = records.text["P13A"].mask(records.text["P13A"] == layout.PLACE_UNKNOWN)
+    work_zone = place.map(zone_of)
+    kinds = {
+        "zone": work_zone.notna(),
+        "varies": place == layout.PLACE_VARIES,
+        "outside": place.notna(),
+        "home": records.text["P12"] == layout.ONLY_AT_HOME,
+    }
+    return pd.DataFrame(
+        {
+            "person_id": records.text["ID"],
+            "household_id": records.text["HOUSEHOLD"],
+            "age": records.number("P4"),
+            "sex": records.label("P2", layout.SEXES),
+            # Children under 5 are asked neither question.
+            "occupation": records.label("P7", layout.OCCUPATIONS).fillna("other"),
+            "licence": records.label("P5", layout.YES_NO).fillna("false"),
+            "work_zone": work_zone,
+            "workplace": np.select(list(kinds.values()), list(kinds), ""),
+            "day": records.label("PP3", layout.DAYS),
+            "has_diary": records.label("PENQ", layout.YES_NO),
+            "weight": records.number("COEQ"),
+            "member_weight": records.number("COEP"),
+        }
+    )
+
+
+def _trips(records: _Records, stages: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
+    occupants = stages.number("T8")
+    on_board = pd.DataFrame({"all": occupants, "children": occupants - 1 - stages.number("T8B")})
+    on_board = on_board.groupby(stages.text["TRIP"]).max()
+    return pd.DataFrame(
+        {
+            "person_id": records.text["PERSON"],
+            "depart": records.number("D4A") * 60 + records.number("D4B"),
+            "arrive": records.number("D8A") * 60 + records.number("D8B"),
+            "origin": records.text["D3"].map(zone_of).fillna(OUTSIDE),
+            "destination": records.text["D7"].map(zone_of).fillna(OUTSIDE),
+            "activity": records.label("D5A", layout.PURPOSES),
+            "mode": records.label("MODP", layout.MODES),
+            "origin_activity": records.label("D2A", layout.PURPOSES),
+            "distance_km": records.number("DIST") / 1000,
+            "occupants": records.text["ID"].map(on_board["all"]),
+            "child_passengers": records.text["ID"].map(on_board["children"]),
+        }
+    )
+
+
+def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
+    """The survey in the four published files of `folder`, with the centroids in `zones_file`."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name the folder that holds the four EDGT files.")
+    problems = Problems()
+    zones = parse_table("zones", read_table(Path(zones_file), SCHEMA["zones"]), problems)
+    check_located(zones, problems)
+    problems.raise_if_any()
+    files = (layout.HOUSEHOLDS, layout.PERSONS, layout.TRIPS, layout.STAGES)
+    households, persons, trips, stages = (_Records(folder, file, problems) for file in files)
+
+    # Without this, a trip file that was cut short would read as people staying home.
+    went_out = persons.text["ID"][persons.text["P19"] == layout.WENT_OUT]
+    missing, cure = went_out[~went_out.isin(trips.text["PERSON"])], "Download that file again."
+    problems.add(persons.source, "P19", missing, f"went out, but has no trips in {trips.source}", cure)
+
+    trip_ends = pd.concat([trips.text["D3"], trips.text["D7"]])
+    sites = _zones_of_sites(trips, pd.concat([trip_ends, persons.text["P13A"]]).dropna(), zones.frame)
+    zone_of = {zone: zone for zone in zones.frame["zone_id"]} | sites
+    tables = {
+        "zones": zones,
+        "households": Table(households.source, _households(households)),
+        "persons": Table(persons.source, _persons(persons, zone_of)),
+        "trips": Table(trips.source, _trips(trips, stages, zone_of)),
+    }
+    problems.raise_if_any()
+    survey = survey_from_tables(tables)
+    moved = {"trip ends at point sites, placed in an inferred zone": int(trip_ends.isin(sites).sum())}
+    return replace(survey, credit=CREDIT, notes=survey.notes | moved)

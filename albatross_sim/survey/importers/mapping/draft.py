@@ -1,0 +1,141 @@
+"""Writing the draft of a mapping."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from albatross_sim.errors import InputError
+from albatross_sim.survey.importers.mapping.codes import MOST_LISTED, in_order, rows_text
+from albatross_sim.survey.importers.mapping.guesses import Guess, guess_tables, time_spelling
+from albatross_sim.survey.importers.mapping.mapping_file import TARGETS
+from albatross_sim.survey.importers.mapping.previews import Found, files_among, tables_in
+from albatross_sim.survey.importers.mapping.settings import TO_FILL
+from albatross_sim.survey.importers.mapping.times import EXAMPLES
+from albatross_sim.tables.cells import FLAGS, Flag, Kind, Label, Time
+from albatross_sim.tables.files import plain_name
+
+# A column with more values than this is shown by a few examples.
+MOST_CODES_IN_A_COMMENT = 25
+PREFACE = f"""\
+# A draft for `albatross import table`. docs/mapping.md explains every key.
+# 1. Replace every "{TO_FILL}". A code that means no answer gets "".
+# 2. Check every line marked GUESS against the survey's codebook, and list missing-value codes in `missing`.
+# 3. Delete the next line.
+draft = true
+
+credit = ""  # whose data this is; reports repeat it"""
+
+
+def quoted(text: object) -> str:
+    """A TOML string on one line, whatever the text holds. It is as safe in a comment."""
+    written = json.dumps(str(text), ensure_ascii=False)
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in written)
+
+
+def _values_text(cells: pd.Series) -> str:
+    counts = cells.value_counts()
+    if len(counts) > MOST_CODES_IN_A_COMMENT:
+        text = f"{len(counts):,} values, such as {', '.join(quoted(value[:30]) for value in counts.index[:3])}"
+    else:
+        text = ", ".join(f"{quoted(code[:30])} ({counts[code]:,})" for code in in_order(counts.index))
+    return "; ".join(filter(None, [text, f"{empty:,} empty" if (empty := cells.isna().sum()) else ""]))
+
+
+def _code_list(name: str, kind: Label | Flag, cells: pd.Series) -> Iterator[str]:
+    if isinstance(kind, Label):
+        labels, known = kind.labels, {label: label for label in kind.labels}
+    else:
+        # 1 means no in some surveys, so only words are guessed.
+        labels = ("true", "false")
+        known = {word: labels[not flag] for word, flag in FLAGS.items() if word.isalpha()}
+    yield f"\n[codes.{name}]  # each is one of: {', '.join(labels)}"
+    counts = cells.value_counts()
+    for code in in_order(counts.index[:MOST_LISTED]):
+        label = known.get(plain_name(code))
+        yield f"{quoted(code)} = {quoted(label or TO_FILL)}  # {rows_text(counts[code])}{'; GUESS' if label else ''}"
+
+
+def _rule_line(name: str, kind: Kind, headers: list[str], why: str, frame: pd.DataFrame) -> str:
+    cells = frame[headers[0]]
+    rule = quoted(headers[0]) if len(headers) == 1 else f"[{', '.join(map(quoted, headers))}]"
+    shown = f": {_values_text(cells)}" if len(headers) == 1 else ""
+    if isinstance(kind, Label | Flag):
+        rule, shown = f"{{ column = {rule}, codes = {quoted(name)} }}", ""
+    elif isinstance(kind, Time):
+        spelling = time_spelling(cells)
+        rule = f"{{ column = {rule}, time = {quoted(spelling or TO_FILL)} }}"
+        shown += "" if spelling else f". time is one of: {', '.join(EXAMPLES)}"
+    return f"{name} = {rule}  # GUESS, {why}{shown}"
+
+
+def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]:
+    yield f"\n[{table}]"
+    if guess is None:
+        yield f'file = "{TO_FILL}"'
+    else:
+        file = guess.found.path.relative_to(folder).as_posix()
+        yield f"file = {quoted(file)}  # GUESS: {rows_text(len(guess.found.frame))}"
+        if guess.found.sheet:
+            yield f"sheet = {quoted(guess.found.sheet)}"
+        if "x" in guess.columns:
+            yield f'crs = "{TO_FILL}"  # of x and y, such as EPSG:27700'
+    yield f"\n[{table}.columns]"
+    guessed, code_lists, optional = guess.columns if guess else {}, list[str](), []
+    lacking_place = () if "x" in guessed or (guess and guess.found.has_shapes) else ("lon", "lat")
+    for name, column in TARGETS[table].items():
+        if guess and name in guessed and not (name == "duration" and "arrive" in guessed):
+            headers, why = guessed[name]
+            yield _rule_line(name, column.kind, headers, why, guess.found.frame)
+            if isinstance(column.kind, Label | Flag):
+                code_lists += _code_list(name, column.kind, guess.found.frame[headers[0]])
+        elif name == "origin":
+            yield "# With no origin, a trip starts where the last one ended, and the first at home."
+        elif (column.required and not (name == "arrive" and "duration" in guessed)) or name in lacking_place:
+            yield f'{name} = "{TO_FILL}"'
+        else:
+            optional.append(name)
+    yield f"# Optional: {', '.join(optional)}"
+    if guess and guess.unused():
+        yield "# The file's other columns:"
+        yield from (f"#   {quoted(header)}: {_values_text(guess.found.frame[header])}" for header in guess.unused())
+    yield from code_lists
+
+
+def _read_all(files: list[Path], encoding: str) -> tuple[list[Found], list[str]]:
+    """A folder may hold codebooks and the like, so a file that cannot be read is only reported."""
+    tables, faults = list[Found](), []
+    for file in files:
+        try:
+            tables += tables_in(file, encoding)
+        except InputError as error:
+            faults.append(str(error).partition(". ")[0] + ".")
+    if not tables:
+        cure = "Name the survey's CSV, Parquet or xlsx files or their folder, with --encoding if they are not UTF-8."
+        raise InputError("\n".join([*faults, f"There is no table to draft a mapping from. {cure}"]))
+    return tables, faults
+
+
+def _path_from(start: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(folder.resolve(), start.resolve())).as_posix()
+    except ValueError:  # On another drive.
+        return folder.as_posix()
+
+
+def draft_mapping(*files: Path | str, beside: Path | str = ".", encoding: str = "utf-8") -> str:
+    """The text of a mapping for these files or folders, to be saved in the folder `beside` and then edited."""
+    tables, faults = _read_all(files_among(Path(file).resolve() for file in files), encoding)
+    guesses = guess_tables(tables)
+    folder = Path(os.path.commonpath([found.path.parent for found in tables]))
+    lines = [PREFACE, f"data = {quoted(_path_from(Path(beside), folder))}", f"encoding = {quoted(encoding)}"]
+    lines += [f"# Not read: {quoted(fault.replace(f'{folder}{os.sep}', ''))}" for fault in faults]
+    for found in tables:
+        if all(found is not guess.found for guess in guesses.values()):
+            sheet = f", sheet {quoted(found.sheet)}" if found.sheet else ""
+            lines.append(f"# Not used: {quoted(found.path.name)}{sheet}, {rows_text(len(found.frame))}")
+    for table in TARGETS:
+        lines += _table_lines(table, guesses.get(table), folder)
+    return "\n".join(lines) + "\n"

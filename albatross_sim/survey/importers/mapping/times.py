@@ -1,0 +1,40 @@
+"""The spellings of a time that a mapping can declare."""
+
+import pandas as pd
+
+from albatross_sim.tables.cells import LATEST_MINUTE, TIME_SPELLINGS, Time
+from albatross_sim.vocabulary import DAY_START
+
+# How each writes twenty to eight in the morning.
+EXAMPLES = {
+    "clock": "07:40", "minutes": "460", "hhmm": "740", "h.mm": "7.40", "hours": "7.667", "days": "0.3194",
+    "seconds": "27600", "hour_minute": "7 and 40",
+}  # fmt: skip
+
+
+def _numbers(cells: pd.Series) -> pd.Series:
+    return pd.to_numeric(cells.astype("str").str.replace(",", "."), errors="coerce").astype(float)
+
+
+def from_hour_and_minute(hours: pd.Series, minutes: pd.Series) -> pd.Series:
+    hours, minutes = _numbers(hours), _numbers(minutes)
+    return (hours * 60 + minutes).where(hours.between(0, 47) & (hours % 1 == 0) & minutes.between(0, 59))
+
+
+def minutes_of(cells: pd.Series, spelling: str) -> pd.Series:
+    """Minutes, or NaN where a cell is empty or not in this spelling."""
+    numbers = _numbers(cells)
+    if spelling == "clock":
+        minutes = Time("minutes").parse(cells.where(numbers.isna()), ".", lambda bad, fault, cure: None)
+        # It may be a duration, so the small hours are not moved to the end of the day here.
+        minutes = minutes.mask(minutes.between(1440, 1440 + DAY_START, "left"), minutes - 1440)
+    else:
+        minutes = TIME_SPELLINGS[spelling](numbers)
+    # Rounded decimals and a duration would put an arrival seconds after the next departure.
+    minutes = minutes.round() if spelling in ("hours", "days") else minutes
+    return minutes.where(minutes.between(0, LATEST_MINUTE))
+
+
+def within_day(minutes: pd.Series) -> pd.Series:
+    """The small hours belong to the end of the diary day."""
+    return minutes.mask(minutes < DAY_START, minutes + 1440)

@@ -1,0 +1,1 @@
+"""Reading any table or settings file, and expressions over columns."""

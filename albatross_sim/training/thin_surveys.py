@@ -1,0 +1,35 @@
+"""Where a survey was too thin for the full model, in plain words."""
+
+from albatross_sim.model.model import Model
+from albatross_sim.schedule.mode_hybrid import HYBRID
+from albatross_sim.survey.data import Survey
+from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
+from albatross_sim.vocabulary import ACTIVITIES, MODES
+
+FEW_CASES = 30
+
+
+def _listed(names: list[str], word: str) -> str:
+    return f" {word} ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def thinness_notes(model: Model, survey: Survey, asked: dict[str, object]) -> list[str]:
+    """`asked` is the learner that each facet was to have."""
+    facets, notes = model.about["facets"], []
+    if lacking := [activity for activity in ACTIVITIES[1:] if activity not in model.activity_times.opening_hours]:
+        notes.append(f"The survey has no {_listed(lacking, 'or')}, so that is never simulated.")
+    if unused := [mode for mode in MODES if not (survey.trips["mode"] == mode).any()]:
+        notes.append(
+            f"The survey has no trip by {_listed(unused, 'or')}, so that is used only where nothing else fits."
+        )
+    if assumed := [mode for mode in model.about["modes_with_assumed_speed"] if mode not in unused and not survey.skims]:
+        notes.append(f"Too few trips to learn travel times from, so speeds are assumed, for {_listed(assumed, 'and')}.")
+    if few := [name for name, facet in facets.items() if facet["cases"] < FEW_CASES]:
+        notes.append(f"Fewer than {FEW_CASES} cases, so everybody chooses much alike, in {_listed(few, 'and')}.")
+    wanted = (name for name in MODE_FACETS if asked[name] in (DEFAULT_LEARNER, HYBRID))
+    if trees := [name for name in wanted if facets[name]["learner"] != HYBRID]:
+        notes.append(
+            f"With fewer than {FEWEST_HOUSEHOLDS_FOR_A_HYBRID} households, or one mode, trees stand in for "
+            f"{_listed(trees, 'and')}. They do not answer to time and cost."
+        )
+    return notes

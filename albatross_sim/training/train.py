@@ -1,0 +1,183 @@
+"""Training: learn the region from the survey, replay the diaries in it, and fit a classifier a facet."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from albatross_sim import __version__
+from albatross_sim.errors import InputError
+from albatross_sim.model.classifier import Cases, by_offers_alone
+from albatross_sim.model.explanation import explanation_of
+from albatross_sim.model.model import Model, household_fingerprints
+from albatross_sim.model.scales import is_sample_of_unknown_size
+from albatross_sim.parallel import available_cores, in_processes
+from albatross_sim.population.roster import roster_of
+from albatross_sim.progress import Progress, silent
+from albatross_sim.region.attraction import LearnedAttraction, visit_shares
+from albatross_sim.region.distance import has_coordinates
+from albatross_sim.region.money import Prices, require_fees_in
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.travel import build_skims, learn_travel
+from albatross_sim.schedule.compiling import announce_compilation
+from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS
+from albatross_sim.schedule.members import learn_typical
+from albatross_sim.schedule.state import World
+from albatross_sim.schedule.world.activity_times import learn_activity_times
+from albatross_sim.survey.checks.unusable_days import are_loops
+from albatross_sim.survey.data import Survey, codes
+from albatross_sim.survey.diaries import survey_diaries
+from albatross_sim.survey.splits import household_folds
+from albatross_sim.training.balancing import balanced
+from albatross_sim.training.best import BEST
+from albatross_sim.training.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
+from albatross_sim.training.replay import Replay
+from albatross_sim.training.thin_surveys import thinness_notes
+from albatross_sim.vocabulary import ACTIVITIES, MODES
+
+# Only these take long enough to be worth a process for each core.
+SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
+ATTRACTION_FOLDS = 10
+
+
+def _trip_weights(survey: Survey) -> np.ndarray:
+    return survey.persons["weight"].to_numpy()[codes(survey.trips["person_id"], survey.persons["person_id"])]
+
+
+def learn_attraction(survey: Survey, skims: Skims, population: float) -> LearnedAttraction:
+    trips = pd.DataFrame(
+        {
+            "person": codes(survey.trips["person_id"], survey.persons["person_id"]),
+            "activity": codes(survey.trips["activity"], ACTIVITIES),
+            "weight": _trip_weights(survey),
+        }
+        | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
+    )
+    shares = visit_shares(trips, skims.without_a_vehicle())
+    return LearnedAttraction(
+        survey.zones[["zone_id", "lon", "lat"] if has_coordinates(survey.zones) else ["zone_id"]], shares, population
+    )
+
+
+def untrained_model(survey: Survey, prices: Prices) -> Model:
+    """Everything but the classifiers, which choose by the offers alone."""
+    if not _trip_weights(survey).any():
+        raise InputError(
+            "The survey has no usable day with a trip and a weight above 0, so there is nothing to learn. "
+            "Run `albatross check` on it to see what was set aside."
+        )
+    require_fees_in(prices, survey.zones, survey.skims)
+    population = survey.zones["population"] if "population" in survey.zones else survey.persons["weight"]
+    # A loop from home to home goes nowhere, and no simulated day has one.
+    weight = _trip_weights(survey) * ~are_loops(survey.trips).to_numpy(bool)
+    travel = learn_travel(survey.trips, weight, survey.zones, survey.skims)
+    return Model(
+        classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
+        explanations=(),
+        travel=travel,
+        prices=prices,
+        attraction=learn_attraction(survey, build_skims(travel, survey.zones, survey.skims), float(population.sum())),
+        activity_times=learn_activity_times(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
+        typical=learn_typical(survey),
+        fingerprints=np.sort(household_fingerprints(survey.households)),
+        about={},
+    )
+
+
+def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World, Survey]]:
+    """Groups of households, each with a world whose attraction was learned without them.
+
+    A household's own visit would make the zone that it chose look more attractive than the others.
+    """
+    household_ids = survey.households["household_id"]
+    folds = household_folds(household_ids, ATTRACTION_FOLDS, seed, "attraction")
+    landscape = model.landscape(survey)
+    skims = landscape.tariff.skims
+    for fold in np.unique(folds):
+        others = learn_attraction(survey.subset(household_ids[folds != fold]), skims, model.attraction.population)
+        attraction = replace(model, attraction=others).attraction_in(survey)
+        yield landscape.world(attraction), survey.subset(household_ids[folds == fold])
+
+
+def replay_survey(model: Model, survey: Survey, seed: int) -> Replay:
+    """Replay the survey that `model` was learned from."""
+    replay = Replay(model.classifiers, model.typical, seed)
+    for world, part in blind_folds(model, survey, seed):
+        replay.run(world, part)
+    return replay
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """All that a survey teaches, whatever the learner."""
+
+    survey: Survey
+    untrained: Model
+    # By facet.
+    cases: list[Cases]
+    ruled_out: list[int]
+    seed: int
+
+
+def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress) -> Lessons:
+    model = untrained_model(survey, prices.laid_over(Prices()))
+    progress("Replaying diaries")
+    announce_compilation(progress)
+    # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
+    replay, classifiers = replay_survey(model, survey, seed), list(model.classifiers)
+    for facet in range(ids.FIXED_SELECTION):
+        _, classifiers[facet] = fit_facet(DEFAULT_LEARNER, FACETS[facet], replay.cases(facet), seed)
+    replay = replay_survey(replace(model, classifiers=tuple(classifiers)), survey, seed)
+    about = {
+        "albatross_version": __version__,
+        "credit": survey.credit,
+        "synthetic": survey.synthetic,
+        "seed": seed,
+        "households": len(survey.households),
+        "size_unknown": is_sample_of_unknown_size(roster_of(survey)),
+        "diaries": replay.diaries,
+        "diaries_rebuilt": replay.diaries - replay.not_rebuilt.total(),
+        "not_rebuilt": dict(replay.not_rebuilt),
+        "modes_with_assumed_speed": [m for m, c in zip(MODES, model.travel, strict=True) if not c.learned],
+    }
+    ruled_out = [replay.ruled_out[name] for name in FACET_NAMES]
+    return Lessons(survey, replace(model, about=about), replay.all_cases(), ruled_out, seed)
+
+
+def fit_model(lessons: Lessons, learners: list[Any], workers: int, progress: Progress) -> Model:
+    """A model that can simulate. It is not yet balanced or explained."""
+    jobs = [(*job, lessons.seed) for job in zip(learners, FACETS, lessons.cases, strict=True)]
+    names, classifiers = zip(*in_processes(fit_facet, jobs, workers, "Training", progress), strict=True)
+    facets = {
+        facet: {"learner": name, "cases": len(cases), "answers_ruled_out": ruled_out}
+        for facet, name, cases, ruled_out in zip(FACET_NAMES, names, lessons.cases, lessons.ruled_out, strict=True)
+    }
+    return replace(lessons.untrained, classifiers=classifiers, about=lessons.untrained.about | {"facets": facets})
+
+
+def train(
+    survey: Survey,
+    learner: Any = DEFAULT_LEARNER,
+    *,
+    facet_learners: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    prices: Prices | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Learn a model from a survey's usable diaries, with their weights.
+
+    `learner` is a name or any scikit-learn classifier with `predict_proba`. `facet_learners` gives
+    single facets a learner of their own.
+    """
+    learners = learner_by_facet(learner, facet_learners or {})
+    lessons = gather_lessons(survey, prices or Prices(), seed, progress)
+    is_slow = any(isinstance(each, str) and each in SLOW_LEARNERS for each in learners)
+    model = fit_model(lessons, learners, available_cores() if is_slow else 1, progress)
+    model = balanced(model, survey, lessons.cases, seed, progress)
+    progress("Summing up the rules")
+    explanations = (explanation_of(*facet, seed) for facet in zip(model.classifiers, lessons.cases, strict=True))
+    notes = thinness_notes(model, survey, dict(zip(FACET_NAMES, learners, strict=True)))
+    return replace(model, explanations=tuple(explanations), about=model.about | {"notes": notes})
