@@ -6,7 +6,7 @@ from common import ROOT, nantes, print_markdown
 
 import albatross_sim as albatross
 from albatross_sim.runner.job import plan_job
-from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES, TRANSIT, WORK
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, CAR, MODES, TRANSIT, WORK
 
 FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)
 SEEDS, PAIRING_SEEDS = range(4), range(30)
@@ -25,7 +25,10 @@ def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
             days.episodes[days.arrivals],
             weight[days.owner[days.arrivals]],
         )
-        by_car, km = there["mode"] == CAR, job.scene.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])
+        by_car, km = (
+            there["mode"] == CAR,
+            job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"]),
+        )
         in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
         shops = np.isin(there["activity"], [ACTIVITIES.index(name) for name in ("grocery", "shopping")])
         measures = {

@@ -6,7 +6,6 @@ import pytest
 from test_skims import write_omx
 
 import albatross_sim as albatross
-from albatross_sim.vocabulary import CAR, TRANSIT
 
 MILES = np.array([[0.5, 2], [2, 0.5]])
 TABLES = {
@@ -54,15 +53,15 @@ def test_land_use_and_people_under_the_names_of_the_census(tmp_path):
         ["1", 0, 0],
     ]
     assert region.persons["occupation"].tolist() == ["full_time", "part_time", "pupil", "other", "retired", "student"]
-    assert region.skims.km[CAR][0, 1] == pytest.approx(3.218688)
+    assert region.skims.km["car"][0, 1] == pytest.approx(3.218688)
 
 
 @pytest.mark.parametrize("scale", [1, 100])
 def test_transit_in_either_unit_and_a_night_period_in_another_file(tmp_path, scale):
     transit = {"WLK_TRN_WLK_IVT__MD": 5 * MILES * scale, "WLK_TRN_WLK_IWAIT__MD": np.full((2, 2), 4.0 * scale)}
     skims = imported(tmp_path, {"skims1": BY_CAR, "skims2": transit | {"SOV_TIME__NT": 2 * MILES}}).skims
-    assert skims.off_peak(TRANSIT)[0, 1] == pytest.approx(14)
-    assert [matrix[0, 1] for matrix in skims.minutes[CAR]] == [4, 6, 6, 6, 4]
+    assert skims.off_peak("transit")[0, 1] == pytest.approx(14)
+    assert [matrix[0, 1] for matrix in skims.minutes["car"]] == [4, 6, 6, 6, 4]
 
 
 @pytest.mark.parametrize("has_own_column", [True, False])

@@ -7,7 +7,6 @@ import pytest
 
 import albatross_sim as albatross
 from albatross_sim.region.skims import UNREACHABLE
-from albatross_sim.vocabulary import CAR, PASSENGER, TRANSIT
 
 CENTRE = {"districts": "centre"}
 IN_CARS = ["car", "passenger"]
@@ -63,12 +62,12 @@ def test_a_car_free_centre_is_reached_by_other_modes(run_with, town_run, town, c
 
 def test_so_is_a_centre_that_the_skims_close_to_cars(run_with, town_run, starter, town, centre):
     skims, inside = starter.skims_in(town), town.zones["zone_id"].isin(centre).to_numpy()
-    shut = tuple(np.where(inside | inside[:, None], np.float32(UNREACHABLE), each) for each in skims.minutes[CAR])
+    shut = tuple(np.where(inside | inside[:, None], np.float32(UNREACHABLE), each) for each in skims.minutes["car"])
     workplaces = town_run.trips.query("activity == 'work'").groupby("person_id")["destination"].first()
     region = replace(
         town,
         persons=town.persons.assign(work_zone=town.persons["person_id"].map(workplaces)),
-        skims=replace(skims, minutes={**skims.minutes, CAR: shut, PASSENGER: shut}),
+        skims=replace(skims, minutes={**skims.minutes, "car": shut, "passenger": shut}),
     )
     assert_centre_lives_on(run_with(region=region), town_run.trips, town, centre)
 
@@ -94,8 +93,8 @@ def test_cyclists_get_to_work_beyond_walking_distance_when_nothing_else_runs(run
 
 def test_transit_that_stops_for_the_night_serves_the_day(run_with, town_run, starter, town, centre):
     skims = starter.skims_in(town)
-    _, *by_day = skims.minutes[TRANSIT]
-    minutes = {**skims.minutes, TRANSIT: (np.full_like(by_day[0], UNREACHABLE), *by_day)}
+    _, *by_day = skims.minutes["transit"]
+    minutes = {**skims.minutes, "transit": (np.full_like(by_day[0], UNREACHABLE), *by_day)}
     trips = run_with(closed("car", **CENTRE), region=replace(town, skims=replace(skims, minutes=minutes)))
     assert commuters(trips, centre) >= 0.9 * commuters(town_run.trips, centre)
     assert trips["depart"][trips["mode"] == "transit"].min() >= 7 * 60

@@ -22,7 +22,7 @@ from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.survey.diaries import EPISODE, Diaries
-from albatross_sim.vocabulary import CAR, ESCORT, GROCERY, HOME, LEISURE, TRANSIT, WALK, WORK
+from albatross_sim.vocabulary import BUILT_IN, CAR, ESCORT, GROCERY, HOME, LEISURE, TRANSIT, WALK, WORK
 
 APART = abs(np.arange(4)[:, None] - np.arange(4)).clip(0.5)
 # Minutes a zone, by mode.
@@ -41,7 +41,7 @@ def travel_times():
         layers=np.arange(10).reshape(2, 5, 1),
         regimes={"regime": regimes[None] * 1},
     )
-    return TravelTimes(world, dict.fromkeys(range(5), APART / 100), 0, 30)
+    return TravelTimes(world, dict.fromkeys(BUILT_IN.modes.names, APART / 100), 0, 30)
 
 
 def day(leaves, *visits, back_by=CAR):
@@ -162,8 +162,10 @@ def test_a_driver_parks_in_the_nearest_zone_with_room_and_pays_for_the_way():
     assert (640, 0, "parks", 3) in events and span(stops[1]) == (654, 934)
     assert (948, 0, "unparks", 3) in events and stops[2].start == 978
 
-    skims = Skims.all_day([APART] * 5, [APART] * 5)
-    tariff = DetourTariff.of(Tariff(skims, Prices(car_per_km=0.1, transit_per_km=0), np.array([0, 0, 5, 2])), stops)
+    skims = Skims.all_day(*[dict.fromkeys(BUILT_IN.modes.names, APART)] * 2)
+    tariff = DetourTariff.of(
+        Tariff(BUILT_IN, skims, Prices(car_per_km=0.1, transit_per_km=0), np.array([0, 0, 5, 2])), stops
+    )
     trips = [[CAR, CAR], [0, 2], [2, 0], [600, 934], [0, 0], [True, False]]
     km, cost, _ = tariff.trip_costs(*map(np.array, trips))
     assert km.tolist() == [3, 3] and cost.tolist() == [0.3 + 2 + 1, 1 + 0.3]

@@ -15,7 +15,7 @@ from albatross_sim.runner.job import plan_job
 from albatross_sim.runner.simulation import carry_out
 from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.survey.data import codes
-from albatross_sim.vocabulary import ACTIVITIES, MODES, OCCUPATIONS, clock, period_of
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES, OCCUPATIONS, clock, period_of
 
 
 def random_region(rng):
@@ -50,13 +50,13 @@ def random_region(rng):
 
 def ragged_skims(model, region, rng, periods):
     """One-way travel times, in which a detour can be quicker than the direct trip."""
-    skims = build_skims(model.travel, region.zones)
+    skims = build_skims(model.travel, region.zones, BUILT_IN)
 
     def ragged(matrix):
         return np.maximum(matrix * rng.uniform(0.8, 3.2, matrix.shape), 1).astype(np.float32)
 
     if not periods:
-        return Skims.all_day([ragged(by_period[0]) for by_period in skims.minutes.values()], list(skims.km.values()))
+        return Skims.all_day({mode: ragged(day[0]) for mode, day in skims.minutes.items()}, skims.km)
     return Skims({mode: tuple(map(ragged, by_period)) for mode, by_period in skims.minutes.items()}, skims.km)
 
 
@@ -139,7 +139,7 @@ def test_no_trip_is_quicker_than_its_hour_allows_where_modes_come_and_go(starter
     skims = ragged_skims(starter, region, rng, periods=True)
     minutes = np.array(list(skims.minutes.values()))
     minutes[rng.random(minutes.shape) < rng.uniform(0.1, 0.7)] = UNREACHABLE
-    region = replace(region, skims=Skims(dict(enumerate(map(tuple, minutes))), skims.km))
+    region = replace(region, skims=Skims(dict(zip(skims.minutes, map(tuple, minutes), strict=True)), skims.km))
     run = carry_out(plan_job(reckless(starter, rng), region), tmp_path_factory.mktemp("run"), report=False)
 
     faults, trips = albatross.audit(run), run.trips

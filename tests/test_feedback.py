@@ -12,7 +12,7 @@ from albatross_sim.runner.job import job_of, plan_job
 from albatross_sim.runner.simulation import carry_out
 from albatross_sim.scenario.feedback import settle, with_skims
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.vocabulary import CAR
+from albatross_sim.vocabulary import BUILT_IN, CAR
 
 SHIPPED = Path(__file__).parents[1] / "scenarios" / "town"
 SETTINGS = NetworkSettings(format="synthetic")
@@ -26,7 +26,9 @@ def car_km(job):
     people = job.roster.parts[0]()
     days = job.scene.simulator(people, job.seed, observed_skeleton=False).all_days()
     here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
-    return job.scene.tariff.skims.trip_km(there["mode"], here["zone"], there["zone"])[there["mode"] == CAR].sum()
+    return job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])[
+        there["mode"] == CAR
+    ].sum()
 
 
 def test_the_demo_town_settles_and_a_charge_cuts_traffic_less_once_the_roads_clear(starter):

@@ -109,7 +109,7 @@ def test_slower_roads_at_the_peak_slow_the_trips_that_leave_then(run_with, start
     trips = trips[trips["mode"].isin(["car", "passenger"])]
     ends = (pd.Index(town.zones["zone_id"]).get_indexer(trips[end]) for end in ("origin", "destination"))
     skims, mode = starter.skims_in(town), (trips["mode"] == "passenger").to_numpy(int)
-    usual = np.array([skims.off_peak(0), skims.off_peak(1)])[mode, *ends]
+    usual = np.array([skims.off_peak("car"), skims.off_peak("passenger")])[mode, *ends]
     expected = usual * np.where(trips["depart"].between(420, 539), 2, 1)
     # A trip that is slowed may leave earlier, and so just before the peak.
     assert (abs(trips["arrive"] - trips["depart"] - expected) < 0.51).mean() > 0.97

@@ -174,7 +174,7 @@ def test_zones_from_a_gis_file_and_skims(tmp_path):
     )
     survey = imported(tmp_path, *changes, files=files)
     assert survey.zones["lat"].tolist() == pytest.approx([48.02, 48.04, 48.06])
-    assert survey.skims.minutes[0][0][2, 0] == 31
+    assert survey.skims.minutes["car"][0][2, 0] == 31
     assert 'zone_id = "TAZ"' in albatross.draft_mapping(tmp_path / "taz.geojson")
 
 

@@ -7,7 +7,6 @@ from roads import grid_over, network_of
 import albatross_sim as albatross
 from albatross_sim.network import car_skims, paths
 from albatross_sim.region.skims import UNREACHABLE
-from albatross_sim.vocabulary import BIKE, CAR, WALK
 
 
 def random_links(rng, nodes):
@@ -53,16 +52,16 @@ def test_skims_equal_networkx_on_random_graphs(seed, monkeypatch):
     expected = networkx_skims(links, zones, centroids, "car", with_tolls, ("minutes", "km", "toll"))
     np.testing.assert_allclose(car_skims(network, minutes_per_money=2), expected, rtol=1e-6)
     skims, between = albatross.network_skims(network), ~np.eye(len(zones), dtype=bool)
-    for code, mode, cost in ((CAR, "car", "minutes"), (BIKE, "bike", "km"), (WALK, "walk", "km")):
+    for mode, cost in (("car", "minutes"), ("bike", "km"), ("walk", "km")):
         (km,) = networkx_skims(links, zones, centroids, mode, lambda link, cost=cost: link[cost], ["km"])
-        np.testing.assert_allclose(skims.km[code][between], np.minimum(km, UNREACHABLE)[between], rtol=1e-6)
+        np.testing.assert_allclose(skims.km[mode][between], np.minimum(km, UNREACHABLE)[between], rtol=1e-6)
 
 
 def test_a_one_way_street_stops_cars_and_bikes_but_not_walkers():
     skims = albatross.network_skims(network_of([("a", "b", {"km": 9, "minutes": 12})], "ab"))
-    assert skims.off_peak(CAR).tolist() == [[6, 12], [UNREACHABLE, 1.5]]
-    assert skims.off_peak(BIKE)[1, 0] == UNREACHABLE
-    assert skims.off_peak(WALK).tolist() == [[60, 120], [120, 60]]
+    assert skims.off_peak("car").tolist() == [[6, 12], [UNREACHABLE, 1.5]]
+    assert skims.off_peak("bike")[1, 0] == UNREACHABLE
+    assert skims.off_peak("walk").tolist() == [[60, 120], [120, 60]]
 
 
 def test_other_link_times_change_the_path():

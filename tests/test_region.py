@@ -12,7 +12,7 @@ from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.training.train import blind_folds
-from albatross_sim.vocabulary import CAR, GROCERY, WALK
+from albatross_sim.vocabulary import BUILT_IN, GROCERY
 
 
 def test_crow_distance():
@@ -28,19 +28,24 @@ def test_travel_times_are_learned_between_and_within_zones(town):
     trips = pd.DataFrame(
         {"origin": ids[origin], "destination": ids[destination], "mode": "car", "depart": 600, "arrive": 600 + minutes}
     )
-    curves = learn_travel(trips, np.ones(len(trips)), zones)
-    skims = build_skims(curves, zones)
+    curves = learn_travel(trips, np.ones(len(trips)), zones, BUILT_IN)
+    skims = build_skims(curves, zones, BUILT_IN)
     usual = (crow > 2) & (crow < 18)
-    assert skims.off_peak(CAR)[usual] == pytest.approx(6 + 1.5 * crow[usual], abs=0.5)
-    assert np.diag(skims.off_peak(CAR)) == pytest.approx(3, abs=0.4)
-    assert skims.km[CAR][usual] == pytest.approx(1.3 * crow[usual], rel=0.03)
-    assert [curve.learned for curve in curves] == [True, False, False, False, False]
-    assert (skims.off_peak(WALK)[crow > 5] == UNREACHABLE).all()
+    assert skims.off_peak("car")[usual] == pytest.approx(6 + 1.5 * crow[usual], abs=0.5)
+    assert np.diag(skims.off_peak("car")) == pytest.approx(3, abs=0.4)
+    assert skims.km["car"][usual] == pytest.approx(1.3 * crow[usual], rel=0.03)
+    assert [curve.learned for curve in curves.values()] == [True, False, False, False, False]
+    assert (skims.off_peak("walk")[crow > 5] == UNREACHABLE).all()
 
 
 def test_prices():
     km, each, zone = np.full((1, 1), 10, np.float32), np.arange(5), np.zeros(5, int)
-    tariff = Tariff(albatross.Skims.all_day([km] * 5, [km] * 5), albatross.Prices(), parking=np.array([2.0]))
+    tariff = Tariff(
+        BUILT_IN,
+        albatross.Skims.all_day(*[dict.fromkeys(BUILT_IN.modes.names, km)] * 2),
+        albatross.Prices(),
+        parking=np.array([2.0]),
+    )
     _, cost, _ = tariff.trip_costs(each, zone, zone, zone + 480, zone, parks=each >= 0)
     assert cost == pytest.approx([3.2, 0, 1.5, 0, 0])
 

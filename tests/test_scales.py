@@ -50,7 +50,7 @@ def test_parking_costs_and_tolls_in_cents_are_refused(starter, town, town_survey
     with pytest.raises(albatross.InputError, match="column parking_cost is not in the money"):
         albatross.train(replace(town_survey, zones=zones))
     with pytest.raises(albatross.InputError, match="toll is not in the money"):
-        plan_job(starter, replace(town, skims=replace(skims, tolls=(np.full_like(skims.km[0], 250),) * 5)))
+        plan_job(starter, replace(town, skims=replace(skims, tolls=(np.full_like(skims.km["car"], 250),) * 5)))
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from albatross_sim.vocabulary import CAR, MODES, PASSENGER, TRANSIT
 
 def with_slower_mode(model, survey, mode, factor):
     skims = model.skims_in(survey)
-    minutes = [skims.off_peak(each) * (factor if each == mode else 1) for each in range(len(MODES))]
-    return replace(survey, skims=albatross.Skims.all_day(minutes, list(skims.km.values())))
+    minutes = {name: skims.off_peak(name) * (factor if name == MODES[mode] else 1) for name in MODES}
+    return replace(survey, skims=albatross.Skims.all_day(minutes, skims.km))
 
 
 def with_price(model, name, factor):

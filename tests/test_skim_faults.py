@@ -10,7 +10,7 @@ from albatross_sim.region.distance import crow_km
 from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims
-from albatross_sim.vocabulary import CAR, MODES, TOP_KM_PER_HOUR, TRANSIT, WALK
+from albatross_sim.vocabulary import BUILT_IN, MODES, TOP_KM_PER_HOUR
 
 ZONES = albatross.synthetic_town(households=1, zones=14).zones.assign(zone_id=[str(n) for n in range(1, 15)])
 KM = 1.25 * crow_km(ZONES, ZONES)
@@ -37,23 +37,23 @@ def read(folder, settings=BY_CAR, *, zones=ZONES, located=True, units=UNITS, **m
 def test_a_missing_distance_is_inferred_and_counted(tmp_path, code, pairs, located):
     on_foot = '[walk]\ndistance = "D"\nkm_per_hour = 5'
     skims, notes = read(tmp_path, BY_CAR + on_foot, located=located, D=changed(KM, pairs, code))
-    assert skims.km[CAR][1, 4] == pytest.approx(KM[1, 4], rel=1e-4)
-    assert skims.off_peak(WALK)[1, 4] == pytest.approx(12 * KM[1, 4], rel=1e-4)
+    assert skims.km["car"][1, 4] == pytest.approx(KM[1, 4], rel=1e-4)
+    assert skims.off_peak("walk")[1, 4] == pytest.approx(12 * KM[1, 4], rel=1e-4)
     assert notes["distances between zones inferred, by car"] == len(pairs[0])
 
 
 def test_a_missing_distance_comes_from_another_mode(tmp_path):
     settings = BY_CAR + '[bike]\ndistance = "B"\nkm_per_hour = 15'
     skims, _ = read(tmp_path, settings, D=changed(KM, BOTH_WAYS, 0), B=0.9 * KM)
-    assert skims.km[CAR][1, 4] == pytest.approx(0.9 * KM[1, 4])
+    assert skims.km["car"][1, 4] == pytest.approx(0.9 * KM[1, 4])
 
 
 def test_9999_metres_is_a_code_only_where_it_cannot_be_the_distance(tmp_path):
     near_10_km = np.unravel_index(np.abs(KM - 10).argmin(), KM.shape)
     metres = changed(changed(1000 * KM, ([0, 1], [1, 0]), 9999), near_10_km, 9999)
     skims, _ = read(tmp_path, BY_CAR + 'distance_unit = "metres"', D=metres)
-    assert skims.km[CAR][0, 1] == pytest.approx(KM[0, 1], rel=1e-4)
-    assert skims.km[CAR][near_10_km] == pytest.approx(9.999)
+    assert skims.km["car"][0, 1] == pytest.approx(KM[0, 1], rel=1e-4)
+    assert skims.km["car"][near_10_km] == pytest.approx(9.999)
 
 
 @pytest.mark.parametrize("code", [0, np.nan, -1, 999, 9999, 99999])
@@ -61,22 +61,22 @@ def test_a_missing_time_is_inferred_by_road_and_is_no_service_by_transit(tmp_pat
     settings = BY_CAR + '[transit]\ntime = "R"\ntime_unit = "hundredths"'
     ride = changed(np.round(10 * KM) * 13 + 1200, THERE, code)
     skims, notes = read(tmp_path, settings, T=changed(MINUTES, BOTH_WAYS, code), R=ride)
-    assert skims.off_peak(CAR)[1, 4] == pytest.approx(MINUTES[1, 4], rel=1e-4)
+    assert skims.off_peak("car")[1, 4] == pytest.approx(MINUTES[1, 4], rel=1e-4)
     assert notes["times between zones inferred, by car"] == 2
-    assert skims.off_peak(TRANSIT)[1, 4] == UNREACHABLE
+    assert skims.off_peak("transit")[1, 4] == UNREACHABLE
 
 
 def test_no_road_is_inferred_to_an_island_or_where_no_service_says_so(tmp_path):
     minutes = changed(MINUTES, BOTH_WAYS, -7)
     minutes[13, :13] = minutes[:13, 13] = 9999
     skims, _ = read(tmp_path, BY_CAR + "no_service = -7", T=minutes)
-    assert skims.off_peak(CAR)[1, 4] == skims.off_peak(CAR)[13, 0] == skims.off_peak(CAR)[0, 13] == UNREACHABLE
+    assert skims.off_peak("car")[1, 4] == skims.off_peak("car")[13, 0] == skims.off_peak("car")[0, 13] == UNREACHABLE
 
 
 def test_a_footbridge_gets_a_distance_that_can_be_walked(tmp_path):
     settings = BY_CAR + '[walk]\ntime = "W"'
     skims, _ = read(tmp_path, settings, D=changed(KM, BOTH_WAYS, 2.5 * KM[1, 4]), W=12 * KM)
-    assert skims.km[WALK][1, 4] == pytest.approx(KM[1, 4], rel=0.05)
+    assert skims.km["walk"][1, 4] == pytest.approx(KM[1, 4], rel=0.05)
 
 
 SWAPPED = [*range(10), 13, 11, 12, 10]
@@ -124,7 +124,7 @@ def test_two_readings_of_the_rows_are_settled_by_the_centroids_or_by_a_setting(t
     with pytest.raises(albatross.InputError, match="14 rows for 11 zones and no lookup"):
         read(tmp_path, zones=zones, located=False)
     for skims, _ in (read(tmp_path, zones=zones), read(tmp_path, f"{line}\n{BY_CAR}", zones=zones, located=False)):
-        assert skims.km[CAR][0, 1:] == pytest.approx(KM[rows[0], rows[1:]])
+        assert skims.km["car"][0, 1:] == pytest.approx(KM[rows[0], rows[1:]])
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_period_takes_middays_only_if_the_file_has_no_other(tmp_path, labels, 
         with pytest.raises(albatross.InputError, match=expected):
             read(tmp_path, settings, **matrices)
     else:
-        day = read(tmp_path, settings, **matrices)[0].minutes[CAR]
+        day = read(tmp_path, settings, **matrices)[0].minutes["car"]
         assert [matrix[1, 4] - MINUTES[1, 4] for matrix in day] == pytest.approx(expected, abs=1e-4)
 
 
@@ -158,7 +158,7 @@ def test_a_period_takes_middays_only_if_the_file_has_no_other(tmp_path, labels, 
 def test_a_period_is_not_lost_beside_values_for_the_whole_day(tmp_path, table):
     (tmp_path / "skims.csv").write_text(table)
     skims, _ = read_skims(tmp_path / "skims.csv", ZONES["zone_id"][:2])
-    assert [matrix[0, 1] for matrix in skims.minutes[CAR]] == [6, 9, 6, 6, 6]
+    assert [matrix[0, 1] for matrix in skims.minutes["car"]] == [6, 9, 6, 6, 6]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -172,12 +172,12 @@ def test_skims_with_gaps_anywhere_imply_no_trip_above_a_top_speed(starter, tmp_p
     settings = BY_CAR + '[transit]\ntime = "R"\n[walk]\ntime = "W"\n[bike]\ntime = "B"\ndistance = "E"'
     matrices = {"T": MINUTES, "D": KM, "R": 3 * KM, "W": 8.5 * KM, "B": 3 * KM, "E": KM}
     given, _ = read(tmp_path, settings, located=seed % 2, **{name: spoilt(each) for name, each in matrices.items()})
-    skims = build_skims(starter.travel, ZONES, given)
-    for code, mode in enumerate(MODES):
-        assert (skims.km[code] > 0).all()
-        assert (60 * skims.km[code] / (skims.quickest(code) + 0.51) <= TOP_KM_PER_HOUR[mode]).all()
+    skims = build_skims(starter.travel, ZONES, BUILT_IN, given)
+    for _, mode in enumerate(MODES):
+        assert (skims.km[mode] > 0).all()
+        assert (60 * skims.km[mode] / (skims.quickest(mode) + 0.51) <= TOP_KM_PER_HOUR[mode]).all()
     between = ~np.eye(14, dtype=bool)
-    assert pd.Series(skims.km[CAR][between] / KM[between]).between(0.6, 1.5).all()
+    assert pd.Series(skims.km["car"][between] / KM[between]).between(0.6, 1.5).all()
 
 
 def test_a_folders_skims_are_compared_with_its_centroids(tmp_path):

@@ -12,7 +12,7 @@ from examples import write_tables
 import albatross_sim as albatross
 from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
-from albatross_sim.vocabulary import CAR, PASSENGER, PERIODS, TRANSIT, WALK
+from albatross_sim.vocabulary import PERIODS
 
 MINUTES = np.array([[2.0, 10, 20], [11, 3, 15], [21, 16, 4]])
 SETTINGS = 'file = "los.omx"\ntime_unit = "minutes"\n{}\n[car]\ntime = "T"\n'
@@ -49,7 +49,7 @@ def test_each_zone_gets_its_own_row(tmp_path, ids, rows, size, lookups, setting)
     matrix[np.ix_(rows, rows)] = MINUTES
     write_omx(tmp_path / "los.omx", {"T": matrix}, **lookups)
     skims, notes = read(tmp_path, SETTINGS.format(setting), ids)
-    assert (skims.off_peak(CAR) == MINUTES).all()
+    assert (skims.off_peak("car") == MINUTES).all()
     assert sum(count for note, count in notes.items() if "left out" in note) == size - 3
 
 
@@ -63,10 +63,10 @@ def test_units_periods_sums_and_pairs_without_service(tmp_path):
         '[car]\ntime = "T__{period}"\ndistance = "D"\nextra_minutes = 1\n'
         '[transit]\ntime = ["IVT", "WAIT"]\ntime_unit = "hundredths"\n[walk]\ndistance = "D"\nkm_per_hour = 5',
     )
-    assert [matrix[0, 1] for matrix in skims.minutes[CAR]] == pytest.approx([11, 21, 11, 11, 11])
-    assert skims.km[CAR][0] == pytest.approx(np.array([3.75, 5, 10]) * 1.609344)
-    assert skims.off_peak(TRANSIT)[0] == pytest.approx([UNREACHABLE, 15, UNREACHABLE])
-    assert skims.off_peak(WALK)[0, 1] == pytest.approx(5 * 1.609344 * 12)
+    assert [matrix[0, 1] for matrix in skims.minutes["car"]] == pytest.approx([11, 21, 11, 11, 11])
+    assert skims.km["car"][0] == pytest.approx(np.array([3.75, 5, 10]) * 1.609344)
+    assert skims.off_peak("transit")[0] == pytest.approx([UNREACHABLE, 15, UNREACHABLE])
+    assert skims.off_peak("walk")[0, 1] == pytest.approx(5 * 1.609344 * 12)
     assert notes["pairs of zones with no transit service in some period"] == 4
 
 
@@ -84,9 +84,9 @@ def test_a_long_table_gives_the_same_as_its_matrices_and_survives_being_stored(t
     )
     albatross.write_folder(albatross.read_survey(folder), tmp_path / "stored")
     for skims in (albatross.read_region(each).skims for each in (folder, tmp_path / "stored")):
-        assert (skims.minutes[CAR][1] == MINUTES * 2 + 0.5).all()
-        assert (skims.off_peak(CAR) == MINUTES + 0.5).all()
-        assert skims.minutes[TRANSIT][0][0].tolist() == [6.5, 30.5, UNREACHABLE]
+        assert (skims.minutes["car"][1] == MINUTES * 2 + 0.5).all()
+        assert (skims.off_peak("car") == MINUTES + 0.5).all()
+        assert skims.minutes["transit"][0][0].tolist() == [6.5, 30.5, UNREACHABLE]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_skims_that_do_not_say_their_units_are_not_ignored(tmp_path):
 
 def test_a_survey_with_skims_and_no_coordinates_trains_simulates_and_scores(starter, town_survey, tmp_path):
     learned, part = starter.skims_in(town_survey), town_survey.subset(town_survey.households["household_id"][:60])
-    skims = albatross.Skims({mode: learned.minutes[mode] for mode in (CAR, PASSENGER)}, {CAR: learned.km[CAR]})
+    skims = albatross.Skims({mode: learned.minutes[mode] for mode in ("car", "passenger")}, {"car": learned.km["car"]})
     albatross.write_folder(replace(part, zones=part.zones.drop(columns=["lon", "lat"]), skims=skims), tmp_path / "s")
     survey = albatross.read_survey(tmp_path / "s")
     albatross.simulate(albatross.train(survey), survey, tmp_path / "run")

@@ -13,7 +13,7 @@ from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.scoring import feasibility
 from albatross_sim.training.train import untrained_model
-from albatross_sim.vocabulary import CAR, MODES, TOP_KM_PER_HOUR, WALK
+from albatross_sim.vocabulary import BUILT_IN, MODES, TOP_KM_PER_HOUR
 
 ZONES = albatross.synthetic_town(10, 30).zones
 CROW = crow_km(ZONES, ZONES)
@@ -26,7 +26,7 @@ def trips_between(origin, destination, minutes, **columns):
 
 
 def skims_from(trips, given=None):
-    return build_skims(learn_travel(trips, np.ones(len(trips)), ZONES), ZONES, given)
+    return build_skims(learn_travel(trips, np.ones(len(trips)), ZONES, BUILT_IN), ZONES, BUILT_IN, given)
 
 
 @given(seed=st.integers(0, 10**6), mode=st.sampled_from(MODES))
@@ -35,7 +35,7 @@ def test_time_and_distance_grow_with_distance_even_where_reports_do_not(seed, mo
     origin, destination = rng.integers(0, len(ZONES), (2, 2000))
     reported = {"mode": mode, "distance_km": rng.uniform(0.1, 3, 2000)}
     skims = skims_from(trips_between(origin, destination, rng.integers(1, 60, 2000), **reported))
-    minutes, km = skims.off_peak(MODES.index(mode)), skims.km[MODES.index(mode)]
+    minutes, km = skims.off_peak(mode), skims.km[mode]
     assert (60 * km / minutes <= TOP_KM_PER_HOUR[mode]).all()
     assert (km >= CROW * 0.9999).all()
     pairs = (CROW > 0) & (minutes < UNREACHABLE)
@@ -47,23 +47,25 @@ def test_time_and_distance_grow_with_distance_even_where_reports_do_not(seed, mo
 def test_loops_from_home_to_home_do_not_shape_the_curves():
     errand, loop = "10:00 10:09 walk grocery 001; 10:30 10:39 walk home 001", "18:00 18:50 walk home 001"
     survey = survey_of([errand] * 30 + [f"{errand}; {loop}"] * 30)
-    assert untrained_model(survey, albatross.Prices()).skims_in(survey).off_peak(WALK)[0, 0] == pytest.approx(9)
+    assert untrained_model(survey, albatross.Prices()).skims_in(survey).off_peak("walk")[0, 0] == pytest.approx(9)
 
 
 def test_a_walk_to_a_wrongly_coded_zone_does_not_stretch_the_reach():
     near, far = (np.unravel_index(np.abs(CROW - km).argmin(), CROW.shape) for km in (1, 25))
     ends = np.array([near] * 90 + [far] * 10).T
-    assert (skims_from(trips_between(*ends, 15)).off_peak(WALK)[CROW > 5] == UNREACHABLE).all()
+    assert (skims_from(trips_between(*ends, 15)).off_peak("walk")[CROW > 5] == UNREACHABLE).all()
 
 
 def test_what_the_skims_lack_gives_way_to_what_they_give(starter):
     road, quick = (3 * CROW + 1).astype(np.float32), (12 * CROW + 1).astype(np.float32)
-    by_car = build_skims(starter.travel, ZONES, albatross.Skims({CAR: (road,) * 5}, {CAR: road}))
-    assert (by_car.km[WALK] == road).all()
-    assert (by_car.off_peak(WALK) >= 9.99 * road).all()
-    timed = build_skims(starter.travel, ZONES, albatross.Skims({CAR: (road,) * 5, WALK: (quick,) * 5}, {CAR: road}))
-    assert (timed.off_peak(WALK) == quick).all()
-    assert (60 * timed.km[WALK] / quick <= 8.001).all()
+    by_car = build_skims(starter.travel, ZONES, BUILT_IN, albatross.Skims({"car": (road,) * 5}, {"car": road}))
+    assert (by_car.km["walk"] == road).all()
+    assert (by_car.off_peak("walk") >= 9.99 * road).all()
+    timed = build_skims(
+        starter.travel, ZONES, BUILT_IN, albatross.Skims({"car": (road,) * 5, "walk": (quick,) * 5}, {"car": road})
+    )
+    assert (timed.off_peak("walk") == quick).all()
+    assert (60 * timed.km["walk"] / quick <= 8.001).all()
 
 
 def test_no_lever_takes_a_mode_past_its_top_speed(starter, town, tmp_path):

@@ -10,7 +10,7 @@ from albatross_sim.runs import flows
 from albatross_sim.runs.overview import summary
 from albatross_sim.runs.totals import Totals, as_floats
 from albatross_sim.survey.diaries import build_diaries
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES
 
 OVERVIEW_FILES = ("summary.json", "zones.parquet", "presence.parquet", "flows.parquet")
 
@@ -117,7 +117,7 @@ def commuter(weight):
     trips = pd.DataFrame(
         {"depart": [480, 1020], "arrive": [500, 1040], "destination": ["b", "a"], "activity": ["work", "home"]}
     ).assign(person_id="p", mode="car", party="alone")
-    days = build_diaries(pd.Series(["p"]), np.array([0]), trips, pd.Series(["a", "b"]))
+    days = build_diaries(pd.Series(["p"]), np.array([0]), trips, pd.Series(["a", "b"]), BUILT_IN)
     return Totals.of(days, 2, np.array([weight]), np.array([5.0, 5.0]), np.array([1.0, 1.0]), np.array([2.0, -0.5]))
 
 

@@ -112,9 +112,13 @@ def test_without_pyogrio_the_extra_is_named(folder, monkeypatch):
 def test_skims_follow_the_sorted_zones_and_stand_in_for_coordinates(tmp_path):
     region = albatross.read_region(write_tables(tmp_path))
     zones, minutes = region.zones[["zone_id"]].iloc[[2, 0, 1]], np.arange(1, 10, dtype="f4").reshape(3, 3)
-    skims = albatross.Skims({0: (minutes,) * len(PERIODS)}, {0: minutes})
+    skims = albatross.Skims({"car": (minutes,) * len(PERIODS)}, {"car": minutes})
     made = albatross.make_region(zones, region.households, region.persons, skims=skims)
     albatross.write_folder(made, tmp_path / "stored")
-    assert albatross.read_region(tmp_path / "stored").skims.off_peak(0).tolist() == [[5, 6, 4], [8, 9, 7], [2, 3, 1]]
+    assert albatross.read_region(tmp_path / "stored").skims.off_peak("car").tolist() == [
+        [5, 6, 4],
+        [8, 9, 7],
+        [2, 3, 1],
+    ]
     with pytest.raises(albatross.InputError, match="skims have 2 zones, and the table 3"):
         albatross.make_region(zones, region.households, region.persons, skims=skims.take(np.arange(2)))

@@ -17,7 +17,7 @@ from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.region.skims import Skims
 from albatross_sim.schedule.state import World
 from albatross_sim.survey.data import Region, Survey, codes, gather_groups
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES
 
 # Small enough that the first rounds use more than one core.
 CHUNK_HOUSEHOLDS = 2048
@@ -114,7 +114,7 @@ class Sample:
         days, weight = simulator.days(households), self._weight[simulator.population.members(households)]
         arrivals = days.arrivals
         there, here = days.episodes[arrivals], days.episodes[arrivals - 1]
-        km = self._skims.trip_km(there["mode"], here["zone"], there["zone"])
+        km = self._skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])
         return Measurement.of(weight.sum(), weight[days.owner[arrivals]], there["mode"], there["activity"], km)
 
     def measure(self, model: Model) -> Measurement:
@@ -132,6 +132,8 @@ def survey_lengths(survey: Survey, skims: Skims, region: Region) -> dict[str, fl
     if min(origin.min(), destination.min()) < 0 or ((theirs - ours).abs() > SAME_PLACE).any(axis=None):
         return {}
     mode, activity = codes(trips["mode"], MODES), codes(trips["activity"], ACTIVITIES)
-    measure = Measurement.of(1, trips["weight"].to_numpy(), mode, activity, skims.trip_km(mode, origin, destination))
+    measure = Measurement.of(
+        1, trips["weight"].to_numpy(), mode, activity, skims.trip_km(BUILT_IN.modes, mode, origin, destination)
+    )
     known = [name for name in PURPOSES[1:] if measure.count(name) >= FEWEST_TRIPS_FOR_A_LENGTH]
     return {name: measure.value(LENGTHS, name) for name in known or [ALL]}

@@ -30,7 +30,9 @@ class PlannedPart:
     def read(cls, part: RunPart, region: Region, scene: Scene, planned_seed: int) -> "PlannedPart":
         population = scene.simulator(region, planned_seed, observed_skeleton=False).population
         persons, person_ids = population.persons, region.persons["person_id"].iloc[population.rows]
-        days = build_diaries(person_ids, persons["home"], part.table("trips", TRIP_COLUMNS), region.zones["zone_id"])
+        days = build_diaries(
+            person_ids, persons["home"], part.table("trips", TRIP_COLUMNS), region.zones["zone_id"], region.vocabulary
+        )
         market, cars, bikes = (persons[name].copy() for name in ("market", "cars", "bikes"))
         return cls(region, People.of(region, population), days, market, cars, bikes)
 

@@ -8,7 +8,7 @@ import numpy as np
 from albatross_sim.execution import events as kinds
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import CLOSED, DROPPED, NO_PARKING, REACHED, STAYED_ON
-from albatross_sim.vocabulary import CAR, HOME
+from albatross_sim.vocabulary import BUILT_IN, CAR, HOME
 
 # Those that the processes count themselves.
 EXCEPTIONS = ("trips_hurried_to_end_the_day", "cars_too_heavy_for_the_zone")
@@ -22,7 +22,7 @@ COUNTED_EVENTS = {
 
 def measures(part: PlannedPart, results: np.ndarray, late_after: int) -> dict[str, np.ndarray]:
     """By planned episode."""
-    planned, is_fixed, outcome = part.days.episodes, part.days.is_fixed, results["outcome"]
+    planned, is_fixed, outcome = part.days.episodes, part.days.is_fixed(BUILT_IN), results["outcome"]
     is_done, lateness = (planned["activity"] != HOME) & (outcome <= STAYED_ON), results["start"] - planned["start"]
     is_late = is_fixed & (outcome == REACHED) & (lateness > late_after)
     is_shortened = is_done & (results["end"] - results["start"] < planned["end"] - planned["start"])

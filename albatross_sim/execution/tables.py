@@ -10,7 +10,7 @@ from albatross_sim.execution.events import EVENTS, PARKS, QUEUES, UNPARKS
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import OUTCOMES, REACHED, STAYED_ON
 from albatross_sim.runs.tables import labelled
-from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, MODES
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, DAY_END, DAY_START, MODES
 
 HOURS = np.arange(DAY_START // 60, DAY_END // 60)
 
@@ -27,7 +27,7 @@ def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -
     columns = {
         "activity": labelled(planned["activity"], ACTIVITIES),
         "zone": labelled(planned["zone"], zone_ids),
-        "fixed": part.days.is_fixed[rows],
+        "fixed": part.days.is_fixed(BUILT_IN)[rows],
         "outcome": labelled(result["outcome"], OUTCOMES),
         "planned_mode": labelled(planned["mode"], MODES),
         "mode": pa.DictionaryArray.from_arrays(minutes(result["mode"], has_no_trip), pa.array(MODES)),

@@ -12,7 +12,7 @@ from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, TOP_KM_PER_HOUR,
 class TravelTimes:
     """Those of one market: the people to whom the same levers apply."""
 
-    def __init__(self, world: World, km: Mapping[int, np.ndarray], market: int, lift_saves: int) -> None:
+    def __init__(self, world: World, km: Mapping[str, np.ndarray], market: int, lift_saves: int) -> None:
         self._matrices, self._km, self._lift_saves = world.matrices, km, lift_saves
         self._column_of: list[int] = world.column_of.tolist()
         by_regime = world.layers[:, :, MINUTES].tolist()
@@ -24,7 +24,7 @@ class TravelTimes:
 
     def least(self, mode: int, origin: int, destination: int) -> int:
         """At the mode's top speed."""
-        return math.ceil(60 * self._km[mode].item(origin, destination) / TOP_KM_PER_HOUR[MODES[mode]])
+        return math.ceil(60 * self._km[MODES[mode]].item(origin, destination) / TOP_KM_PER_HOUR[MODES[mode]])
 
     def slipped(self, planned: int, mode: int, origin: int, destination: int, timed_for: int, depart: int) -> int:
         """A trip's planned minutes, rescaled to another departure. They stand where either time has no service."""

@@ -72,7 +72,7 @@ def _entries(model: Model) -> dict[str, bytes]:
     index = {
         "format_version": FORMAT_VERSION,
         "about": model.about,
-        "travel": [curves.model_dump() for curves in model.travel],
+        "travel": [curves.model_dump() for curves in model.travel.values()],
         "prices": model.prices.model_dump(),
         "opening_hours": model.activity_times.opening_hours,
         "typical": model.typical.model_dump(),
@@ -169,7 +169,7 @@ def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) ->
     return Model(
         classifiers=tuple(_read_classifier(archive, f, index["facets"][f.name], trusted) for f in FACETS),
         explanations=tuple(_read_explanation(archive, f, index["facets"][f.name]) for f in FACETS),
-        travel=[ModeCurves(**curves) for curves in index["travel"]],
+        travel={mode: ModeCurves(**curves) for mode, curves in zip(MODES, index["travel"], strict=True)},
         prices=Prices(**index["prices"]),
         attraction=LearnedAttraction(zones, shares, float(index["population"])),
         activity_times=ActivityTimes(minute_shares, checked_opening_hours(index["opening_hours"])),

@@ -23,6 +23,7 @@ from albatross_sim.schedule.world.activity_times import ActivityTimes
 from albatross_sim.schedule.world.landscape import Landscape
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import residents_by_zone
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 
 def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
@@ -34,7 +35,7 @@ class Model:
     # In the order of `FACETS`.
     classifiers: tuple[FacetClassifier, ...]
     explanations: tuple[Explanation, ...]
-    travel: list[ModeCurves]
+    travel: dict[str, ModeCurves]
     prices: Prices
     attraction: LearnedAttraction
     activity_times: ActivityTimes
@@ -44,6 +45,12 @@ class Model:
     fingerprints: np.ndarray
     # The credit, the learners, and the counts of training and replay.
     about: dict[str, Any]
+    # What it simulates.
+    vocabulary: Vocabulary = BUILT_IN
+
+    def in_vocabulary(self, given: Vocabulary) -> "Model":
+        """The same model for a region with these modes, activities and periods, matched by name."""
+        return replace(self, vocabulary=Vocabulary(self.vocabulary.modes, self.vocabulary.activities, given.periods))
 
     def was_trained_on(self, households: pd.DataFrame) -> np.ndarray:
         return np.isin(household_fingerprints(households), self.fingerprints)
@@ -57,10 +64,10 @@ class Model:
         return region_attraction(self.attraction, region.zones, residents_by_zone(region))
 
     def skims_in(self, region: Region | Roster) -> Skims:
-        return build_skims(self.travel, region.zones, region.skims)
+        return build_skims(self.travel, region.zones, self.vocabulary, region.skims)
 
     def landscape(self, region: Region | Roster) -> Landscape:
-        tariff = Tariff(self.skims_in(region), self.prices, parking_costs(region.zones))
+        tariff = Tariff(self.vocabulary, self.skims_in(region), self.prices, parking_costs(region.zones))
         return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims)
 
     def world(self, region: Region) -> World:

@@ -7,10 +7,9 @@ from albatross_sim.network.model import Network
 from albatross_sim.network.paths import Arcs, least_costs, require_zones, sums_along_paths
 from albatross_sim.region.distance import LONE_ZONE_RADIUS_KM, NEIGHBOURS
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.region.travel import ASSUMED
-from albatross_sim.vocabulary import BIKE, CAR, MODES, PERIODS, WALK
+from albatross_sim.vocabulary import BIKE, BUILT_IN, CAR, MODES, PERIODS, WALK
 
-KM_PER_HOUR = {mode: ASSUMED[MODES[mode]][1] for mode in (CAR, BIKE, WALK)}
+KM_PER_HOUR = {mode: BUILT_IN.modes[mode].usual_km_per_hour for mode in (CAR, BIKE, WALK)}
 SHORTEST_MINUTES = 1.0
 
 
@@ -54,6 +53,6 @@ def network_skims(network: Network) -> Skims:
         else:
             distances = least_costs(Arcs.of(network, MODES[mode]), links["km"].to_numpy(float))
             times = distances * (60 / speed)
-        minutes[mode] = (as_skim(times, 60 * LONE_ZONE_RADIUS_KM / speed, SHORTEST_MINUTES),) * len(PERIODS)
-        km[mode] = as_skim(distances, LONE_ZONE_RADIUS_KM)
+        minutes[MODES[mode]] = (as_skim(times, 60 * LONE_ZONE_RADIUS_KM / speed, SHORTEST_MINUTES),) * len(PERIODS)
+        km[MODES[mode]] = as_skim(distances, LONE_ZONE_RADIUS_KM)
     return Skims(minutes, km)

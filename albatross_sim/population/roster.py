@@ -12,6 +12,7 @@ from albatross_sim.population.stored import Headcount, StoredRegion
 from albatross_sim.region.skims import Skims
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.tables.ids import positions
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 CHUNK_HOUSEHOLDS = 8192
 
@@ -35,6 +36,7 @@ class Roster:
     usual_skims: Skims | None = None
     # Whether the workplaces and schools that are drawn answer to travel levers and congestion.
     places_move: bool = False
+    vocabulary: Vocabulary = BUILT_IN
 
     @property
     def mean_weight(self) -> float:
@@ -107,6 +109,7 @@ def roster_of(
     """The region's own households, or so many drawn from them. A draw loads a stored region, for its templates."""
     headcount, part = _own_people(region)
     empty, count = Roster(region.zones, region.skims, headcount.residents, chunk_size=chunk_size), headcount.households
+    empty = replace(empty, vocabulary=region.vocabulary)
     if households is not None:
         people = region.load() if isinstance(region, StoredRegion) else region
         draw = draw_population(Region(region.zones, people.households, people.persons), households, seed)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from albatross_sim.region.skims import Skims
 from albatross_sim.survey.data import Region
 from albatross_sim.tables.ids import positions
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 PEOPLE_TABLES = ("households", "persons")
 
@@ -94,6 +95,7 @@ class StoredRegion:
     headcount: Headcount
     skims: Skims | None = None
     notes: dict[str, int] = field(default_factory=dict)
+    vocabulary: Vocabulary = BUILT_IN
     # Columns of the persons that are not to be read.
     left_out: tuple[str, ...] = ()
 

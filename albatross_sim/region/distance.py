@@ -52,7 +52,7 @@ def crow_km_matrix(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:
         return crow
     if skims is None or not skims.km:
         raise InputError("The zones have no lon and lat, and the skims no distances. Give one or the other.")
-    return skims.km[min(skims.km)] / ROUTE_KM_PER_CROW_KM
+    return next(iter(skims.km.values())) / ROUTE_KM_PER_CROW_KM
 
 
 def zone_radii(zones: pd.DataFrame, skims: Skims | None) -> np.ndarray:

@@ -1,16 +1,17 @@
 """Travel times and distances between zones."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
-from albatross_sim.vocabulary import PASSENGER, PERIODS, TRANSIT, WALK
+from albatross_sim.vocabulary import BUILT_IN, NOON, Mode, Period, Terms
+from albatross_sim.vocabulary.vocabulary import period_of
 
 # Longer than any day, so a trip that takes this long never fits.
 UNREACHABLE = 10_000.0
-MIDDAY = PERIODS.index("midday")
+MIDDAY = 2  # TO BE DELETED
 
 
 def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:
@@ -19,25 +20,33 @@ def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Skims:
-    """32-bit matrices by origin and destination. Periods that are alike share one array.
+    """32-bit matrices, [origin, destination]. Periods that are alike share one array.
 
     A region's may lack modes, which the model then fills in.
     """
 
-    # By mode, and then period.
-    minutes: Mapping[int, tuple[np.ndarray, ...]]
-    # By mode.
-    km: Mapping[int, np.ndarray]
+    # By the mode's name, and then period.
+    minutes: Mapping[str, tuple[np.ndarray, ...]]
+    # By the mode's name.
+    km: Mapping[str, np.ndarray]
     # What a driver pays on the way, by period.
     tolls: tuple[np.ndarray, ...] = ()
+    periods: Terms[Period] = BUILT_IN.periods
 
     @classmethod
-    def all_day(cls, minutes: Sequence[np.ndarray], km: Sequence[np.ndarray]) -> "Skims":
-        """From matrices in the order of `MODES`."""
-        return cls({mode: (matrix,) * len(PERIODS) for mode, matrix in enumerate(minutes)}, dict(enumerate(km)))
+    def all_day(
+        cls, minutes: Mapping[str, np.ndarray], km: Mapping[str, np.ndarray], periods: Terms[Period] = BUILT_IN.periods
+    ) -> "Skims":
+        """From one matrix of each kind for each mode."""
+        return cls({mode: (matrix,) * len(periods) for mode, matrix in minutes.items()}, km, (), periods)
 
     def __len__(self) -> int:
         return len(next(iter(self.minutes.values()))[0])
+
+    @property
+    def midday(self) -> int:
+        """The period that holds noon."""
+        return period_of(self.periods, NOON)
 
     def take(self, zones: np.ndarray) -> "Skims":
         """For the zones at these positions, in this order."""
@@ -49,21 +58,28 @@ class Skims:
         taken = {key: matrix[np.ix_(zones, zones)] for key, matrix in matrices.items()}
         minutes = {mode: tuple(taken[id(matrix)] for matrix in day) for mode, day in self.minutes.items()}
         km = {mode: taken[id(matrix)] for mode, matrix in self.km.items()}
-        return Skims(minutes, km, tuple(taken[id(matrix)] for matrix in self.tolls))
+        return replace(self, minutes=minutes, km=km, tolls=tuple(taken[id(matrix)] for matrix in self.tolls))
 
-    def off_peak(self, mode: int) -> np.ndarray:
-        return self.minutes[mode][MIDDAY]
+    def in_periods(self, periods: Terms[Period]) -> "Skims":
+        """Each of these periods takes the matrices of the minute at which it starts."""
+        own = [period_of(self.periods, period.starts) for period in periods]
+        minutes = {mode: tuple(day[number] for number in own) for mode, day in self.minutes.items()}
+        return Skims(minutes, self.km, tuple(self.tolls[number] for number in own if self.tolls), periods)
 
-    def quickest(self, mode: int) -> np.ndarray:
+    def off_peak(self, mode: str) -> np.ndarray:
+        return self.minutes[mode][self.midday]
+
+    def quickest(self, mode: str) -> np.ndarray:
         return quickest_of(self.minutes[mode])
 
-    def without_a_vehicle(self) -> np.ndarray:
+    def without_a_vehicle(self, modes: Terms[Mode]) -> np.ndarray:
         """The minutes off peak by the quickest of the modes that are open to everybody."""
-        return quickest_of(self.off_peak(mode) for mode in (PASSENGER, TRANSIT, WALK))
+        return quickest_of(self.off_peak(mode.name) for mode in modes if mode.is_open_to_all)
 
-    def trip_km(self, mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
+    def trip_km(self, modes: Terms[Mode], mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
+        """`mode` has each trip's code among `modes`."""
         km = np.empty(len(mode))
-        for each, matrix in self.km.items():
-            own = np.flatnonzero(mode == each)
-            km[own] = matrix[origin[own], destination[own]]
+        for code, name in enumerate(modes.names):
+            own = np.flatnonzero(mode == code)
+            km[own] = self.km[name][origin[own], destination[own]]
         return km.round(3)

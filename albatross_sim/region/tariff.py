@@ -9,7 +9,7 @@ import pandas as pd
 
 from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, MODES, PASSENGER, TOP_KM_PER_HOUR, TRANSIT, period_of
+from albatross_sim.vocabulary import DAY_END, DAY_START, Mode, Vocabulary
 
 # Stacked levers take a time or a price no higher, so that sums and products of them stay finite in 32 bits.
 LARGEST = 1e15
@@ -20,6 +20,7 @@ class TravelChange:
     """Multiplies a quantity by `factor` and adds `amount`, for the trips that it selects."""
 
     what: Literal["minutes", "cost", "charge", "parking"]
+    # Their codes.
     modes: tuple[int, ...]
     # By zone.
     area: np.ndarray
@@ -50,6 +51,7 @@ def parking_costs(zones: pd.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Tariff:
+    vocabulary: Vocabulary
     skims: Skims
     prices: Prices
     # By zone.
@@ -63,31 +65,36 @@ class Tariff:
                 values = change.applied(values, change.covers(zones[:, None], zones))
         return values
 
-    def _running_cost(self, mode: int, km: np.ndarray) -> np.ndarray:
-        if mode == TRANSIT:
-            return self.prices.transit_fare + self.prices.transit_per_km * km
-        # Somebody drives each passenger, so a lift weighs as a drive does.
-        return self.prices.car_per_km * km if mode in (CAR, PASSENGER) else np.zeros_like(km)
+    def rates(self, mode: Mode) -> tuple[float, float]:
+        """Money a trip and a kilometre. A lift weighs as a drive does, since somebody drives it."""
+        prices = self.prices
+        driving, public = (0.0, prices.car_per_km), (prices.transit_fare, prices.transit_per_km)
+        fare, per_km = driving if mode.is_in_traffic else public if mode.kind == "public" else (0.0, 0.0)
+        return fare if mode.fare is None else mode.fare, per_km if mode.cost_per_km is None else mode.cost_per_km
 
-    def minutes(self, mode: int, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
-        usual = self.skims.minutes[mode][period]
+    def _running_cost(self, mode: Mode, km: np.ndarray) -> np.ndarray:
+        fare, per_km = self.rates(mode)
+        return fare + per_km * km
+
+    def minutes(self, mode: Mode, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
+        usual = self.skims.minutes[mode.name][period]
         changed = self._matrix(usual, "minutes", changes)
         if changed is usual:
             return usual
-        least = np.minimum(self.skims.km[mode] * np.float32(60 / TOP_KM_PER_HOUR[MODES[mode]]), usual).clip(1)
+        least = np.minimum(self.skims.km[mode.name] * np.float32(60 / mode.top_km_per_hour), usual).clip(1)
         return np.where(usual < UNREACHABLE, changed.clip(least, UNREACHABLE), usual)
 
     def _worth(self, money: np.ndarray) -> np.ndarray:
         """In minutes. A price that is worth more than any day puts a trip out of the question, however much more."""
         return np.minimum(self.prices.minutes_worth(money), UNREACHABLE)
 
-    def money_minutes(self, mode: int, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
+    def money_minutes(self, mode: Mode, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
         """The minutes that each trip's cost is worth, parking aside."""
-        km = self.skims.km[CAR if mode == PASSENGER else mode]
+        km = self.skims.km[(self.vocabulary.main_mode("drive") if mode.rides_along else mode).name]
         money = self._matrix(self._running_cost(mode, km), "cost", changes)
         if any(change.what == "charge" for change in changes):
             money = money + self._matrix(np.zeros_like(money), "charge", changes)
-        if mode == CAR and self.skims.tolls:
+        if mode.road_space and self.skims.tolls:
             money = money + self.skims.tolls[period]
         return self._worth(money)
 
@@ -106,19 +113,24 @@ class Tariff:
         groups: np.ndarray,
         parks: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each trip's kilometres, its whole cost, and the charges among that. Passengers pay nothing."""
-        km, drives = self.skims.trip_km(mode, origin, destination), mode == CAR
+        """Each trip's kilometres, its whole cost, and the charges among that. Those who ride along pay nothing."""
+        modes = self.vocabulary.modes
+        km, pays = self.skims.trip_km(modes, mode, origin, destination), ~modes.array("rides_along")[mode]
+        fare, per_km = np.array([self.rates(each) for each in modes])[mode].T
+        parks = parks & modes.array("parks")[mode]
         money = {
-            "cost": np.select([drives, mode == TRANSIT], [self._running_cost(m, km) for m in (CAR, TRANSIT)]),
-            "parking": np.where(drives & parks, self.parking[destination], 0.0),
+            "cost": (fare + per_km * km) * pays,
+            "parking": np.where(parks, self.parking[destination], 0.0),
             "charge": np.zeros(len(km)),
         }
-        for period, tolls in enumerate(self.skims.tolls):
-            pays = drives & (period_of(depart) == period)
-            money["charge"][pays] = tolls[origin[pays], destination[pays]]
+        if self.skims.tolls:
+            is_tolled, periods = modes.array("road_space")[mode] > 0, self.vocabulary.period_of(depart)
+            for period, tolls in enumerate(self.skims.tolls):
+                own = is_tolled & (periods == period)
+                money["charge"][own] = tolls[origin[own], destination[own]]
         for change in self.changes:
             if change.what in money:
                 selected = change.covers(origin, destination) & change.is_in_force(depart, groups)
-                selected &= np.isin(mode, change.modes) & (mode != PASSENGER) & (parks | (change.what != "parking"))
+                selected &= np.isin(mode, change.modes) & pays & (parks | (change.what != "parking"))
                 money[change.what] = change.applied(money[change.what], selected)
         return km, (money["cost"] + money["parking"] + money["charge"]).round(4), money["charge"].round(4)

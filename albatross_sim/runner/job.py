@@ -90,6 +90,7 @@ def plan_job(
     if chunk_size is not None and chunk_size < 1:
         raise InputError("The number of households in a chunk must be 1 or more.")
     policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
+    model = model.in_vocabulary(region.vocabulary)
     require_model_feels(policy, model, skeleton == "observed")
     require_same_scales(model, roster_of(region))
     if usual_places == "free":

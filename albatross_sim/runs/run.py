@@ -24,6 +24,7 @@ from albatross_sim.storage.stores import Store
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import read_region
 from albatross_sim.tables.ids import positions
+from albatross_sim.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
 ABOUT_FILE = "run.json"
@@ -67,6 +68,11 @@ class Run:
     folder: Path
     about: dict[str, Any]
     model: Model
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The modes, activities and periods of its tables."""
+        return self.model.vocabulary
 
     def require_whole(self) -> None:
         """The folder may have lost a part since it was opened, or been replaced."""
@@ -141,6 +147,7 @@ class Run:
             parts=[partial(_people, self.zones, part) for part in parts],
             usual_skims=self._skims(USUAL_SKIMS),
             places_move=self.about["settings"]["usual_places"] == "free",
+            vocabulary=self.vocabulary,
             households=self.about["counts"]["households"],
             largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
         )

@@ -18,7 +18,7 @@ from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
 from albatross_sim.runner.job import Job
 from albatross_sim.scenario.settings import NetworkSettings
 from albatross_sim.survey.data import Region
-from albatross_sim.vocabulary import CAR, DAY_END, PASSENGER, PERIODS, period_of
+from albatross_sim.vocabulary import CAR, DAY_END, PERIODS, period_of
 
 # Of car trips between rounds, and between the minutes that they were planned with and those that they cause.
 TOLERANCE = 0.005
@@ -73,17 +73,17 @@ class _Roads:
         """Door-to-door minutes, kilometres and tolls."""
         minutes, km, tolls = car_skims(self.by_period[period], link_minutes, self.minutes_per_money)
         minutes = np.clip(minutes + np.float32(self.settings.extra_minutes), 1, UNREACHABLE)
-        np.fill_diagonal(minutes, np.diag(self.usual.minutes[CAR][period]))
-        np.fill_diagonal(km, np.diag(self.usual.km[CAR]))
+        np.fill_diagonal(minutes, np.diag(self.usual.minutes["car"][period]))
+        np.fill_diagonal(km, np.diag(self.usual.km["car"]))
         cut_off = minutes >= UNREACHABLE
-        return np.stack([minutes, np.where(cut_off, self.usual.km[CAR], km), np.where(cut_off, 0, tolls)])
+        return np.stack([minutes, np.where(cut_off, self.usual.km["car"], km), np.where(cut_off, 0, tolls)])
 
     def skims(self, car: Iterable[np.ndarray], slow: Skims) -> Skims:
         """`car` is by period, as the method `car` gives it."""
         minutes, km, tolls = zip(*car, strict=True)
         return Skims(
-            {**self.usual.minutes, **slow.minutes, CAR: minutes, PASSENGER: minutes},
-            {**self.usual.km, **slow.km, CAR: km[MIDDAY], PASSENGER: km[MIDDAY]},
+            {**self.usual.minutes, **slow.minutes, "car": minutes, "passenger": minutes},
+            {**self.usual.km, **slow.km, "car": km[MIDDAY], "passenger": km[MIDDAY]},
             tolls if any(toll.any() for toll in tolls) else (),
         )
 

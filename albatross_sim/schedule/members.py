@@ -237,6 +237,8 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
 def follow_diaries(population: Population, survey: Survey) -> Diaries:
     """The survey's diaries in the population's order, with the population set to follow them."""
     persons = survey.persons.iloc[population.rows]
-    diaries = build_diaries(persons["person_id"], population.persons["home"], survey.trips, survey.zones["zone_id"])
+    diaries = build_diaries(
+        persons["person_id"], population.persons["home"], survey.trips, survey.zones["zone_id"], survey.vocabulary
+    )
     population.follow(diaries, persons["has_diary"].to_numpy())
     return diaries

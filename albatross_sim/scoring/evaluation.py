@@ -181,7 +181,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
 
     home = yardsticks.traits["home"].to_numpy()[is_scored]
     trips = run.table("trips", persons["person_id"])
-    days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"])
+    days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"], survey.vocabulary)
     scores = {
         "observed": scorer.means(scorer.rates(scorer.observed)),
         "model": scorer.scores(days, _simulated_again(run, region, survey, persons, zone_position)),

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from albatross_sim.region.skims import Skims
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 
 def codes(values: pd.Series, labels: Iterable[str]) -> np.ndarray:
@@ -40,6 +41,7 @@ class Region:
     persons: pd.DataFrame
     # Without them, travel times are learned from the survey.
     skims: Skims | None = field(default=None, kw_only=True)
+    vocabulary: Vocabulary = field(default=BUILT_IN, kw_only=True)
     # What was inferred or adjusted on the way in, with counts.
     notes: dict[str, int] = field(default_factory=dict, kw_only=True)
 

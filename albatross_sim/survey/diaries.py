@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.survey.data import Region, Survey, codes, gather_groups
-from albatross_sim.vocabulary import ACTIVITIES, ALONE, DAY_END, DAY_START, GROCERY, HOME, MODES, PARTIES
+from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, HOME, PARTIES, Vocabulary
 
 NO_MODE = -1
 
@@ -39,15 +39,14 @@ class Diaries:
         """The positions of the episodes that a trip leads to. The trip leaves from the one before."""
         return np.flatnonzero(self.episodes["mode"] != NO_MODE)
 
-    @property
-    def is_fixed(self) -> np.ndarray:
-        return (self.episodes["activity"] != HOME) & (self.episodes["activity"] < GROCERY)
+    def is_fixed(self, vocabulary: Vocabulary) -> np.ndarray:
+        """By episode."""
+        return vocabulary.activities.array("is_fixed")[self.episodes["activity"]]
 
-    @property
-    def on_skeleton_tour(self) -> np.ndarray:
+    def on_skeleton_tour(self, vocabulary: Vocabulary) -> np.ndarray:
         """By episode: whether the tour that it is on, or that sets out from it, has a fixed activity."""
         tour = np.cumsum(self.episodes["activity"] == HOME)
-        return np.bincount(tour, self.is_fixed)[tour] > 0
+        return np.bincount(tour, self.is_fixed(vocabulary))[tour] > 0
 
     def take(self, persons: np.ndarray) -> "Diaries":
         """A copy of the diaries of these persons, in this order."""
@@ -66,7 +65,9 @@ def residents_by_zone(region: Region) -> np.ndarray:
     return np.bincount(home, region.persons["weight"], minlength=len(region.zones))
 
 
-def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, zone_ids: pd.Series) -> Diaries:
+def build_diaries(
+    person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, zone_ids: pd.Series, vocabulary: Vocabulary
+) -> Diaries:
     """The diaries of these persons. Anyone without a trip stays home; other people's trips are ignored."""
     owner = codes(trips["person_id"], person_ids)
     order = np.lexsort((trips["depart"].to_numpy(), owner))
@@ -79,9 +80,9 @@ def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, 
     episodes = np.zeros(first[-1], EPISODE)
     episodes["zone"] = np.repeat(home, lengths)
     episodes["start"], episodes["end"], episodes["mode"] = DAY_START, DAY_END, NO_MODE
-    episodes["activity"][arrival] = codes(trips["activity"], ACTIVITIES)
+    episodes["activity"][arrival] = codes(trips["activity"], vocabulary.activities.names)
     episodes["zone"][arrival] = codes(trips["destination"], zone_ids)
-    episodes["mode"][arrival] = codes(trips["mode"], MODES)
+    episodes["mode"][arrival] = codes(trips["mode"], vocabulary.modes.names)
     episodes["party"][arrival] = codes(trips["party"], PARTIES)
     episodes["start"][arrival] = trips["arrive"].round()
     episodes["end"][arrival - 1] = trips["depart"].round()
@@ -95,4 +96,4 @@ def build_diaries(person_ids: pd.Series, home: np.ndarray, trips: pd.DataFrame, 
 def survey_diaries(survey: Survey) -> Diaries:
     """The diaries of `survey.diarists`."""
     home = home_zones(survey.diarists, survey.households, survey.zones)
-    return build_diaries(survey.diarists["person_id"], home, survey.trips, survey.zones["zone_id"])
+    return build_diaries(survey.diarists["person_id"], home, survey.trips, survey.zones["zone_id"], survey.vocabulary)

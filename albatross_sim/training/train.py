@@ -36,7 +36,7 @@ from albatross_sim.training.best import BEST
 from albatross_sim.training.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.training.replay import Replay
 from albatross_sim.training.thin_surveys import thinness_notes
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import ACTIVITIES
 
 # Only these take long enough to be worth a process for each core.
 SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
@@ -56,7 +56,7 @@ def learn_attraction(survey: Survey, skims: Skims, population: float) -> Learned
         }
         | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
     )
-    shares = visit_shares(trips, skims.without_a_vehicle())
+    shares = visit_shares(trips, skims.without_a_vehicle(survey.vocabulary.modes))
     return LearnedAttraction(
         survey.zones[["zone_id", "lon", "lat"] if has_coordinates(survey.zones) else ["zone_id"]], shares, population
     )
@@ -73,13 +73,15 @@ def untrained_model(survey: Survey, prices: Prices) -> Model:
     population = survey.zones["population"] if "population" in survey.zones else survey.persons["weight"]
     # A loop from home to home goes nowhere, and no simulated day has one.
     weight = _trip_weights(survey) * ~are_loops(survey.trips).to_numpy(bool)
-    travel = learn_travel(survey.trips, weight, survey.zones, survey.skims)
+    travel = learn_travel(survey.trips, weight, survey.zones, survey.vocabulary, survey.skims)
     return Model(
         classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
         explanations=(),
         travel=travel,
         prices=prices,
-        attraction=learn_attraction(survey, build_skims(travel, survey.zones, survey.skims), float(population.sum())),
+        attraction=learn_attraction(
+            survey, build_skims(travel, survey.zones, survey.vocabulary, survey.skims), float(population.sum())
+        ),
         activity_times=learn_activity_times(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
         typical=learn_typical(survey),
         fingerprints=np.sort(household_fingerprints(survey.households)),
@@ -141,7 +143,7 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
         "diaries": replay.diaries,
         "diaries_rebuilt": replay.diaries - replay.not_rebuilt.total(),
         "not_rebuilt": dict(replay.not_rebuilt),
-        "modes_with_assumed_speed": [m for m, c in zip(MODES, model.travel, strict=True) if not c.learned],
+        "modes_with_assumed_speed": [m for m, c in model.travel.items() if not c.learned],
     }
     ruled_out = [replay.ruled_out[name] for name in FACET_NAMES]
     return Lessons(survey, replace(model, about=about), replay.all_cases(), ruled_out, seed)

@@ -8,7 +8,7 @@ from albatross_sim.schedule.conditions import KM_EDGES
 from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.schedule.state import BANDS, MINUTES, MOST_SEGMENTS, World
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import MODES
+from albatross_sim.vocabulary import BUILT_IN, MODES
 
 NOON = 720
 
@@ -25,7 +25,9 @@ def trip_totals(days: Diaries, weight: np.ndarray, world: World) -> np.ndarray:
         np.digitize(world.road_km[origin, destination], KM_EDGES),
     )
     np.add.at(
-        totals, (days.on_skeleton_tour[arrivals - 1].astype(int), band, length, mode), weight[days.owner[arrivals]]
+        totals,
+        (days.on_skeleton_tour(BUILT_IN)[arrivals - 1].astype(int), band, length, mode),
+        weight[days.owner[arrivals]],
     )
     return totals
 

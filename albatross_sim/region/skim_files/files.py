@@ -39,7 +39,7 @@ def _as_stored(source: SkimSource, settings: SkimSettings) -> Skims:
     def by_period(name: str, least: float = 0) -> tuple[np.ndarray, ...]:
         return tuple(matrix(name.format(period=period), least) for period in PERIODS)
 
-    modes = {MODES.index(mode): own for mode, own in settings.modes.items()}
+    modes = settings.modes
     return Skims(
         {mode: by_period(own.time[0], least=1) for mode, own in modes.items()},
         {mode: matrix(own.distance) for mode, own in modes.items() if own.distance},
@@ -91,10 +91,10 @@ def read_skims(
 def named_matrices(skims: Skims) -> Iterator[tuple[str, np.ndarray]]:
     for mode, day in skims.minutes.items():
         if all(matrix is day[0] for matrix in day):
-            yield f"{MODES[mode]}_minutes", day[0]
+            yield f"{mode}_minutes", day[0]
         else:
-            yield from zip((f"{MODES[mode]}_minutes__{period}" for period in PERIODS), day, strict=True)
-    yield from ((f"{MODES[mode]}_km", km) for mode, km in skims.km.items())
+            yield from zip((f"{mode}_minutes__{period}" for period in PERIODS), day, strict=True)
+    yield from ((f"{mode}_km", km) for mode, km in skims.km.items())
     yield from zip((f"car_toll__{period}" for period in PERIODS), skims.tolls, strict=False)
 
 

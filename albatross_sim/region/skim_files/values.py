@@ -218,13 +218,9 @@ def skims_from(source: SkimSource, settings: SkimSettings) -> tuple[Skims, dict[
             _count(source, f"distances between zones inferred, by {mode}", inferred.sum() - np.trace(inferred))
     tolls = _tolls(source, settings, settings.car.toll, days["car"]) if settings.car and settings.car.toll else ()
     skims = Skims(
-        {MODES.index(mode): days[mode] for mode in settings.modes},
+        {mode: days[mode] for mode in settings.modes},
         # What still has no distance has no path either, by any mode of the file. It counts as far as any.
-        {
-            MODES.index(mode): np.nan_to_num(km[mode], copy=False, nan=np.nanmax(km[mode]))
-            for mode in MODES
-            if mode in km
-        },
+        {mode: np.nan_to_num(km[mode], copy=False, nan=np.nanmax(km[mode])) for mode in MODES if mode in km},
         tolls,
     )
     return skims, {note: count for note, count in source.notes.items() if count}

@@ -7,7 +7,7 @@ import numpy as np
 from albatross_sim.region.hours import OpeningHours, learn_opening_hours
 from albatross_sim.schedule.state import ACTIVITY, DURATIONS, ENDS, FIRST_STARTS, LATER_STARTS, MINUTE_KINDS
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, GROCERY, HOME
+from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, DAY_END, DAY_START, GROCERY, HOME
 
 # Respondents round to five minutes, so a start or an end is spread over the five that follow it.
 CLOCK_STEP = 5
@@ -52,10 +52,10 @@ class ActivityTimes:
 def learn_activity_times(diaries: Diaries, person_weight: np.ndarray) -> ActivityTimes:
     episodes, owner = diaries.episodes, diaries.owner
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
-    fixed = diaries.is_fixed
+    fixed = diaries.is_fixed(BUILT_IN)
     fixed_before = np.cumsum(fixed) - fixed
     first_fixed = fixed & (fixed_before == fixed_before[diaries.first[owner]])
-    free_flexible = (activity >= GROCERY) & ~diaries.on_skeleton_tour
+    free_flexible = (activity >= GROCERY) & ~diaries.on_skeleton_tour(BUILT_IN)
     is_out = activity != HOME
     chained_flexible = (activity >= GROCERY) & (np.roll(is_out, 1) | np.roll(is_out, -1))
     later_fixed = fixed & ~first_fixed & ~np.roll(fixed, 1)

@@ -98,7 +98,7 @@ class Landscape:
 
     @cached_property
     def _order(self) -> ZoneOrder:
-        return ZoneOrder.by_distance(self.usual_skims.km[CAR])
+        return ZoneOrder.by_distance(self.usual_skims.km["car"])
 
     @cached_property
     def _travel(self) -> Regimes:
@@ -110,10 +110,13 @@ class Landscape:
 
     def world(self, attraction: Attraction) -> World:
         skims, travel, rules = self.usual_skims, self._travel, self.activity_times.activity_rules()
-        sizes, minutes = np.ascontiguousarray(attraction.shares, np.float32), skims.without_a_vehicle()
+        sizes, minutes = (
+            np.ascontiguousarray(attraction.shares, np.float32),
+            skims.without_a_vehicle(self.tariff.vocabulary.modes),
+        )
         order, people, (round_trips, round_trip_rows) = self._order, _sizes(attraction), _room_for_round_trips(travel)
         zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
-        access = [_people_in_reach(skims.quickest(mode), ACCESS_MINUTES, people) for mode in range(len(MODES))]
+        access = [_people_in_reach(skims.quickest(MODES[mode]), ACCESS_MINUTES, people) for mode in range(len(MODES))]
         effort_to_reach, reach_rows = _efforts_to_reach(travel, order.arranged(people))
         return World(
             column_of=order.column_of,
@@ -127,7 +130,7 @@ class Landscape:
             layers=travel.layers,
             regimes=travel.regimes,
             places_move=self.places_move,
-            road_km=skims.km[CAR],
+            road_km=skims.km["car"],
             attraction=order.arranged(sizes),
             attraction_rank=order.arranged(np.argsort(zone_of_rank, axis=1).astype(np.int32)),
             zone_of_rank=zone_of_rank,
@@ -137,7 +140,7 @@ class Landscape:
             effort_to_reach=effort_to_reach,
             reach_rows=reach_rows,
             parking=travel.parking,
-            density=_logged(_people_in_reach(skims.km[CAR], DENSITY_KM, people)[:, HOME]),
+            density=_logged(_people_in_reach(skims.km["car"], DENSITY_KM, people)[:, HOME]),
             zone_keys=order.arranged(text_keys(self.zone_ids)),
             activities=rules,
             minute_shares=self.activity_times.cumulative_shares(),

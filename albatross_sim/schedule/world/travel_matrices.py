@@ -100,10 +100,16 @@ class _Stack:
 
 def _mode_layers(stack: _Stack, tariff: Tariff, mode: int, period: int, in_force: list[TravelChange]) -> list[int]:
     changes = tuple(change for change in in_force if mode in change.modes)
-    recipe = (period if tariff.skims.tolls else id(tariff.skims.minutes[mode][period]), id(tariff.skims), mode, changes)
-    minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(mode, period, changes))
+    recipe = (
+        period if tariff.skims.tolls else id(tariff.skims.minutes[MODES[mode]][period]),
+        id(tariff.skims),
+        mode,
+        changes,
+    )
+    minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(tariff.vocabulary.modes[mode], period, changes))
     effort = stack.layer(
-        ("effort", recipe), lambda: stack.matrices[minutes] + tariff.money_minutes(mode, period, changes)
+        ("effort", recipe),
+        lambda: stack.matrices[minutes] + tariff.money_minutes(tariff.vocabulary.modes[mode], period, changes),
     )
     return stack.both_ways(minutes) + stack.both_ways(effort)
 

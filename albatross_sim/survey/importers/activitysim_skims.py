@@ -19,7 +19,6 @@ from albatross_sim.region.skim_files.sources import OmxSource
 from albatross_sim.region.skim_files.values import skims_from
 from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.storage.omx import OmxFile, open_omx
-from albatross_sim.vocabulary import CAR
 
 CAR_TIMES = ("SOV_TIME", "SOV_FREE_TIME")
 CAR_DISTANCES = ("DIST", "SOV_DIST", "SOV_FREE_DISTANCE")
@@ -114,5 +113,5 @@ def read_usual_skims(paths: Sequence[Path], zones: pd.DataFrame) -> tuple[Skims,
 def with_terminal_times(skims: Skims, terminal: np.ndarray) -> Skims:
     """Surveys report the time from door to door."""
     extra = ((terminal[:, None] + terminal) / 2).astype(np.float32)
-    by_car = tuple(np.minimum(matrix + extra, UNREACHABLE) for matrix in skims.minutes[CAR])
-    return replace(skims, minutes={**skims.minutes, CAR: by_car})
+    by_car = tuple(np.minimum(matrix + extra, UNREACHABLE) for matrix in skims.minutes["car"])
+    return replace(skims, minutes={**skims.minutes, "car": by_car})

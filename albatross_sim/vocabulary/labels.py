@@ -1,0 +1,23 @@
+"""The labels and times that are the same in every vocabulary. A label's position is its code in arrays."""
+
+HOME = 0
+
+PARTIES = ("alone", "household", "others")
+ALONE, WITH_HOUSEHOLD, WITH_OTHERS = range(3)
+
+OCCUPATIONS = ("full_time", "part_time", "student", "pupil", "unemployed", "retired", "other")
+FULL_TIME, PART_TIME, STUDENT, PUPIL = range(4)
+
+WORKPLACES = ("zone", "home", "varies", "outside")
+SEXES = ("female", "male", "other")
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+DAY_START, DAY_END = 240, 1680
+
+# Stands in a zone column for any place beyond the study area.
+OUTSIDE = "outside"
+
+
+def clock(minutes: float) -> str:
+    """Minutes after midnight as HH:MM, running on past 24:00."""
+    return f"{int(minutes) // 60:02d}:{int(minutes) % 60:02d}"

@@ -1,0 +1,102 @@
+"""What a mode, an activity and a period each are. Code asks a record, and never goes by its name or position."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# In the order in which a tour that mixes modes is named for one of them.
+ModeKind = Literal["drive", "cycle", "public", "lift", "walk"]
+ActivityKind = Literal["home", "work", "study", "escort", "appointment", "shopping", "errand", "social", "leisure"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Term:
+    name: str
+    # For people to read.
+    label: str
+    # Those that it is like, the nearest first. It takes their skims, sizes and levers where it has none of its own.
+    ancestors: tuple[str, ...] = ()
+    # Names its random numbers, so that they outlast a new name or position.
+    stream: int = 0
+    # The stream of the built-in term that it descends from.
+    rank: int = 0
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        return (self.name, *self.ancestors)
+
+    @property
+    def order(self) -> tuple[int, bool, int]:
+        """Where terms must take turns. A built-in one comes after those that are like it."""
+        return self.rank, self.stream == self.rank, self.stream
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mode(Term):
+    kind: ModeKind
+    colour: str
+    # The households' column that counts the vehicles, of which a tour holds one until it is home again.
+    vehicles: str | None = None
+    # The persons' column that says who may use it.
+    licence: str | None = None
+    # Money a trip and a kilometre. None leaves them to the prices.
+    fare: float | None = None
+    cost_per_km: float | None = None
+    # Whether it pays for parking and takes a space.
+    parks: bool = False
+    # The cars that one of its trips counts as in traffic. Those that count also pay tolls and charges.
+    road_space: float = 0
+    # A speed that the user states takes the place of learned times.
+    km_per_hour: float | None = None
+    # Where the survey has too few of its trips: its speed, the minutes before moving, and its reach as the crow flies.
+    usual_km_per_hour: float
+    start_minutes: float
+    reach_km: float | None = None
+    # From door to door: the most that a learned time implies, that any trip reaches, and that a diary may report.
+    brisk_km_per_hour: float
+    top_km_per_hour: float
+    reported_km_per_hour: float
+
+    @property
+    def is_active(self) -> bool:
+        """Whether people move under their own power."""
+        return self.kind in ("cycle", "walk")
+
+    @property
+    def is_in_traffic(self) -> bool:
+        """Whether it takes the roads' travel times."""
+        return self.kind in ("drive", "lift")
+
+    @property
+    def rides_along(self) -> bool:
+        """Whether it is a lift that the driver pays for, unlike a taxi with a price of its own."""
+        return self.kind == "lift" and self.fare is None and self.cost_per_km is None
+
+    @property
+    def is_open_to_all(self) -> bool:
+        return self.vehicles is None and self.licence is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Activity(Term):
+    kind: ActivityKind
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it belongs to the skeleton of a day."""
+        return self.kind in ("work", "study", "escort", "appointment")
+
+    @property
+    def is_flexible(self) -> bool:
+        return self.kind != "home" and not self.is_fixed
+
+    @property
+    def is_near_homes(self) -> bool:
+        """Whether it is found where people live, more than where they work."""
+        return self.kind in ("home", "study", "escort", "social")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Period(Term):
+    # Minutes after midnight. It lasts until the next one starts.
+    starts: int
+    is_peak: bool = False
