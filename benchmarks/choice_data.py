@@ -11,7 +11,7 @@ from albatross_sim import choice
 
 def table(name: str) -> pd.DataFrame:
     if not (DATA / "choice").is_dir():
-        sys.exit("Set ALBATROSS_DATA to the folder that holds choice/. docs/choice.md says where to get it.")
+        sys.exit("Set ALBATROSS_DATA to the folder that holds choice/. docs/reference/choice.md says where to get it.")
     return pd.read_csv(DATA / "choice" / f"{name}.dat", sep="\t")
 
 

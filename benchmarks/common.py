@@ -18,7 +18,7 @@ SPLIT_SEEDS = (0, 1)
 
 def nantes() -> albatross.Survey:
     if not (DATA / "nantes").is_dir():
-        sys.exit("Set ALBATROSS_DATA to the folder that holds nantes/. docs/nantes.md says where to get it.")
+        sys.exit("Set ALBATROSS_DATA to the folder that holds nantes/. docs/explanation/nantes.md has the source.")
     return albatross.import_edgt(DATA / "nantes", DATA / "nantes" / "zones.csv")
 
 

@@ -64,7 +64,7 @@ def scores_on(survey: albatross.Survey, prices: albatross.Prices, split: int) ->
 
 def survey_and_prices() -> tuple[albatross.Survey, albatross.Prices]:
     if not (DATA / "montevideo").is_dir():
-        sys.exit("Set ALBATROSS_DATA to the folder that holds montevideo/. docs/montevideo.md says which files.")
+        sys.exit("Set ALBATROSS_DATA to the folder that holds montevideo/. See docs/explanation/montevideo.md.")
     survey = albatross.import_table(SCENARIO.with_suffix("") / "mapping.toml", DATA)
     return survey, albatross.read_scenario(SCENARIO).prices
 

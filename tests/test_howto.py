@@ -1,4 +1,4 @@
-"""docs/howto.md, carried out as it is written."""
+"""docs/tutorial.md, carried out as it is written."""
 
 import re
 import shlex
@@ -23,7 +23,7 @@ def test_the_howto_leads_from_raw_files_to_a_comparison(town_survey, tmp_path, m
     write_howto_survey(town_survey, tmp_path / "raw")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ALBATROSS_DATA", raising=False)
-    page = (ROOT / "docs/howto.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     for name, text in re.findall(r"^```(?:sh|toml file=(\S+))\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         if name == "mapping.toml":
             assert columns_named(tomllib.loads((tmp_path / name).read_text())) == columns_named(tomllib.loads(text))

@@ -34,7 +34,7 @@ def test_the_energy_score_is_within_3_per_cent_of_the_lookalikes(outcome):
 
 
 @pytest.mark.xfail(
-    strict=True, reason="Split 0 holds out households that travel less than their like: docs/montevideo.md"
+    strict=True, reason="Split 0 holds out households that travel less than their like: docs/explanation/montevideo.md"
 )
 def test_the_trip_rate_is_within_6_per_cent(outcome):
     rates = outcome.evaluation.scores["trips_per_person"]

@@ -150,9 +150,9 @@ def _require_possible(source: str, links: pd.DataFrame) -> None:
 
 
 def network_from_graph(graph: nx.Graph, *, length_unit: str | None = None, source: str = "The graph") -> Network:
-    """A network from any NetworkX graph. An undirected edge runs both ways. docs/networks.md lists the attributes.
+    """A network from any NetworkX graph. An undirected edge runs both ways.
 
-    `length_unit` is that of `length`, where it is not the metre.
+    docs/reference/networks.md lists the attributes. `length_unit` is that of `length`, where it is not the metre.
     """
     if not graph.number_of_edges():
         raise InputError(f"{source} has no edges. Add them.")

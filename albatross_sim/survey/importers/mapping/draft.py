@@ -20,7 +20,7 @@ from albatross_sim.tables.files import plain_name
 # A column with more values than this is shown by a few examples.
 MOST_CODES_IN_A_COMMENT = 25
 PREFACE = f"""\
-# A draft for `albatross import table`. docs/mapping.md explains every key.
+# A draft for `albatross import table`. docs/how-to/mapping.md explains every key.
 # 1. Replace every "{TO_FILL}". A code that means no answer gets "".
 # 2. Check every line marked GUESS against the survey's codebook, and list missing-value codes in `missing`.
 # 3. Delete the next line.
