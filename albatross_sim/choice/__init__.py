@@ -1,17 +1,6 @@
 """Discrete choice models for any table of choices: logit, nested logit, a neural hybrid, search and lack of fit."""
 
-from albatross_sim.lazy import lazy_names
+import lazy_loader
 
-# Imported on first use, so that the scheduler pays only for the hybrid.
-_PUBLIC = {
-    "specification": "Specification read_specification write_specification",
-    "choice_table": "read_data",
-    "model": "ChoiceModel cross_validate fit",
-    "hybrid_core": "HybridLogit",
-    "annealing": "SearchResult search",
-    "misfit": "Grouping",
-    "lack_of_fit_test": "LackOfFit lack_of_fit",
-    "fractional": "FractionalPolynomialLogit",
-    "comparison": "compare_classifiers",
-}
-__all__, __getattr__ = lazy_names(__name__, _PUBLIC)
+# The names in __init__.pyi are imported on first use, so that the scheduler pays only for the hybrid.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

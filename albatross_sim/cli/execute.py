@@ -48,7 +48,8 @@ def execute(
     from albatross_sim.tables.toml import validated
 
     options = {"parking": not unlimited_parking} | ({} if delay is None else {"delay": delay})
-    settings, levers = validated(options, ExecutionSettings, "The options"), policy and api.read_policy(policy)
+    settings = validated(options, ExecutionSettings, "The options")
+    levers = api.read_policy(policy) if policy else None
     with showing_progress() as progress:
         executed = api.execute(
             api.read_run(run), output, seed=seed, settings=settings, policy=levers, progress=progress

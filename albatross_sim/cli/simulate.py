@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -46,15 +46,20 @@ def simulate(
     from albatross_sim.cli.display import show_run
     from albatross_sim.cli.trace_display import show_trace
 
-    levers, fitted = policy and api.read_policy(policy), api.load_model(model)
-    settings = {"seed": seed, "policy": levers, "households": _count(households), "skeleton": skeleton.value}
+    levers, fitted = api.read_policy(policy) if policy else None, api.load_model(model)
+    settings: dict[str, Any] = {
+        "seed": seed,
+        "policy": levers,
+        "households": _count(households),
+        "skeleton": skeleton.value,
+    }
     with showing_progress() as progress, ExitStack() as stack:
         progress("Reading the region")
         people = (
             api.read_survey(region) if skeleton == Skeleton.observed else stack.enter_context(api.open_region(region))
         )
         traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
-        means = {"workers": workers, "cluster": cluster, "chunk_size": chunk_size}
+        means: dict[str, Any] = {"workers": workers, "cluster": cluster, "chunk_size": chunk_size}
         run = api.simulate(fitted, people, output, progress=progress, **means, **settings)
     if traced:
         show_trace(traced)
