@@ -70,7 +70,7 @@ def test_a_lookup_with_several_rows_needs_a_choice(tmp_path):
     [
         ("minutes", "460", "07:40"), ("clock", "7:40 AM", "740"), ("clock", "2016-05-03 07:40:00", "7:61"),
         ("hhmm", "0740", "775"), ("h.mm", "7,4", "7,61"), ("hours", "7.667", "99"), ("days", "0.3194", "7.4"),
-        ("seconds", "27600", "-9"),
+        ("seconds", "27600", "-9"), ("minutes", "460", "1,080"),
     ],
 )  # fmt: skip
 def test_time_spellings(spelling, good, bad):

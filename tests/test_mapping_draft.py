@@ -64,6 +64,10 @@ def test_a_time_spelling_is_guessed_only_where_one_fits():
     assert time_spelling(minutes.astype("str")) == "minutes"
     assert time_spelling((minutes / 60).astype("str")) == "hours"
     assert time_spelling((minutes // 60 * 100 + minutes % 60).astype("str")) == "hhmm"
+    assert time_spelling((minutes // 60 + minutes % 60 / 100).round(2).astype("str")) == "h.mm"
+    assert time_spelling((minutes / 1440).round(3).astype("str").str.replace(".", ",")) == "days"
+    assert time_spelling((minutes * 60).astype("str")) == "seconds"
+    assert time_spelling(pd.concat([minutes / 60, pd.Series([99, 9999])], ignore_index=True).astype("str")) == "hours"
     assert time_spelling(pd.Series(["830", "900", "1015"])) is None
 
 

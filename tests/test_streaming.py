@@ -101,6 +101,25 @@ def test_a_late_cell_settles_what_an_early_comma_means(town, people, tmp_path):
     assert assert_stored_as_read(written(tmp_path, town, households, persons)).households["income"].min() == 1500
 
 
+@pytest.mark.parametrize(("last", "income"), [("2,25", 1.5), ("1,234,567", 1500)])
+def test_each_file_is_read_once_whatever_its_marks(town, people, tmp_path, monkeypatch, last, income):
+    households, persons = people
+    households["income"] = ["1900"] * 550 + ["1,500"] + ["1900"] * (len(households) - 552) + [last]
+    read, read_batches = [], files.read_batches
+    monkeypatch.setattr(
+        files, "read_batches", lambda path, *a, **k: read.append(path.stem) or read_batches(path, *a, **k)
+    )
+    incomes = assert_stored_as_read(written(tmp_path, town, households, persons)).households.set_index("household_id")
+    assert incomes["income"][households["household_id"][550]] == income
+    assert read == ["households", "persons"]
+
+
+def test_a_late_cell_that_unsettles_an_early_one_is_refused_alike(town, people, tmp_path):
+    households, persons = people
+    households["income"] = ["1.500"] + ["900"] * (len(households) - 2) + ["2,25"]
+    assert "row 2, column income: '1.500'" in assert_refused_alike(written(tmp_path, town, households, persons))
+
+
 def test_faults_in_different_batches_are_reported_as_one(town, people, tmp_path):
     households, persons = (frame.astype(object) for frame in people)
     households.loc[[3, 800], "household_id"] = households.loc[600, "household_id"]

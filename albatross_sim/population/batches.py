@@ -1,9 +1,11 @@
 """Households or persons read a batch at a time, with every check that needs no other row."""
 
+import pickle
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import pandas as pd
@@ -36,13 +38,10 @@ class BatchedTable:
     name: str
     path: Path
     settings: InputSettings
-    # Whether the last reading came to the end of the file.
+    # Whether the reading came to the end of the file.
     is_read: bool = False
-    # Whether a late batch showed what a decimal mark means, so that earlier ones may have been misread.
-    must_read_again: bool = False
-    # What the last reading emptied or adjusted, with counts.
+    # What the reading emptied or adjusted, with counts.
     notes: Counter[str] = field(default_factory=Counter)
-    _telling: dict[str, dict[str, str]] = field(default_factory=dict)
     _headers: list[str] = field(default_factory=list)
     _dtypes: dict[str, Any] = field(default_factory=dict)
 
@@ -62,14 +61,33 @@ class BatchedTable:
                 self._headers.insert(place, header)
             place = self._headers.index(header) + 1
 
-    def _with_telling_cells(self, table: Table, headers: pd.Index, is_first: bool) -> Table:
-        for header, (_, cells) in zip(headers, table.frame.items(), strict=True):
+    def _number_columns(self, table: Table) -> Iterator[tuple[str, pd.Series]]:
+        """Those that are still text."""
+        for header, (_, cells) in zip(
+            standard_headers(self.name, table.frame.columns), table.frame.items(), strict=True
+        ):
             column = SCHEMA[self.name].get(header)
             if column and isinstance(column.kind, Number) and not is_numeric_dtype(cells):
-                known = self._telling.get(header, {})
-                self._telling[header] = telling_cells(cells) | known
-                self.must_read_again |= len(self._telling[header]) > len(known) and not is_first
-        return replace(table, telling={header: list(cells.values()) for header, cells in self._telling.items()})
+                yield header, cells
+
+    def _with_known_marks(self, scratch: Path) -> Iterator[Table]:
+        """The batches in order. From the first cell like 1,500 they wait on disk, as any later cell may settle it."""
+        telling, waiting = dict[str, dict[str, str]](), 0
+        # The file has no name, so nobody else can write what is unpickled.
+        with TemporaryFile(dir=scratch) as file:
+            for table in self._raw():
+                must_wait = waiting > 0
+                for header, cells in self._number_columns(table):
+                    found, is_unsure = telling_cells(cells)
+                    telling[header], must_wait = found | telling.get(header, {}), must_wait or is_unsure
+                if must_wait:
+                    pickle.dump(table, file)
+                    waiting += 1
+                else:
+                    yield table
+            file.seek(0)
+            for _ in range(waiting):
+                yield replace(pickle.load(file), telling={name: list(each.values()) for name, each in telling.items()})
 
     def _check_zones(self, table: Table, zones: Table | None, problems: Problems) -> None:
         for name, column, parent in REFERENCES:
@@ -82,18 +100,17 @@ class BatchedTable:
         refuse_empty(table.source, "weight", empty_cells(weights, "weight", needed, problems), found)
         return found
 
-    def batches(self, zones: Table | None, problems: Problems) -> Iterator[pa.Table]:
+    def batches(self, zones: Table | None, scratch: Path, problems: Problems) -> Iterator[pa.Table]:
         """The parsed rows, with their numbers in `ROW`. Their faults are added to `problems`."""
-        self.is_read = self.must_read_again = False
-        self.notes, review, stored = Counter(), Review(self.name, str(self.path)), is_stored(self.path)
+        review, stored = Review(self.name, str(self.path)), is_stored(self.path)
         # Empty weights are a fault only if some batch has a weight.
         empty_weights, has_weights, has_only_zeros = Problems(), False, True
         with problems.gathering(self.path.parent / self.name):
-            for number, raw in enumerate(self._raw()):
+            for raw in self._with_known_marks(scratch):
                 own, headers = Problems(), standard_headers(self.name, raw.frame.columns)
                 self._note_headers(headers)
                 raw = self.settings.applied_to(replace(raw, is_stored=stored))
-                table = parse_table(self.name, self._with_telling_cells(raw, headers, number == 0), own)
+                table = parse_table(self.name, raw, own)
                 self.notes.update(table.notes)
                 review.add(table, own)
                 self._check_zones(table, zones, own)

@@ -53,18 +53,15 @@ def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scrat
     places = examine(folder, ("zones",))
     zones = places.tables.get("zones")
     zones = zones if zones and "zone_id" in zones.frame and len(zones.frame) else None
-    while True:
-        problems = Problems()
-        problems.absorb(places.problems)
-        with Ranges(households, persons, scratch, problems) as ranges:
-            ranges.read_households(zones)
-            ranges.read_persons(zones)
-            if households.must_read_again or persons.must_read_again:
-                continue
-            stored = _shelved(ranges, zones, scratch)
-        problems.raise_if_any()
-        assert stored is not None
-        return replace(stored, skims=places.skims, notes=places.notes | households.notes | persons.notes)
+    problems = Problems()
+    problems.absorb(places.problems)
+    with Ranges(households, persons, scratch, problems) as ranges:
+        ranges.read_households(zones)
+        ranges.read_persons(zones)
+        stored = _shelved(ranges, zones, scratch)
+    problems.raise_if_any()
+    assert stored is not None
+    return replace(stored, skims=places.skims, notes=places.notes | households.notes | persons.notes)
 
 
 @contextmanager

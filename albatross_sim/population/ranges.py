@@ -64,7 +64,7 @@ class Ranges(ExitStack):
         """They wait in their batches until a sample of their ids has given the ranges."""
         step, sample, count = max(RANGE_HOUSEHOLDS // SAMPLES_IN_A_RANGE, 1), list[str](), 0
         with Partition(MOST_BATCHES, self._scratch) as waiting:
-            for rows in self._households.batches(zones, self._problems):
+            for rows in self._households.batches(zones, self._scratch, self._problems):
                 if HOUSEHOLD in rows.schema.names:
                     rows, ids = _with_id(rows, HOUSEHOLD)
                     waiting.append(rows, np.full(len(rows), count))
@@ -77,7 +77,7 @@ class Ranges(ExitStack):
 
     def read_persons(self, zones: Table | None) -> None:
         with Partition(self._count, self._scratch) as by_id:
-            for rows in self._persons.batches(zones, self._problems):
+            for rows in self._persons.batches(zones, self._scratch, self._problems):
                 if HOUSEHOLD in rows.schema.names:
                     self._put_by_household("persons", rows)
                 if PERSON in rows.schema.names:

@@ -15,6 +15,7 @@ from albatross_sim.tables.grid import plain_name
 from albatross_sim.tables.ids import are_plain
 from albatross_sim.tables.numbers import read_numbers
 from albatross_sim.tables.problems import Complain as Complain
+from albatross_sim.tables.time_spellings import DOUBTS, LATEST_MINUTE, TIME_SPELLINGS, rival_of_minutes
 from albatross_sim.vocabulary import DAY_START
 
 MISSING_MARKS = ("", "na", "n/a", "#n/a", "nan", "null")
@@ -26,7 +27,6 @@ FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), 1.0) | dict.fromkey
 
 DATE = r"(?:\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4})"
 NUMBER_CURE = "Write clock times with a colon (07:30), or minutes after midnight (450)."
-LATEST_MINUTE = 2880
 # macOS stores é as e and an accent, which looks the same and would not match.
 LOOSE_ACCENT = "[\u0300-\u036f]"
 # Floats hold whole numbers exactly up to here.
@@ -127,28 +127,6 @@ def _dated_clock_minutes(text: str) -> float:
     return clock_minutes(re.sub(f"^{DATE}[ T]", "", text))
 
 
-def clock_digits_minutes(digits: pd.Series) -> pd.Series:
-    """450 for 730, and NaN for 775."""
-    return (digits // 100 * 60 + digits % 100).where((digits % 100 < 60) & (digits % 1 == 0))
-
-
-def are_clock_digits(numbers: pd.Series) -> bool:
-    """Whether these could be times like 730, allowing for a few typos. Of real minutes, only 60% could."""
-    distinct = numbers[numbers.between(0, LATEST_MINUTE)].drop_duplicates()
-    return bool(clock_digits_minutes(distinct).notna().mean() >= 0.9)
-
-
-# What a bare number can mean, and its way to minutes. Files round fractions, so those are taken to the second.
-TIME_SPELLINGS: dict[str, Callable[[pd.Series], pd.Series]] = {
-    "minutes": lambda numbers: numbers,
-    "hhmm": clock_digits_minutes,
-    "h.mm": lambda numbers: clock_digits_minutes((numbers * 100).round(6)),
-    "hours": lambda numbers: (numbers * 3600).round() / 60,
-    "days": lambda numbers: (numbers * 86400).round() / 60,
-    "seconds": lambda numbers: numbers / 60,
-}
-
-
 @dataclass(frozen=True)
 class Time:
     # One of TIME_SPELLINGS. With none, numbers are minutes unless they look like something else.
@@ -158,10 +136,9 @@ class Time:
 
     def _refuse_other_spellings(self, cells: pd.Series, numbers: pd.Series, complain: Complain) -> None:
         is_padded = not is_numeric_dtype(cells) and cells.astype("str").str.fullmatch(r"0\d{3}", na=False).any()
-        if numbers.max() <= 48:
-            complain(numbers.notna(), "looks like hours or a fraction of a day", NUMBER_CURE)
-        elif are_clock_digits(numbers) and (numbers.nunique() >= self.ENOUGH_TO_SUSPECT or is_padded):
-            complain(numbers.notna(), "could be minutes or a clock time without its colon", NUMBER_CURE)
+        rival = rival_of_minutes(numbers)
+        if rival and (rival != "hhmm" or is_padded or numbers.nunique() >= self.ENOUGH_TO_SUSPECT):
+            complain(numbers.notna(), DOUBTS[rival], NUMBER_CURE)
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         numbers = read_numbers(cells, decimal_mark, complain)

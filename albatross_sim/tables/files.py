@@ -3,7 +3,7 @@
 import csv
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -85,17 +85,21 @@ def frame_table(frame: pd.DataFrame, source: str, first_row: int = 1) -> Table:
 def _read_workbook(path: Path, columns: Collection[str], sheet: str | None) -> Table:
     from albatross_sim.tables.workbooks import read_sheet
 
-    try:
-        return read_sheet(path, columns, sheet)
-    except InputError:
-        raise
-    # openpyxl lets through whatever its XML parser and its own look-ups raise.
-    except (SyntaxError, LookupError, ValueError, TypeError) as error:
-        raise InputError(f"{path} is not a sound workbook ({error}). Save it again as .xlsx.") from error
+    return read_sheet(path, columns, sheet)
+
+
+def sheets_in(path: Path) -> Sequence[str | None]:
+    """What to give `read_table` as `sheet` for each table in a file."""
+    if path.suffix.lower() != ".xlsx":
+        return [None]
+    from albatross_sim.tables.workbooks import sheets_with_headers
+
+    with _reading(path, "utf-8"):
+        return sheets_with_headers(path)
 
 
 def read_table(path: Path, columns: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None) -> Table:
-    """Read CSV, gzipped CSV, Parquet or xlsx. The header is the row that names most of `columns`.
+    """Read CSV, gzipped CSV, Parquet or xlsx. The header is the row that names most of `columns`, or has most words.
 
     Cells of text files and sheets come as text. A workbook needs `sheet` only if several sheets have the columns.
     """

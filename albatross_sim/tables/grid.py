@@ -25,16 +25,20 @@ def header_key(text: object) -> str:
 
 
 def find_header(rows: Iterable[Sequence[str]], columns: Collection[str]) -> tuple[int, int]:
-    """How many of `columns` the best row names, and the position of the first such row."""
+    """How many of `columns` the best row names, and the position of the first such row. With none, any word counts."""
     wanted = set(map(header_key, columns))
-    named = [len(wanted.intersection(map(header_key, set(cells)))) for cells in rows] or [0]
+
+    def is_name(key: str) -> bool:
+        return key in wanted if wanted else bool(re.search(r"[^\W\d]", key))
+
+    named = [sum(map(is_name, set(map(header_key, set(cells))))) for cells in rows] or [0]
     return max(named), named.index(max(named))
 
 
 def no_header(source: object, columns: Collection[str], more: str = "") -> InputError:
+    names = f" ({', '.join(columns)})" if columns else ""
     return InputError(
-        f"{source} has no header in its first {MOST_TITLE_ROWS} rows. "
-        f"Add a row that names the columns ({', '.join(columns)}){more}."
+        f"{source} has no header in its first {MOST_TITLE_ROWS} rows. Add a row that names the columns{names}{more}."
     )
 
 

@@ -37,15 +37,19 @@ def _without_spacers(text: pd.Series) -> pd.Series:
     return text.mask(_is_grouped(text, SPACERS, ".,"), text.str.replace(SPACERS, "", regex=True))
 
 
-def telling_cells(cells: pd.Series) -> dict[str, str]:
-    """A cell for each way in which these show what a mark means. Beside them, a batch reads as in the whole column."""
+def telling_cells(cells: pd.Series) -> tuple[dict[str, str], bool]:
+    """A cell for each way in which these show what a mark means, and whether any of them needs such a cell.
+
+    Beside the telling cells of the whole column, a batch reads as it would in the whole column.
+    """
     text = cells.astype("str").str.strip()
     text = _without_spacers(text[text.str.contains("[.,]", na=False)].drop_duplicates())
-    text, found = text[~_is_two_ways(text)], {}
+    two_ways = _is_two_ways(text)
+    text, found = text[~two_ways], {}
     for mark, other in OTHER_MARK.items():
         found[f"groups {mark}"] = text[_is_grouped(text, f"[{mark}]", other)]
         found[f"decimals {mark}"] = text[_has_decimals(text, mark)]
-    return {way: telling.iloc[0] for way, telling in found.items() if len(telling)}
+    return {way: telling.iloc[0] for way, telling in found.items() if len(telling)}, bool(two_ways.any())
 
 
 def read_numbers(cells: pd.Series, decimal_mark: str | None, complain: Complain, *, small: bool = False) -> pd.Series:

@@ -4,7 +4,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
@@ -63,15 +63,42 @@ def _texts(row: tuple[Any, ...]) -> list[str]:
     return cells
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+    grid.require_fair_packing(path, path.stat().st_size, unpacked)
+    if unpacked > MOST_UNPACKED_BYTES:
+        raise InputError(f"{path} unpacks to more than 1 GiB, which is the limit for a workbook. Save it as CSV.")
+    try:
+        # openpyxl warns of styles and extensions that it would lose on saving.
+        with (
+            warnings.catch_warnings(action="ignore", category=UserWarning),
+            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            yield book
+    except InputError:
+        raise
+    # openpyxl lets through whatever its XML parser and its own look-ups raise.
+    except (SyntaxError, LookupError, ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a sound workbook ({error}). Save it again as .xlsx.") from error
+
+
+def _find_header(sheet: Any, columns: Collection[str]) -> tuple[int, int]:
+    return grid.find_header(map(_texts, islice(_rows(sheet), grid.MOST_TITLE_ROWS)), columns)
+
+
+def sheets_with_headers(path: Path) -> list[str]:
+    with _opened(path) as book:
+        return [sheet.title for sheet in book.worksheets if _find_header(sheet, ())[0]]
+
+
 def _find_sheet(path: Path, book: Any, columns: Collection[str], sheet: str | None) -> tuple[str, int]:
     """The sheet's name and the position of its header."""
     titles = [each.title for each in book.worksheets]
     if sheet is not None and sheet not in titles:
         raise InputError(f"{path} has no sheet '{sheet}'. Name one of: {', '.join(titles)}.")
-    found = {
-        title: grid.find_header(map(_texts, islice(_rows(book[title]), grid.MOST_TITLE_ROWS)), columns)
-        for title in (titles if sheet is None else [sheet])
-    }
+    found = {title: _find_header(book[title], columns) for title in (titles if sheet is None else [sheet])}
     most = max((named for named, _ in found.values()), default=0)
     if not most:
         raise grid.no_header(path, columns)
@@ -98,23 +125,14 @@ def _require_worked_out(path: Path, title: str, empty: set[tuple[int, int]]) -> 
 
 
 def read_sheet(path: Path, columns: Collection[str], sheet: str | None) -> Table:
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-    grid.require_fair_packing(path, path.stat().st_size, unpacked)
-    if unpacked > MOST_UNPACKED_BYTES:
-        raise InputError(f"{path} unpacks to more than 1 GiB, which is the limit for a workbook. Save it as CSV.")
     rows, empty = {}, set()
-    # openpyxl warns of styles and extensions that it would lose on saving.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            title, position = _find_sheet(path, book, columns, sheet)
-            for number, row in enumerate(islice(_rows(book[title]), position, None), position + 1):
-                if cells := _texts(row):
-                    grid.require_few_columns(path, len(cells))
-                    rows[number] = cells
-                empty |= {
-                    (number, c.column) for c in row if c.value is None and c.data_type == "n" and hasattr(c, "row")
-                }
+    with _opened(path) as book:
+        title, position = _find_sheet(path, book, columns, sheet)
+        for number, row in enumerate(islice(_rows(book[title]), position, None), position + 1):
+            if cells := _texts(row):
+                grid.require_few_columns(path, len(cells))
+                rows[number] = cells
+            empty |= {(number, c.column) for c in row if c.value is None and c.data_type == "n" and hasattr(c, "row")}
         if empty:
             _require_worked_out(path, title, empty)
     width = max(map(len, rows.values()))

@@ -2,17 +2,10 @@
 
 import pandas as pd
 
-from albatross_sim.tables.cells import (
-    DATE,
-    LATEST_MINUTE,
-    NUMBER_CURE,
-    Time,
-    are_clock_digits,
-    clock_digits_minutes,
-    without_missing_marks,
-)
+from albatross_sim.tables.cells import DATE, NUMBER_CURE, Time, without_missing_marks
 from albatross_sim.tables.numbers import read_numbers
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.tables.time_spellings import DOUBTS, clock_digits_minutes, rival_of_minutes
 from albatross_sim.vocabulary import DAY_END, DAY_START
 
 ENDS = ["depart", "arrive"]
@@ -37,21 +30,13 @@ def _fits_a_clock_as_well(numbers: pd.DataFrame, minutes: pd.DataFrame) -> pd.Se
 
 def _check_bare_numbers(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:
     numbers = cells.apply(read_numbers, args=(table.decimal_mark, _ignore))
-    given = numbers.stack().dropna()
-    if given.empty:
+    if not (rival := rival_of_minutes(numbers.stack())):
         return
-    if given.max() <= 48:
-        fault, unsure = "looks like hours or a fraction of a day", numbers.notna()
-    elif given.min() > LATEST_MINUTE:
-        fault, unsure = "is too large for minutes", numbers.notna()
-    elif are_clock_digits(given):
-        fault, unsure = "could be minutes or a clock time without its colon", numbers.notna()
-        if (minutes.notna() & numbers.isna()).any(axis=None):
-            unsure = unsure.mul(_fits_a_clock_as_well(numbers, minutes), axis=0)
-    else:
-        return
+    unsure = numbers.notna()
+    if rival == "hhmm" and (minutes.notna() & numbers.isna()).any(axis=None):
+        unsure = unsure.mul(_fits_a_clock_as_well(numbers, minutes), axis=0)
     for end in ENDS:
-        problems.add(table.source, end, cells[end][unsure[end]], fault, SETTING_CURE)
+        problems.add(table.source, end, cells[end][unsure[end]], DOUBTS[rival], SETTING_CURE)
 
 
 def _check_afternoons(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:

@@ -10,6 +10,7 @@ from albatross_sim.survey.importers.mapping.hints import COLUMN_HINTS, FILE_HINT
 from albatross_sim.survey.importers.mapping.mapping_file import TARGETS, ZONE_COLUMNS
 from albatross_sim.survey.importers.mapping.previews import Found
 from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.time_spellings import possible_spellings
 
 # Real files have a few cells that are typos, missing-value codes or places beyond the area.
 NEARLY_ALL = 0.9
@@ -100,7 +101,7 @@ def _guess_zones(guesses: dict[str, Guess]) -> None:
 def time_spelling(cells: pd.Series) -> str | None:
     """The one spelling under which the cells are times of a day's travel, if there is only one."""
     cells, fitting = cells.dropna(), []
-    for spelling in times.EXAMPLES.keys() - {"hour_minute"}:
+    for spelling in ("clock", *possible_spellings(times.bare_numbers(cells))):
         minutes = times.minutes_of(cells, spelling)
         low, high = TYPICAL_TIMES
         if minutes.notna().mean() >= NEARLY_ALL and low <= minutes.median() <= high:

@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from albatross_sim.tables.cells import LATEST_MINUTE, TIME_SPELLINGS, Time
+from albatross_sim.tables.cells import Time
+from albatross_sim.tables.numbers import read_numbers
+from albatross_sim.tables.time_spellings import LATEST_MINUTE, TIME_SPELLINGS
 from albatross_sim.vocabulary import DAY_START
 
 # How each writes twenty to eight in the morning.
@@ -12,18 +14,21 @@ EXAMPLES = {
 }  # fmt: skip
 
 
-def _numbers(cells: pd.Series) -> pd.Series:
-    return pd.to_numeric(cells.astype("str").str.replace(",", "."), errors="coerce").astype(float)
+def bare_numbers(cells: pd.Series, *, small: bool = True) -> pd.Series:
+    """NaN for other cells, and for one like 1,080 that could be either of two numbers."""
+    unsure = pd.Series(False, cells.index)
+    numbers = read_numbers(cells.astype("str").str.strip(), ".", lambda bad, *_: unsure.update(bad), small=small)
+    return numbers.mask(unsure)
 
 
 def from_hour_and_minute(hours: pd.Series, minutes: pd.Series) -> pd.Series:
-    hours, minutes = _numbers(hours), _numbers(minutes)
+    hours, minutes = bare_numbers(hours), bare_numbers(minutes)
     return (hours * 60 + minutes).where(hours.between(0, 47) & (hours % 1 == 0) & minutes.between(0, 59))
 
 
 def minutes_of(cells: pd.Series, spelling: str) -> pd.Series:
     """Minutes, or NaN where a cell is empty or not in this spelling."""
-    numbers = _numbers(cells)
+    numbers = bare_numbers(cells, small=spelling in ("h.mm", "hours", "days"))
     if spelling == "clock":
         minutes = Time("minutes").parse(cells.where(numbers.isna()), ".", lambda bad, fault, cure: None)
         # It may be a duration, so the small hours are not moved to the end of the day here.
