@@ -12,7 +12,7 @@ from albatross_sim.runner.job import job_of, plan_job
 from albatross_sim.runner.simulation import carry_out
 from albatross_sim.scenario.feedback import settle, with_skims
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.vocabulary import BUILT_IN, CAR
+from albatross_sim.vocabulary import BUILT_IN
 
 SHIPPED = Path(__file__).parents[1] / "scenarios" / "town"
 SETTINGS = NetworkSettings(format="synthetic")
@@ -27,7 +27,7 @@ def car_km(job):
     days = job.scene.simulator(people, job.seed, observed_skeleton=False).all_days()
     here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
     return job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])[
-        there["mode"] == CAR
+        there["mode"] == BUILT_IN.modes.code("car")
     ].sum()
 
 
@@ -64,7 +64,7 @@ def test_a_toll_is_paid_in_its_periods_and_is_kept_with_the_run(starter, town, t
 def test_a_lever_on_an_area_changes_the_links_inside_it(town):
     roads = roads_of(town)
     lever = {"kind": "link", "districts": "centre", "speed_factor": 0.5, "capacity_factor": 2}
-    links = networks_by_period(albatross.make_policy([lever]), roads, town.zones)[0].links
+    links = networks_by_period(albatross.make_policy([lever]), roads, town.zones, BUILT_IN)[0].links
     inside = {f"J{number}" for number in town.zones.index[town.zones["district"] == "centre"]}
     selected = links["from_node"].isin(inside) & links["to_node"].isin(inside)
     assert selected.any()
@@ -72,7 +72,7 @@ def test_a_lever_on_an_area_changes_the_links_inside_it(town):
         assert links[column].equals(roads.links[column] * (1 + selected))
     with pytest.raises(albatross.InputError, match="Did you mean 'Old Bridge'"):
         networks_by_period(
-            albatross.make_policy([{"kind": "link", "links": "old bridge", "toll": 1}]), roads, town.zones
+            albatross.make_policy([{"kind": "link", "links": "old bridge", "toll": 1}]), roads, town.zones, BUILT_IN
         )
 
 

@@ -16,8 +16,9 @@ from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.location.bands import draw_zone
 from albatross_sim.schedule.location.search import zone_search
 from albatross_sim.schedule.state import BLOCK, NONE, PLAN
-from albatross_sim.vocabulary import CAR, DAY_END, DAY_START, LEISURE
+from albatross_sim.vocabulary import BUILT_IN, DAY_END, DAY_START
 
+CAR, LEISURE = BUILT_IN.modes.code("car"), BUILT_IN.activities.code("leisure")
 CENTRE = {"districts": "centre"}
 DAY = ["person_id", "depart", "arrive", "origin", "destination", "activity", "mode"]
 

@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
-from albatross_sim.errors import suggestion
 from albatross_sim.tables.cells import clock_minutes
 from albatross_sim.tables.files import plain_name
 from albatross_sim.tables.toml import Section
-from albatross_sim.vocabulary import ACTIVITIES, DAY_START, MODES, PERIODS, clock
+from albatross_sim.vocabulary import DAY_START, clock
 
 
 def _minutes(value: Any) -> int:
@@ -27,24 +26,15 @@ def _spans(value: Any) -> Any:
     return [value] if isinstance(value, list | tuple) and value and not isinstance(value[0], list | tuple) else value
 
 
-def _among(labels: tuple[str, ...]) -> AfterValidator:
-    def known(text: str) -> str:
-        if plain_name(text) not in labels:
-            raise ValueError(f"'{text}' is not known. {suggestion(text, labels)[:-1]}")
-        return plain_name(text)
-
-    return AfterValidator(known)
-
-
 # Minutes after midnight as written, and on the model's day, in which 02:00 is 26:00.
 WrittenTime = Annotated[int, BeforeValidator(_minutes), PlainSerializer(clock)]
 ClockTime = Annotated[WrittenTime, AfterValidator(lambda minutes: minutes + 1440 * (minutes < DAY_START))]
 # One value may be written without its brackets.
 Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 Ids = Annotated[list[Id], BeforeValidator(_listed), Field(min_length=1)]
-Modes = Annotated[list[Annotated[str, _among(MODES)]], BeforeValidator(_listed), Field(min_length=1)]
-Activities = Annotated[list[Annotated[str, _among(ACTIVITIES[1:])]], BeforeValidator(_listed), Field(min_length=1)]
-Periods = Annotated[list[Annotated[str, _among(PERIODS)]], BeforeValidator(_listed), Field(min_length=1)]
+# Of modes, activities, periods or vehicles. Which ones exist is known only with the region.
+Name = Annotated[str, AfterValidator(plain_name)]
+Names = Annotated[list[Name], BeforeValidator(_listed), Field(min_length=1)]
 Hours = Annotated[list[tuple[ClockTime, ClockTime]], BeforeValidator(_spans), Field(min_length=1, max_length=24)]
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from albatross_sim.policy.fields import Activities, Condition, Hours, Ids, Modes, Periods, Share, WrittenTime
+from albatross_sim.policy.fields import Condition, Hours, Ids, Name, Names, Share, WrittenTime
 from albatross_sim.region.hours import within_day
 from albatross_sim.tables.toml import Section
 from albatross_sim.vocabulary import clock
@@ -37,6 +37,15 @@ class Lever(Section):
 
     def __str__(self) -> str:
         return ", ".join([self.change(), *self.limits()])
+
+
+class Excluding(Lever):
+    """A name also stands for all that are like it, so a lever may leave some of them out."""
+
+    excluding: Names | None = None
+
+    def limits(self) -> list[str]:
+        return super().limits() + ([f"but not for {_named(self.excluding)}"] if self.excluding else [])
 
 
 class GroupLever(Lever):
@@ -75,23 +84,23 @@ class TravelLever(GroupLever):
         return super().limits() + ([f"leaving {spans}"] if spans else [])
 
 
-class TravelTime(TravelLever, Scaling):
+class TravelTime(Excluding, TravelLever, Scaling):
     kind: Literal["travel_time"] = "travel_time"
-    mode: Modes
+    mode: Names
 
     def change(self) -> str:
         return f"Travel time by {_named(self.mode)} {self.scaling(' min')}"
 
 
-class TravelCost(TravelLever, Scaling):
+class TravelCost(Excluding, TravelLever, Scaling):
     kind: Literal["travel_cost"] = "travel_cost"
-    mode: Modes
+    mode: Names
 
     def change(self) -> str:
         return f"Cost of a trip by {_named(self.mode)} {self.scaling()}"
 
 
-class Charge(TravelLever):
+class Charge(Excluding, TravelLever):
     place = "of"
 
     kind: Literal["zone_charge", "cordon_charge"] = "zone_charge"
@@ -115,9 +124,9 @@ class ParkingCost(TravelLever, Scaling):
         return f"Parking cost {self.scaling()}"
 
 
-class OpeningHours(GroupLever):
+class OpeningHours(Excluding, GroupLever):
     kind: Literal["opening_hours"] = "opening_hours"
-    activity: Activities
+    activity: Names
     opens: WrittenTime | None = None
     closes: WrittenTime | None = None
 
@@ -136,9 +145,9 @@ class OpeningHours(GroupLever):
         return f"Open {' '.join(times)}: {_named(self.activity)}"
 
 
-class LandUse(Lever, Scaling):
+class LandUse(Excluding, Scaling):
     kind: Literal["land_use"] = "land_use"
-    activity: Activities
+    activity: Names
 
     def change(self) -> str:
         return f"Attraction for {_named(self.activity)} {self.scaling()}"
@@ -151,12 +160,12 @@ class ParkingSpaces(Lever, Scaling):
         return f"Parking spaces {self.scaling()}"
 
 
-class Link(Lever):
+class Link(Excluding):
     """Roads by id or name, or those inside an area."""
 
     kind: Literal["link"] = "link"
     links: Ids | None = None
-    periods: Periods | None = None
+    periods: Names | None = None
     closed: bool = False
     toll: float = Field(default=0, ge=0, le=1e9)
     speed_factor: float = Field(default=1, ge=0.01, le=100)
@@ -196,21 +205,53 @@ class ResidentLever(GroupLever):
     share: Share = 1
 
 
-class CarOwnership(ResidentLever):
-    kind: Literal["car_ownership"] = "car_ownership"
-    # The number that they then have, or the change to it.
-    cars: int | None = Field(default=None, ge=0, le=50)
+class Ownership(ResidentLever):
+    # The key that gives the number that they then have, in place of `amount`, the change to it.
+    number_key: ClassVar[str]
+
     amount: int | None = Field(default=None, ge=-50, le=50)
 
     @model_validator(mode="after")
     def _says_how_many(self) -> Self:
-        if (self.cars is None) == (self.amount is None):
-            raise ValueError("give either cars, the new number, or amount, the change")
+        if (self.new_number is None) == (self.amount is None):
+            raise ValueError(f"give either {self.number_key}, the new number, or amount, the change")
         return self
 
+    @property
+    def column(self) -> str:
+        """Of the households."""
+        raise NotImplementedError
+
+    @property
+    def new_number(self) -> int | None:
+        return getattr(self, self.number_key)
+
     def change(self) -> str:
-        how = f"set to {self.cars}" if self.amount is None else f"changed by {self.amount:+d}"
-        return f"Cars {how} in {self.share * 100:g}% of households"
+        how = f"set to {self.new_number}" if self.amount is None else f"changed by {self.amount:+d}"
+        return f"{self.column.replace('_', ' ').capitalize()} {how} in {self.share * 100:g}% of households"
+
+
+class CarOwnership(Ownership):
+    number_key = "cars"
+
+    kind: Literal["car_ownership"] = "car_ownership"
+    cars: int | None = Field(default=None, ge=0, le=50)
+
+    @property
+    def column(self) -> str:
+        return "cars"
+
+
+class VehicleOwnership(Ownership):
+    number_key = "number"
+
+    kind: Literal["vehicle_ownership"] = "vehicle_ownership"
+    vehicles: Name
+    number: int | None = Field(default=None, ge=0, le=50)
+
+    @property
+    def column(self) -> str:
+        return self.vehicles
 
 
 class Telework(ResidentLever):
@@ -241,6 +282,6 @@ class WorkingWeek(ResidentLever):
 KINDS: dict[str, type[Lever]] = {
     "travel_time": TravelTime, "travel_cost": TravelCost, "zone_charge": Charge, "cordon_charge": Charge,
     "parking_cost": ParkingCost, "opening_hours": OpeningHours, "land_use": LandUse, "new_households": NewHouseholds,
-    "car_ownership": CarOwnership, "telework": Telework, "working_week": WorkingWeek,
-    "parking_spaces": ParkingSpaces, "link": Link,
+    "car_ownership": CarOwnership, "vehicle_ownership": VehicleOwnership, "telework": Telework,
+    "working_week": WorkingWeek, "parking_spaces": ParkingSpaces, "link": Link,
 }  # fmt: skip

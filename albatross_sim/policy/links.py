@@ -8,9 +8,10 @@ import pandas as pd
 from albatross_sim.network import Network
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import Link
+from albatross_sim.policy.reach import periods_of
 from albatross_sim.policy.selection import area_of
 from albatross_sim.region.distance import has_coordinates, nearest_zone
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.vocabulary import Vocabulary
 
 
 def _selected(policy: Policy, number: int, lever: Link, network: Network, zones: pd.DataFrame) -> np.ndarray:
@@ -34,14 +35,14 @@ def _selected(policy: Policy, number: int, lever: Link, network: Network, zones:
     return selected
 
 
-def networks_by_period(policy: Policy, network: Network, zones: pd.DataFrame) -> list[Network]:
-    tables = [network.links.copy() for _ in PERIODS]
+def networks_by_period(policy: Policy, network: Network, zones: pd.DataFrame, vocabulary: Vocabulary) -> list[Network]:
+    tables = [network.links.copy() for _ in vocabulary.periods]
     for number, lever in policy.of(Link):
         selected = _selected(policy, number, lever, network, zones)
-        for period, links in zip(PERIODS, tables, strict=True):
-            if period in (lever.periods or PERIODS):
-                links["car"] &= ~(selected & lever.closed)
-                links["toll"] += selected * lever.toll
-                links["minutes"] /= np.where(selected, lever.speed_factor, 1)
-                links["capacity"] *= np.where(selected, lever.capacity_factor, 1)
+        for period in periods_of(policy, number, vocabulary):
+            links = tables[period]
+            links["car"] &= ~(selected & lever.closed)
+            links["toll"] += selected * lever.toll
+            links["minutes"] /= np.where(selected, lever.speed_factor, 1)
+            links["capacity"] *= np.where(selected, lever.capacity_factor, 1)
     return [network.with_links(links) for links in tables]

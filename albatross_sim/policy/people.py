@@ -12,9 +12,9 @@ from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import (
     WORKING_DAYS,
-    CarOwnership,
     GroupLever,
     OpeningHours,
+    Ownership,
     ResidentLever,
     Telework,
     TravelLever,
@@ -22,6 +22,7 @@ from albatross_sim.policy.levers import (
 )
 from albatross_sim.policy.selection import area_of, group_of, households_of
 from albatross_sim.population.roster import Roster
+from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import home_zones
@@ -33,7 +34,7 @@ R = TypeVar("R", bound=ResidentLever)
 GROUPS, TELEWORKS, WORK_PERCENT = MARKS = ("policy_groups", "policy_teleworks", "policy_work_percent")
 # A percentage of 0 stands for a day off. The longest stretches a minute's work over the whole day.
 WORK_PERCENTS = (1, 144_000)
-MOST_CARS = cast(Number, SCHEMA["households"]["cars"].kind).high
+MOST_VEHICLES = cast(Number, SCHEMA["households"]["cars"].kind).high
 
 
 def group_bit(policy: Policy, number: int) -> int:
@@ -54,17 +55,29 @@ def _eligible(policy: Policy, number: int, people: Region) -> np.ndarray:
 def _picks(policy: Policy, kind: type[R], people: Region, seed: int) -> Iterator[tuple[R, np.ndarray]]:
     """Each lever of a kind, with the households or persons that it picks.
 
-    Everyone has one place on a circle for the kind. A lever takes its share of the circle from where the last one that
-    was open to them left off, so stacked levers pick different people until their shares add up to more than 1.
+    Everyone has one place on a circle for the kind, or for the vehicles. A lever takes its share of the circle from
+    where the last one that was open to them left off, so stacked levers pick different people until their shares add
+    up to more than 1.
     """
-    place = None
+    places: dict[str, np.ndarray] = {}
     for number, lever in policy.of(kind):
         eligible, ids, purpose = _eligible(policy, number, people), people.persons["person_id"], lever.kind
-        if isinstance(lever, CarOwnership):
-            eligible, ids, purpose = households_of(people, eligible), people.households["household_id"], "cars"
-        place = seeded_uniforms(ids, seed, purpose) if place is None else place
+        if isinstance(lever, Ownership):
+            eligible, ids, purpose = households_of(people, eligible), people.households["household_id"], lever.column
+        place = places[purpose] if purpose in places else seeded_uniforms(ids, seed, purpose)
         yield lever, eligible & (place % 1 < lever.share)
-        place -= eligible * lever.share
+        places[purpose] = place - eligible * lever.share
+
+
+def _with_vehicles_changed(policy: Policy, people: Region, seed: int) -> pd.DataFrame:
+    """The households. A number that was not stated stays so, unless it changes."""
+    households = people.households
+    for lever, picked in _picks(policy, Ownership, people, seed):
+        owned = vehicles_owned(replace(people, households=households), lever.column)
+        new = lever.new_number if lever.amount is None else (owned + lever.amount).clip(0, MOST_VEHICLES)
+        stated = households.reindex(columns=[lever.column])[lever.column]
+        households = households.assign(**{lever.column: stated.mask(picked & (new != owned), new)})
+    return households
 
 
 def _work_percents(policy: Policy, people: Region, seed: int) -> np.ndarray:
@@ -78,21 +91,17 @@ def _work_percents(policy: Policy, people: Region, seed: int) -> np.ndarray:
 
 
 def marked(policy: Policy, people: Region, seed: int) -> Region:
-    """The people with their cars changed and the policy's columns added. Groups go by who they were before."""
-    persons, households = people.persons.drop(columns=list(MARKS), errors="ignore"), people.households
+    """The people with their vehicles changed and the policy's columns added. Groups go by who they were before."""
+    persons = people.persons.drop(columns=list(MARKS), errors="ignore")
     marks: dict[str, np.ndarray] = {}
     for number, _ in policy.of(GroupLever):
         if bit := group_bit(policy, number):
             marks[GROUPS] = marks.get(GROUPS, 0) | bit * _eligible(policy, number, people)
-    for lever, picked in _picks(policy, CarOwnership, people, seed):
-        cars = households["cars"]
-        new_cars = lever.cars if lever.amount is None else (cars + lever.amount).clip(0, MOST_CARS)
-        households = households.assign(cars=cars.mask(picked, new_cars))
     for _, picked in _picks(policy, Telework, people, seed):
         marks[TELEWORKS] = marks.get(TELEWORKS, False) | picked
     if any(policy.of(WorkingWeek)):
         marks[WORK_PERCENT] = _work_percents(policy, people, seed)
-    return replace(people, households=households, persons=persons.assign(**marks))
+    return replace(people, households=_with_vehicles_changed(policy, people, seed), persons=persons.assign(**marks))
 
 
 def groups_of(persons: pd.DataFrame) -> np.ndarray:

@@ -19,12 +19,12 @@ from albatross_sim.policy.levers import (
     TravelTime,
 )
 from albatross_sim.policy.people import group_bit
+from albatross_sim.policy.reach import activities_of, modes_of
 from albatross_sim.policy.selection import area_of
 from albatross_sim.region import hours as opening
 from albatross_sim.region.attraction import Attraction
-from albatross_sim.region.money import Prices
-from albatross_sim.region.tariff import TravelChange, parking_costs
-from albatross_sim.vocabulary import ACTIVITIES, CAR, DAY_END, DAY_START, MODES, PASSENGER
+from albatross_sim.region.tariff import Tariff, TravelChange
+from albatross_sim.vocabulary import DAY_END, DAY_START, Vocabulary
 
 MOST_COST_FACTOR = 10**6
 
@@ -37,63 +37,64 @@ def _spans(lever: TravelLever) -> tuple[tuple[int, int], ...]:
     return tuple(spans)
 
 
-def _modes(names: list[str]) -> tuple[int, ...]:
-    """Passengers ride in cars."""
-    modes = {MODES.index(name) for name in names}
-    return tuple(sorted(modes | {PASSENGER} if CAR in modes else modes))
+def _require_cost(policy: Policy, number: int, lever: TravelCost, tariff: Tariff) -> None:
+    reached = [tariff.vocabulary.modes[mode] for mode in modes_of(policy, number, tariff.vocabulary)]
+    for name in lever.mode:
+        family = [mode for mode in reached if name in mode.lineage]
+        if family and all(mode.rides_along for mode in family):
+            car = tariff.vocabulary.main_mode("drive").name
+            raise policy.refusal(number, f"passengers pay nothing, and a lift weighs as a drive does. Use {car}.")
+        if family and not any(sum(tariff.rates(mode)) for mode in family) and lever.amount <= 0:
+            raise policy.refusal(number, f"a trip by {name} costs nothing to begin with. Give an amount above 0.")
 
 
-def _require_cost(policy: Policy, number: int, lever: TravelCost, prices: Prices) -> None:
-    costs = {"car": prices.car_per_km, "transit": prices.transit_fare + prices.transit_per_km}
-    for mode in lever.mode:
-        if mode == "passenger":
-            raise policy.refusal(number, "passengers pay nothing, and a lift weighs as a drive does. Use car.")
-        if not costs.get(mode) and lever.amount <= 0:
-            raise policy.refusal(number, f"a trip by {mode} costs nothing to begin with. Give an amount above 0.")
-
-
-def _require_countable_costs(policy: Policy, zones: pd.DataFrame) -> None:
-    factors = defaultdict[str, np.ndarray](lambda: np.ones(len(zones)))
+def _require_countable_costs(policy: Policy, zones: pd.DataFrame, vocabulary: Vocabulary) -> None:
+    factors = defaultdict[tuple[str, int], np.ndarray](lambda: np.ones(len(zones)))
     levers: list[tuple[int, TravelCost | ParkingCost]] = [*policy.of(TravelCost), *policy.of(ParkingCost)]
     for number, lever in levers:
-        for cost in getattr(lever, "mode", ["parking"]):
+        for cost in ((lever.kind, mode) for mode in modes_of(policy, number, vocabulary)):
             factors[cost][area_of(policy, number, zones)] *= lever.factor
             if factors[cost].max() > MOST_COST_FACTOR:
                 fault = f"with the levers before it, it multiplies a cost by over {MOST_COST_FACTOR:,}"
                 raise policy.refusal(number, f"{fault}. To end a mode's use, give its travel_time a factor of 1000.")
 
 
-def travel_changes(policy: Policy, zones: pd.DataFrame, prices: Prices) -> list[TravelChange]:
-    changes, has_parking_cost = [], parking_costs(zones) > 0
-    _require_countable_costs(policy, zones)
+def travel_changes(policy: Policy, zones: pd.DataFrame, usual: Tariff) -> list[TravelChange]:
+    changes, has_parking_cost = [], usual.parking > 0
+    _require_countable_costs(policy, zones, usual.vocabulary)
     for number, lever in policy.of(TravelLever):
-        area = area_of(policy, number, zones)
-        change = partial(TravelChange, area=area, hours=_spans(lever), group=group_bit(policy, number))
+        area, modes = area_of(policy, number, zones), modes_of(policy, number, usual.vocabulary)
+        change = partial(TravelChange, modes=modes, area=area, hours=_spans(lever), group=group_bit(policy, number))
         if isinstance(lever, Charge):
             if lever.kind == "cordon_charge" and area.all():
                 raise policy.refusal(number, "no trip can enter it from outside. Give the zones or districts inside.")
             trips = "into" if lever.kind == "cordon_charge" else "to"
-            changes.append(change("charge", (CAR,), trips=trips, amount=lever.amount))  # type: ignore[arg-type]
+            changes.append(change("charge", trips=trips, amount=lever.amount))  # type: ignore[arg-type]
         elif isinstance(lever, ParkingCost):
             has_parking_cost |= area & (lever.amount > 0)
             if not (area & has_parking_cost).any():
                 raise policy.refusal(number, "parking is free there to begin with. Give an amount above 0.")
-            changes.append(change("parking", (CAR,), trips="to", factor=lever.factor, amount=lever.amount))
+            changes.append(change("parking", trips="to", factor=lever.factor, amount=lever.amount))
         elif isinstance(lever, TravelTime | TravelCost):
             change = partial(change, trips="from or to", factor=lever.factor, amount=lever.amount)
             if isinstance(lever, TravelCost):
-                _require_cost(policy, number, lever, prices)
-            changes.append(change("cost" if isinstance(lever, TravelCost) else "minutes", _modes(lever.mode)))
+                _require_cost(policy, number, lever, usual)
+            changes.append(change("cost" if isinstance(lever, TravelCost) else "minutes"))
     return changes
 
 
-def hours_changes(policy: Policy, zones: pd.DataFrame, usual: opening.OpeningHours) -> list[opening.HoursChange]:
+def hours_changes(
+    policy: Policy, zones: pd.DataFrame, usual: opening.OpeningHours, vocabulary: Vocabulary
+) -> list[opening.HoursChange]:
     changes: list[opening.HoursChange] = []
     for number, lever in policy.of(OpeningHours):
         area, group = area_of(policy, number, zones), group_bit(policy, number)
-        for activity in lever.activity:
-            changes.append(opening.HoursChange(ACTIVITIES.index(activity), area, *lever.span, group))
-            so_far = [change for change in changes if ACTIVITIES[change.activity] == activity]
+        for code in activities_of(policy, number, vocabulary):
+            # Nobody does an activity that the survey lacks.
+            if (activity := vocabulary.activities.names[code]) not in usual:
+                continue
+            changes.append(opening.HoursChange(code, area, *lever.span, group))
+            so_far = [change for change in changes if change.activity == code]
             for whose in {change.group for change in so_far}:
                 hours = np.tile(usual[activity], (len(zones), 1))
                 for change in so_far:
@@ -103,14 +104,17 @@ def hours_changes(policy: Policy, zones: pd.DataFrame, usual: opening.OpeningHou
     return changes
 
 
-def widest_hours(changes: list[opening.HoursChange], usual: opening.OpeningHours) -> opening.OpeningHours:
+def widest_hours(
+    changes: list[opening.HoursChange], usual: opening.OpeningHours, vocabulary: Vocabulary
+) -> opening.OpeningHours:
     """For each activity, a span that holds its hours in every zone and for every group."""
     hours = dict(usual)
     for change in changes:
-        opens, closes = hours[ACTIVITIES[change.activity]]
+        activity = vocabulary.activities.names[change.activity]
+        opens, closes = hours[activity]
         new = change.opens or opens, change.closes or closes
         for_all = change.area.all() and not change.group
-        hours[ACTIVITIES[change.activity]] = new if for_all else (min(opens, new[0]), max(closes, new[1]))
+        hours[activity] = new if for_all else (min(opens, new[0]), max(closes, new[1]))
     return hours
 
 
@@ -125,19 +129,25 @@ def parking_spaces(policy: Policy, zones: pd.DataFrame) -> np.ndarray:
     return spaces
 
 
-def changed_attraction(policy: Policy, zones: pd.DataFrame, attraction: Attraction) -> Attraction:
+def changed_attraction(
+    policy: Policy, zones: pd.DataFrame, attraction: Attraction, vocabulary: Vocabulary
+) -> Attraction:
     """The shares are not scaled back to 1, so that every other zone keeps exactly the pull it had."""
     shares = attraction.shares.copy()
     for number, lever in policy.of(LandUse):
         area = area_of(policy, number, zones)
-        for activity in lever.activity:
-            row, column, added = shares[ACTIVITIES.index(activity)], attraction.sources[activity], 0.0
-            if lever.amount and (column not in (f"size_{activity}", "jobs") or not zones[column].any()):
+        reached = activities_of(policy, number, vocabulary)
+        for name in lever.activity if lever.amount <= 0 else ():
+            family = [code for code in vocabulary.activities.family(name) if code in reached]
+            if family and not shares[family][:, area].any():
+                raise policy.refusal(number, f"those zones offer no {name} to begin with. Give an amount above 0.")
+        for code in reached:
+            activity = vocabulary.activities.names[code]
+            column = attraction.sources[activity]
+            is_size = column.startswith("size_") or column == "jobs"
+            if lever.amount and not (is_size and zones[column].any()):
                 fault = f"an amount is in the units of the zones' column size_{activity}, and there is none"
                 raise policy.refusal(number, f"{fault}. Add the column, or give a factor.")
-            if lever.amount:
-                added = lever.amount / zones[column].sum() / area.sum()
-            if not row[area].any() and added <= 0:
-                raise policy.refusal(number, f"those zones offer no {activity} to begin with. Give an amount above 0.")
-            row[area] = np.maximum(row[area] * lever.factor + added, 0)
+            added = lever.amount / zones[column].sum() / area.sum() if lever.amount else 0
+            shares[code, area] = np.maximum(shares[code, area] * lever.factor + added, 0)
     return replace(attraction, shares=shares)

@@ -40,9 +40,11 @@ class Scene:
 
 def set_scene(model: Model, roster: Roster, policy: Policy, markets: Sequence[int]) -> Scene:
     zones, usual = roster.zones, model.landscape(roster)
-    attraction = changed_attraction(policy, zones, region_attraction(model.attraction, zones, roster.residents))
-    tariff = replace(usual.tariff, changes=travel_changes(policy, zones, model.prices))
-    hours = hours_changes(policy, zones, model.activity_times.opening_hours)
+    attraction = changed_attraction(
+        policy, zones, region_attraction(model.attraction, zones, roster.residents), model.vocabulary
+    )
+    tariff = replace(usual.tariff, changes=travel_changes(policy, zones, usual.tariff))
+    hours = hours_changes(policy, zones, model.activity_times.opening_hours, model.vocabulary)
     usual = replace(usual, usual_skims=roster.usual_skims or tariff.skims, places_move=roster.places_move)
     world = replace(usual, tariff=tariff, hours_changes=hours, markets=markets).world(attraction)
     return Scene(model, policy, markets, tariff, attraction, world)

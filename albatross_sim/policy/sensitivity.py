@@ -16,10 +16,10 @@ from albatross_sim.policy.levers import (
     TravelTime,
     WorkingWeek,
 )
+from albatross_sim.policy.reach import require_known_names
 from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import HYBRID
 from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
-from albatross_sim.vocabulary import MODES
 
 
 def require_learners_feel(policy: Policy, learners: Mapping[str, str]) -> None:
@@ -47,18 +47,24 @@ def require_stages(policy: Policy, *, has_network: bool, is_executed: bool) -> N
 def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -> None:
     if not policy:
         return
+    vocabulary = model.vocabulary
+    require_known_names(policy, vocabulary)
     require_learners_feel(policy, {name: facet["learner"] for name, facet in model.about["facets"].items()})
-    modes = {MODES[mode] for facet in (ids.WORK_MODE, ids.OTHER_MODE) for mode in model.classifiers[facet].classes}
+    modes = [
+        vocabulary.modes[int(n)] for facet in (ids.WORK_MODE, ids.OTHER_MODE) for n in model.classifiers[facet].classes
+    ]
+    activities = [each for each in vocabulary.activities if each.name in model.activity_times.opening_hours]
+    felt = {name for term in (*modes, *activities) for name in term.lineage}
     for number, lever in enumerate(policy.levers):
         needed = []
         if isinstance(lever, TravelLever):
-            needed = lever.mode if isinstance(lever, TravelTime | TravelCost) else ["car"]
+            needed = lever.mode if isinstance(lever, TravelTime | TravelCost) else [vocabulary.main_mode("drive").name]
         elif isinstance(lever, OpeningHours | LandUse):
             needed = lever.activity
         elif isinstance(lever, Telework | WorkingWeek):
-            needed = ["work"]
+            needed = [vocabulary.main_activity("work").lineage[-1]]
         if observed_skeleton and isinstance(lever, Telework | WorkingWeek | NewHouseholds):
             raise policy.refusal(number, "an observed skeleton keeps to the diaries. Use a generated one.")
         for name in needed:
-            if name not in modes and name not in model.activity_times.opening_hours:
+            if name not in felt:
                 raise policy.refusal(number, f"the model cannot feel it, because its survey has no {name}. Remove it.")

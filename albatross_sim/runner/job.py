@@ -51,6 +51,7 @@ class Job:
     def about(self) -> dict[str, Any]:
         model, policy, attraction = self.scene.model, self.scene.policy, self.scene.attraction
         usual_hours = model.activity_times.opening_hours
+        changes = hours_changes(policy, self.roster.zones, usual_hours, model.vocabulary)
         return {
             "format_version": layout.FORMAT_VERSION,
             "version": __version__,
@@ -62,7 +63,7 @@ class Job:
             "youngest_age_modelled": model.typical.youngest_age,
             "attraction": attraction.sources,
             "population": attraction.population,
-            "opening_hours": widest_hours(hours_changes(policy, self.roster.zones, usual_hours), usual_hours),
+            "opening_hours": widest_hours(changes, usual_hours, model.vocabulary),
             "shortest_minutes": model.activity_times.shortest_by_activity(),
             "model_notes": model.about.get("notes", []),
             "model_credit": model.about.get("credit", ""),

@@ -96,7 +96,7 @@ def with_skims(job: Job, skims: Skims) -> Job:
 def settle(job: Job, network: Network, settings: NetworkSettings, progress: Progress = silent) -> Settled:
     """`network` has the job's zones attached. Every round has the same random numbers, so only congestion differs."""
     model, rounds = job.scene.model, list[dict[str, Any]]()
-    by_period = networks_by_period(job.scene.policy, network, job.roster.zones)
+    by_period = networks_by_period(job.scene.policy, network, job.roster.zones, model.vocabulary)
     roads = _Roads(by_period, job.scene.tariff.skims, settings, 60 / model.prices.value_of_time)
     (people, scale), slow = _sample(job, settings.households), network_skims(network)
     empty = replace(roads, by_period=[network]).car(0)

@@ -17,11 +17,14 @@ from albatross_sim.policy.files import Policy
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.people import take_census
 from albatross_sim.policy.places import parking_spaces, travel_changes
+from albatross_sim.policy.reach import require_known_names
 from albatross_sim.policy.selection import area_of
 from albatross_sim.population.large_regions import open_region
 from albatross_sim.population.roster import roster_of
 from albatross_sim.population.stored import StoredRegion
 from albatross_sim.progress import Progress
+from albatross_sim.region.skims import Skims
+from albatross_sim.region.tariff import Tariff, parking_costs
 from albatross_sim.runner.cluster import Workers
 from albatross_sim.runner.executed_runs import execute
 from albatross_sim.runner.job import Job, plan_job
@@ -35,6 +38,8 @@ from albatross_sim.survey.folders import read_survey
 from albatross_sim.survey.importers.edgt import import_edgt
 from albatross_sim.survey.importers.mapping import import_table
 from albatross_sim.survey.splits import split_survey
+from albatross_sim.vocabulary import Vocabulary
+from albatross_sim.vocabulary.variants import joined
 
 
 @dataclass(frozen=True)
@@ -118,12 +123,15 @@ def _load_network(scenario: Scenario, region: Region | StoredRegion) -> Network 
     return attach_zones(read_network(scenario.data / settings.path, **units), region.zones)
 
 
-def _check_levers(scenario: Scenario, region: Region | StoredRegion) -> None:
+def _check_levers(scenario: Scenario, region: Region | StoredRegion, vocabulary: Vocabulary) -> None:
     """All that can be checked without a model, so that a misspelt zone does not wait for training."""
     policy = scenario.policy
     for number in range(len(policy.levers)):
         area_of(policy, number, region.zones)
-    travel_changes(policy, region.zones, scenario.prices)
+    require_known_names(policy, vocabulary)
+    travel_changes(
+        policy, region.zones, Tariff(vocabulary, Skims({}, {}), scenario.prices, parking_costs(region.zones))
+    )
     # A draw to zone totals and new households both put people where the region has none.
     if scenario.simulation.households != "all" and all(lever.kind != "new_households" for lever in policy.levers):
         take_census(policy, roster_of(region), youngest_age=0)
@@ -148,13 +156,13 @@ def _inputs(
     region = region or survey
     assert region is not None
     if network := _load_network(scenario, region):
-        networks_by_period(scenario.policy, network, region.zones)
+        networks_by_period(scenario.policy, network, region.zones, region.vocabulary)
     parking_spaces(scenario.policy, region.zones)
     if scenario.model.file:
         model, reused = load_model(scenario.model.file), False
         model = replace(model, prices=scenario.prices.laid_over(model.prices))
     else:
         assert training is not None
-        _check_levers(scenario, region)
+        _check_levers(scenario, region, joined(training.vocabulary, region.vocabulary))
         model, reused = trained_once(training, scenario.model, scenario.prices, progress)
     return Inputs(scenario, survey, region, model.with_opening_hours(scenario.opening_hours), reused, network)
