@@ -25,7 +25,7 @@ DEARER = [{"kind": "travel_cost", "mode": "car", "factor": 2}]
 SIGNALLED = """
 import os, sys, threading
 from albatross_sim.cli.app import main
-from albatross_sim.scenario.chunks import ChunkTask
+from albatross_sim.runner.chunks import ChunkTask
 number, work = int(sys.argv.pop(1)), ChunkTask.__call__
 def call(chunk, backdrop):
     if chunk.number == 3:

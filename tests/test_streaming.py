@@ -16,6 +16,7 @@ from albatross_sim.population.stored import StoredRegion
 from albatross_sim.runs import differences, od, sums
 from albatross_sim.survey import folders
 from albatross_sim.tables import files
+from albatross_sim.vocabulary import BUILT_IN
 
 
 @pytest.fixture(autouse=True)
@@ -182,7 +183,7 @@ def test_od_totals_are_the_same_bytes_however_they_come(tmp_path, monkeypatch):
     for name, limit, pieces in (("held", 10_000, 1), ("spilled", 200, 37)):
         monkeypatch.setattr(sums, "ROWS_IN_MEMORY", limit)
         (tmp_path / name).mkdir()
-        totals = od.OdTotals(pa.array(list("abcd")), 1.0, tmp_path / name)
+        totals = od.OdTotals(pa.array(list("abcd")), BUILT_IN, 1.0, tmp_path / name)
         for piece in np.array_split(cells, pieces, axis=1):
             totals.add(piece)
         totals.write()

@@ -10,8 +10,9 @@ from albatross_sim.runs import flows
 from albatross_sim.runs.overview import summary
 from albatross_sim.runs.totals import Totals, as_floats
 from albatross_sim.survey.diaries import build_diaries
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES
+from albatross_sim.vocabulary import BUILT_IN
 
+ACTIVITIES, MODES = BUILT_IN.activities.names, BUILT_IN.modes.names
 OVERVIEW_FILES = ("summary.json", "zones.parquet", "presence.parquet", "flows.parquet")
 
 
@@ -97,7 +98,7 @@ def test_zone_indicators_and_presence_agree_with_the_tables(run, town):
 def test_flows_agree_with_the_trips_however_the_od_table_is_batched(run, town, tmp_path, monkeypatch):
     monkeypatch.setattr(flows, "BATCH_ROWS", 97)
     points = town.zones[["lon", "lat"]].to_numpy()
-    flows.write_flows(run.folder / "od.parquet", town.zones["zone_id"], points, tmp_path / "flows.parquet")
+    flows.write_flows(run.folder / "od.parquet", town.zones["zone_id"], points, MODES, tmp_path / "flows.parquet")
     between = run.trips.query("origin != destination")
     expected = between.pivot_table("weight", ["origin", "destination"], "mode", "sum", fill_value=0)[list(MODES)]
     for folder in (run.folder, tmp_path):
@@ -118,7 +119,9 @@ def commuter(weight):
         {"depart": [480, 1020], "arrive": [500, 1040], "destination": ["b", "a"], "activity": ["work", "home"]}
     ).assign(person_id="p", mode="car", party="alone")
     days = build_diaries(pd.Series(["p"]), np.array([0]), trips, pd.Series(["a", "b"]), BUILT_IN)
-    return Totals.of(days, 2, np.array([weight]), np.array([5.0, 5.0]), np.array([1.0, 1.0]), np.array([2.0, -0.5]))
+    return Totals.of(
+        days, 2, BUILT_IN, np.array([weight]), np.array([5.0, 5.0]), np.array([1.0, 1.0]), np.array([2.0, -0.5])
+    )
 
 
 def test_sums_stay_exact_for_a_hundred_million_people_with_weights_far_apart():
@@ -127,7 +130,7 @@ def test_sums_stay_exact_for_a_hundred_million_people_with_weights_far_apart():
         totals += totals
     whole, fraction = totals.residents[0].tolist()
     assert whole + Fraction(fraction, 2**62) == 2**26 * (10**6 + Fraction(1, 2**40))
-    found = summary(totals)
+    found = summary(totals, BUILT_IN)
     assert found["minutes_out"] == pytest.approx(560 * found["people"], rel=1e-12)
     assert found["charge"] == pytest.approx(1.5 * found["people"], rel=1e-12)
 
@@ -144,10 +147,10 @@ def test_a_sum_that_would_overflow_is_refused():
 def test_totals_survive_saving(tmp_path):
     np.savez(tmp_path / "totals.npz", **commuter(0.3).arrays())
     again = Totals(**np.load(tmp_path / "totals.npz"))
-    assert summary(again) == summary(commuter(0.3))
+    assert summary(again, BUILT_IN) == summary(commuter(0.3), BUILT_IN)
     assert as_floats(again.residents).tolist() == [0.3, 0]
 
 
 def test_nobody_at_all_gives_no_ratios():
-    found = summary(Totals.zeros(3))
+    found = summary(Totals.zeros(3, BUILT_IN), BUILT_IN)
     assert (found["people"], found["trips_per_person"], found["stay_home_share"]) == (0, None, None)

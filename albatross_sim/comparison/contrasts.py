@@ -9,9 +9,9 @@ import pandas as pd
 
 from albatross_sim.model.file import INDEX
 from albatross_sim.region.skim_files.files import STORED_FILE
-from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import INPUTS, MODEL_FILE, USUAL_SKIMS, Run, release_that_planned
 from albatross_sim.storage.checksums import file_checksum
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.vocabulary import clock
 

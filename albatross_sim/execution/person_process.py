@@ -6,13 +6,12 @@ from albatross_sim.execution.day import VEHICLES
 from albatross_sim.execution.parking import fetch_car, park
 from albatross_sim.execution.resources import Steps
 from albatross_sim.execution.stops import CLOSED, NO_PARKING, REACHED, STAYED_ON, Leg, Stop
-from albatross_sim.runs.tables import TOUR_MODES
 from albatross_sim.schedule.state import NONE
 from albatross_sim.vocabulary import BIKE, CAR, DAY_END, HOME, PASSENGER, TRANSIT
 
 # Walkers and cyclists keep their own pace.
 DELAYED_MODES = (CAR, PASSENGER, TRANSIT)
-MODE_ORDER = TOUR_MODES.tolist()
+MODE_ORDER = [0, 3, 2, 1, 4]  # TO BE DELETED: go by `Mode.precedence`.
 WAITS = {CAR: events.WAITS_FOR_CAR, BIKE: events.WAITS_FOR_BIKE}
 TAKES = {CAR: events.TAKES_CAR, BIKE: events.TAKES_BIKE}
 RETURNS = {CAR: events.RETURNS_CAR, BIKE: events.RETURNS_BIKE}

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
 from albatross_sim.export.earlier_exports import MARK, edited, new_export
-from albatross_sim.runs.overview import FLOWS_FILE, LINKS_FILE, PRESENCE_FILE, ZONES_FILE
+from albatross_sim.runs.overview import FLOWS_FILE, PRESENCE_FILE, ZONES_FILE
 from albatross_sim.runs.run import ABOUT_FILE, Run, about_whole_run
 from albatross_sim.storage.checksums import checksum
-from albatross_sim.storage.geoparquet import CRS, GEOMETRY
+from albatross_sim.storage.geoparquet import CRS, GEOMETRY, LINKS_FILE
 
 COMPARISON_FILE = "comparison.json"
 ASSIGNMENT_FILE = "assignment.json"

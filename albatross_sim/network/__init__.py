@@ -5,12 +5,12 @@ from albatross_sim.network.checks import NetworkCheck, check_network
 from albatross_sim.network.demand import Demand, read_demand
 from albatross_sim.network.formats import is_network, read_network
 from albatross_sim.network.graphs import network_from_graph
-from albatross_sim.network.link_file import LINKS_FILE, write_links
+from albatross_sim.network.link_file import write_links
 from albatross_sim.network.model import Network
 from albatross_sim.network.skims import car_skims, network_skims
 from albatross_sim.network.zone_connectors import attach_zones
 
 __all__ = [
-    "LINKS_FILE", "Assignment", "Demand", "Network", "NetworkCheck", "assign", "attach_zones", "car_skims",
+    "Assignment", "Demand", "Network", "NetworkCheck", "assign", "attach_zones", "car_skims",
     "check_network", "is_network", "network_from_graph", "network_skims", "read_demand", "read_network", "write_links",
 ]  # fmt: skip

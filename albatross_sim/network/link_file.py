@@ -11,8 +11,6 @@ import shapely
 from albatross_sim.network.model import Network
 from albatross_sim.storage.geoparquet import line_wkb, write_geoparquet
 
-LINKS_FILE = "links.parquet"
-
 
 def write_links(network: Network, columns: Mapping[str, np.ndarray], path: Path | str) -> None:
     """Write the links with these further columns. An unlimited capacity is null, as GIS formats have no infinity."""

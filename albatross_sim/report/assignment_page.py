@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import albatross_sim
-from albatross_sim.network import LINKS_FILE, Assignment, NetworkCheck, check_network, write_links
+from albatross_sim.network import Assignment, NetworkCheck, check_network, write_links
 from albatross_sim.report.charts import Cell, Figure, Table
 from albatross_sim.report.convergence import gap_curves, gap_words
 from albatross_sim.report.rendering import page_assets, render
 from albatross_sim.report.road_map import PERIOD_WORDS, read_roads, road_map
 from albatross_sim.report.style import brief, number, percent
 from albatross_sim.report.views import ground_of_lines
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.storage.outputs import new_folder, write_json
 
 KIND = "assignment"

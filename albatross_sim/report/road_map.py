@@ -9,7 +9,7 @@ import shapely
 from albatross_sim.report.maps import Classes, Indicator, Map
 from albatross_sim.report.style import number
 from albatross_sim.report.views import Ground
-from albatross_sim.runs.overview import LINKS_FILE
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.vocabulary import PERIODS
 
 ROADS_IN_A_VIEW = 4000

@@ -18,6 +18,7 @@ from albatross_sim.runs.tables import People, text_array
 from albatross_sim.runs.writing import Files, PartEncoder, Tally, checksums_of, frame_bytes, people_files
 from albatross_sim.schedule.state import NONE
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Backdrop:
     scene: Scene
     zones: pd.DataFrame
     skims: Skims | None
+    # The region's, in which its diaries are written. The days are in that of the scene's model.
+    vocabulary: Vocabulary
 
     @cached_property
     def zone_ids(self) -> pa.Array:
@@ -48,9 +51,9 @@ class Finished:
     files: Files
 
 
-def own_tables(region: Region, with_diaries: bool) -> dict[str, pd.DataFrame]:
+def own_tables(region: Region, vocabulary: Vocabulary, with_diaries: bool) -> dict[str, pd.DataFrame]:
     """No more than a worker needs."""
-    tables = {name: needed_columns(name, region.tables()[name]) for name in PEOPLE_TABLES}
+    tables = {name: needed_columns(name, region.tables()[name], vocabulary) for name in PEOPLE_TABLES}
     if with_diaries:
         assert isinstance(region, Survey)
         tables["persons"] = tables["persons"].assign(has_diary=region.persons["has_diary"])
@@ -74,9 +77,10 @@ class ChunkTask:
 
     def __call__(self, backdrop: Backdrop) -> Finished:
         is_observed = "trips" in self.tables
-        region = (Survey if is_observed else Region)(backdrop.zones, skims=backdrop.skims, **self.tables)
+        kind = Survey if is_observed else Region
+        region = kind(backdrop.zones, skims=backdrop.skims, vocabulary=backdrop.vocabulary, **self.tables)
         encoder = PartEncoder(backdrop.zone_ids, backdrop.scene.tariff, self.largest_weight)
-        files, hashes = people_files(self.number, region)
+        files, hashes = people_files(self.number, region, backdrop.scene.model.vocabulary)
         diaries = [self.tables["trips"], region.persons[["has_diary"]]] if is_observed else []
         source = digest(self.origin, hashes, [hashlib.sha256(frame_bytes(each)).hexdigest() for each in diaries])
         fate = Fate.NEW

@@ -24,10 +24,10 @@ from albatross_sim.population.roster import Roster
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_run_report
 from albatross_sim.runs import run as layout
-from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.runs.tables import text_array, write_table
 from albatross_sim.runs.writing import PartWriter, Tally, begin_run, with_all_files
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.storage.outputs import new_folder, write_json
 
 # Everybody shares the car parks, so all are in memory at once.

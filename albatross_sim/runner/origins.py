@@ -62,6 +62,7 @@ def origins_of(job: Job, folder: Path, input_hashes: dict[str, str]) -> dict[str
     facts = {
         "code version": code_versions(),
         "model": _model_hashes(scene.model, folder / MODEL_FILE),
+        "vocabulary": (roster.vocabulary.to_dict(), scene.model.vocabulary.to_dict()),
         "zones": input_hashes["zones"],
         "skims": (skim_files, _matrix_hashes(roster.usual_skims)),
         "people": (_array_hash(roster.residents), roster.households, float(roster.largest_weight)),

@@ -1,5 +1,6 @@
 """Simulating a region on all cores or on a cluster, into a RUN folder."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -40,12 +41,12 @@ Extras = Callable[[Path], dict[str, Any]]
 
 def _finished_chunks(job: Job, journal: Journal, origin: str, workers: Workers) -> Generator[Finished, None, None]:
     roster, receipts = job.roster, journal.numbers()
-    backdrop, numbers = Backdrop(job.scene, roster.zones, roster.skims), range(len(roster.parts))
+    backdrop, numbers = Backdrop(job.scene, roster.zones, roster.skims, roster.vocabulary), range(len(roster.parts))
     in_reach = None if isinstance(workers, Cluster) and workers.sends_files_back else journal
 
     # Always on this machine, which may be the only one that has the people.
     def load(number: int) -> ChunkTask:
-        tables = own_tables(roster.parts[number](), job.is_observed)
+        tables = own_tables(roster.parts[number](), job.scene.model.vocabulary, job.is_observed)
         return ChunkTask(number, tables, job.seed, roster.largest_weight, origin, in_reach, number in receipts)
 
     if isinstance(workers, Cluster):
@@ -94,7 +95,8 @@ def carry_out(
             workers.require_sight_of(draft.journal)
         draft.inherit(origins)
         announce_compilation(progress)
-        about = job.about() | _write_tables(job, draft.folder, draft.journal, digest(origins), workers, progress)
+        about = job.about() | {"vocabulary": json.loads(json.dumps(model.vocabulary.to_dict()))}
+        about |= _write_tables(job, draft.folder, draft.journal, digest(origins), workers, progress)
         about["input_hashes"] |= hashes
         about |= extras(draft.folder) if extras else {}
         about = with_all_files(about, draft.folder)

@@ -14,6 +14,7 @@ from albatross_sim.storage.geoparquet import GEOMETRY, write_geoparquet_batches
 KEYS = {ZONES_FILE: ["zone_id"], FLOWS_FILE: ["origin", "destination"]}
 BATCH_ROWS = 131_072
 DESCRIPTIVE = ("district", "lon", "lat", GEOMETRY)
+# Of the zones' columns. The flows have only counts, even for a mode such as `bike_share`.
 RATIO_ENDINGS = ("_share", "_per_resident")
 
 
@@ -59,14 +60,14 @@ def _difference(base: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.
     # Arrow cannot join two tables that have no rows.
     if base.empty and other.empty:
         base, other = (table.astype(dict.fromkeys(keys, object)) for table in (base, other))
-    both = base.merge(other, how="outer", on=keys, suffixes=("", "_other"), sort=True)
+    both = base.merge(other, how="outer", on=keys, suffixes=("", " other"), sort=True)
     columns = {key: both[key] for key in keys}
     for name in base.columns.drop(keys).intersection(other.columns, sort=False):
-        before, after = both[name], both[f"{name}_other"]
+        before, after = both[name], both[f"{name} other"]
         if name in DESCRIPTIVE:
             columns[name] = before.fillna(after)
             continue
-        if not name.endswith(RATIO_ENDINGS):
+        if keys == KEYS[FLOWS_FILE] or not name.endswith(RATIO_ENDINGS):
             before, after = before.fillna(0), after.fillna(0)
         columns |= {f"{name}_base": before, f"{name}_change": after - before}
     return pd.DataFrame(columns)

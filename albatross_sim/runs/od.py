@@ -11,26 +11,28 @@ import pyarrow.parquet as pq
 from albatross_sim.runs.sums import SortedSums
 from albatross_sim.runs.tables import labelled
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, MODES, PERIODS, period_of
+from albatross_sim.vocabulary import Vocabulary
 
 GROUP_ROWS = 262_144
 WEIGHT_BITS = 32
 
 
-def _shape(zones: int) -> tuple[int, ...]:
-    return zones, zones, len(MODES), len(ACTIVITIES), len(PERIODS)
+def _shape(zones: int, vocabulary: Vocabulary) -> tuple[int, ...]:
+    return zones, zones, len(vocabulary.modes), len(vocabulary.activities), len(vocabulary.periods)
 
 
 def _unit(largest_weight: float) -> float:
     return 2.0 ** (math.frexp(largest_weight)[1] - WEIGHT_BITS)
 
 
-def od_cells(days: Diaries, weight: np.ndarray, zones: int, largest_weight: float) -> np.ndarray:
+def od_cells(
+    days: Diaries, weight: np.ndarray, zones: int, vocabulary: Vocabulary, largest_weight: float
+) -> np.ndarray:
     """A chunk's trips, ready for `OdTotals.add`."""
     arrivals, episodes = days.arrivals, days.episodes
-    period = period_of(episodes["end"][arrivals - 1])
+    period = vocabulary.period_of(episodes["end"][arrivals - 1])
     there = (episodes[name][arrivals] for name in ("zone", "mode", "activity"))
-    cell = np.ravel_multi_index((episodes["zone"][arrivals - 1], *there, period), _shape(zones))
+    cell = np.ravel_multi_index((episodes["zone"][arrivals - 1], *there, period), _shape(zones, vocabulary))
     units = np.rint(weight / _unit(largest_weight)).astype(np.int64)[days.owner[arrivals]]
     return np.stack([cell, units, np.ones_like(cell)])
 
@@ -49,9 +51,10 @@ def _in_groups(pieces: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
 class OdTotals:
     """Sums weights as integers, because a sum of floats would depend on the size of the chunks."""
 
-    def __init__(self, zone_ids: pa.Array, largest_weight: float, folder: Path) -> None:
+    def __init__(self, zone_ids: pa.Array, vocabulary: Vocabulary, largest_weight: float, folder: Path) -> None:
         self._folder, self._zone_ids, self._unit = folder, zone_ids, _unit(largest_weight)
-        zones, _, *kinds = _shape(len(zone_ids))
+        self._vocabulary = vocabulary
+        zones, _, *kinds = _shape(len(zone_ids), vocabulary)
         # The mode, activity and period of each cell of a pair.
         self._kinds = np.indices(kinds, np.int32).reshape(len(kinds), -1)
         self._sums = SortedSums(np.arange(zones + 1) * zones * math.prod(kinds), folder)
@@ -68,9 +71,9 @@ class OdTotals:
         columns = {
             "origin": labelled(origin, self._zone_ids),
             "destination": labelled(pair - origin * zones, self._zone_ids),
-            "mode": labelled(mode, MODES),
-            "activity": labelled(activity, ACTIVITIES),
-            "period": labelled(period, PERIODS),
+            "mode": labelled(mode, self._vocabulary.modes.names),
+            "activity": labelled(activity, self._vocabulary.activities.names),
+            "period": labelled(period, self._vocabulary.periods.names),
         }
         return pa.table(columns | {"trips": units * self._unit, "simulated_trips": count})
 

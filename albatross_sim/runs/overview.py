@@ -15,28 +15,28 @@ from albatross_sim.runs.totals import (
     KM_EDGES,
     OVERALL,
     TIME_USE_MINUTES,
-    TIME_USES,
+    TRAVEL,
     Totals,
     as_floats,
 )
 from albatross_sim.storage.geoparquet import write_geoparquet
 from albatross_sim.storage.outputs import write_json
-from albatross_sim.vocabulary import ACTIVITIES, CAR, MODES
+from albatross_sim.vocabulary import Vocabulary
 
 SUMMARY_FILE = "summary.json"
 ZONES_FILE = "zones.parquet"
 FLOWS_FILE = "flows.parquet"
 PRESENCE_FILE = "presence.parquet"
-# Only a run on a road network has it.
-LINKS_FILE = "links.parquet"
 
 
 def _named(names: Sequence[str], values: np.ndarray) -> dict[str, Any]:
     return dict(zip(names, values.tolist(), strict=True))
 
 
-def summary(totals: Totals) -> dict[str, Any]:
+def summary(totals: Totals, vocabulary: Vocabulary) -> dict[str, Any]:
     """What `summary.json` holds. The two ratios are None where all weights are zero."""
+    modes, activities = vocabulary.modes.names, vocabulary.activities.names
+    time_use = _named((*activities, TRAVEL), as_floats(totals.time_use))
     overall = _named(OVERALL, as_floats(totals.overall))
     trips, km = as_floats(totals.resident_trips).sum(axis=0), as_floats(totals.resident_km).sum(axis=0)
     people, stayed_home = float(as_floats(totals.residents).sum()), overall.pop("stayed_home")
@@ -47,12 +47,12 @@ def summary(totals: Totals) -> dict[str, Any]:
         "stay_home_share": stayed_home / people if people else None,
         "km": float(km.sum()),
         **overall,
-        "trips_by_mode": _named(MODES, trips),
-        "km_by_mode": _named(MODES, km),
-        "trips_by_activity": _named(ACTIVITIES, as_floats(totals.trips_by_activity)),
-        "time_use": {"minutes": list(TIME_USE_MINUTES), "people": _named(TIME_USES, as_floats(totals.time_use))},
-        "departures": {"minutes": list(DEPARTURE_MINUTES), "trips": _named(MODES, as_floats(totals.departures))},
-        "mode_by_distance": {"km_edges": list(KM_EDGES), "trips": _named(MODES, as_floats(totals.trips_by_distance))},
+        "trips_by_mode": _named(modes, trips),
+        "km_by_mode": _named(modes, km),
+        "trips_by_activity": _named(activities, as_floats(totals.trips_by_activity)),
+        "time_use": {"minutes": list(TIME_USE_MINUTES), "people": time_use},
+        "departures": {"minutes": list(DEPARTURE_MINUTES), "trips": _named(modes, as_floats(totals.departures))},
+        "mode_by_distance": {"km_edges": list(KM_EDGES), "trips": _named(modes, as_floats(totals.trips_by_distance))},
     }
 
 
@@ -64,7 +64,8 @@ def _present(totals: Totals) -> np.ndarray:
     return as_floats(totals.at_home) + as_floats(totals.away)
 
 
-def _zone_indicators(totals: Totals) -> dict[str, np.ndarray]:
+def _zone_indicators(totals: Totals, vocabulary: Vocabulary) -> dict[str, np.ndarray]:
+    modes, is_driven = vocabulary.modes.names, vocabulary.modes.array("kind") == "drive"
     residents, arrivals, present = as_floats(totals.residents), as_floats(totals.arrivals), _present(totals)
     trips, km = as_floats(totals.resident_trips), as_floats(totals.resident_km)
     return {
@@ -74,9 +75,9 @@ def _zone_indicators(totals: Totals) -> dict[str, np.ndarray]:
         "trips_within": as_floats(totals.trips_within),
         "trips_per_resident": _ratio(trips.sum(axis=1), residents),
         "km_per_resident": _ratio(km.sum(axis=1), residents),
-        "car_km_per_resident": _ratio(km[:, CAR], residents),
-        **{f"{mode}_share": _ratio(trips[:, code], trips.sum(axis=1)) for code, mode in enumerate(MODES)},
-        **{f"{mode}_arrivals": arrivals[:, code] for code, mode in enumerate(MODES)},
+        "car_km_per_resident": _ratio(km[:, is_driven].sum(axis=1), residents),
+        **{f"{mode}_share": _ratio(trips[:, code], trips.sum(axis=1)) for code, mode in enumerate(modes)},
+        **{f"{mode}_arrivals": arrivals[:, code] for code, mode in enumerate(modes)},
         **{f"present_{hour:02d}": present[:, column] for column, hour in enumerate(HOURS)},
     }
 
@@ -91,11 +92,11 @@ def _presence(zone_ids: pd.Series, totals: Totals) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def write_overview(zones: pd.DataFrame, totals: Totals, folder: Path) -> None:
+def write_overview(zones: pd.DataFrame, totals: Totals, vocabulary: Vocabulary, folder: Path) -> None:
     """Write the summary, zones, presence and flows into a run's folder, whose `od.parquet` is finished."""
-    write_json(folder / SUMMARY_FILE, summary(totals))
+    write_json(folder / SUMMARY_FILE, summary(totals, vocabulary))
     ids, points = zones["zone_id"], zone_points(zones)
     where = {"zone_id": ids, "district": zones.get("district", ids), "lon": points[:, 0], "lat": points[:, 1]}
-    write_geoparquet(pd.DataFrame(where | _zone_indicators(totals)), zone_wkb(zones), folder / ZONES_FILE)
+    write_geoparquet(pd.DataFrame(where | _zone_indicators(totals, vocabulary)), zone_wkb(zones), folder / ZONES_FILE)
     _presence(ids, totals).to_parquet(folder / PRESENCE_FILE, index=False)
-    write_flows(folder / "od.parquet", ids, points, folder / FLOWS_FILE)
+    write_flows(folder / "od.parquet", ids, points, vocabulary.modes.names, folder / FLOWS_FILE)

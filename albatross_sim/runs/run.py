@@ -1,7 +1,7 @@
 """Reading a RUN folder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -57,8 +57,8 @@ def _read(path: Path, **options: Any) -> pd.DataFrame:
         raise InputError(f"{path} is missing or damaged ({error}). Simulate again.") from error
 
 
-def _people(zones: pd.DataFrame, part: RunPart) -> Region:
-    return Region(zones, part.table("households"), part.table("persons"))
+def _people(zones: pd.DataFrame, vocabulary: Vocabulary, part: RunPart) -> Region:
+    return Region(zones, part.table("households"), part.table("persons"), vocabulary=vocabulary)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Run:
     def region(self) -> Region:
         """The zones, households and persons that were simulated."""
         self.require_whole()
-        return read_region(self.folder / INPUTS)
+        return replace(read_region(self.folder / INPUTS), vocabulary=self.vocabulary)
 
     def households_of(self, person_ids: pd.Series) -> Region:
         """`region` with only the households of these persons, found a part at a time."""
@@ -130,7 +130,7 @@ class Run:
                 for name, found in (("households", households), ("persons", persons)):
                     rows = part.table(name)
                     found.append(rows[positions(rows["household_id"], wanted) >= 0])
-        return Region(self.zones, pd.concat(households), pd.concat(persons)).sorted()
+        return Region(self.zones, pd.concat(households), pd.concat(persons), vocabulary=self.vocabulary).sorted()
 
     def _skims(self, name: str) -> Skims | None:
         path = find_skims(self.folder / name) if (self.folder / name).is_dir() else None
@@ -144,7 +144,7 @@ class Run:
             self.zones,
             self._skims(INPUTS),
             _read(self.folder / RESIDENTS_FILE)["residents"].to_numpy(),
-            parts=[partial(_people, self.zones, part) for part in parts],
+            parts=[partial(_people, self.zones, self.vocabulary, part) for part in parts],
             usual_skims=self._skims(USUAL_SKIMS),
             places_move=self.about["settings"]["usual_places"] == "free",
             vocabulary=self.vocabulary,

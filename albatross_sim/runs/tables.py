@@ -15,21 +15,7 @@ from albatross_sim.region.tariff import Tariff
 from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import (
-    ACTIVITIES,
-    BIKE,
-    CAR,
-    DAYS,
-    HOME,
-    MODES,
-    PARTIES,
-    PASSENGER,
-    TRANSIT,
-    WALK,
-)
-
-# A tour goes by the first of these that any of its trips uses.
-TOUR_MODES = np.array([CAR, BIKE, TRANSIT, PASSENGER, WALK])
+from albatross_sim.vocabulary import DAYS, HOME, PARTIES
 
 
 def text_array(ids: pd.Series) -> pa.Array:
@@ -86,7 +72,8 @@ class Tabulator:
     tariff: Tariff
 
     def tables(self, days: Diaries, people: People) -> dict[str, pa.Table]:
-        owner, arrivals = days.owner, days.arrivals
+        owner, arrivals, vocabulary = days.owner, days.arrivals, self.tariff.vocabulary
+        mode_names, activity_names = pa.array(vocabulary.modes.names), pa.array(vocabulary.activities.names)
         there, here, traveller = days.episodes.take(arrivals), days.episodes.take(arrivals - 1), owner[arrivals]
         sets_out, goes_home = here["activity"] == HOME, there["activity"] == HOME
         first_trip, last_trip, tour = (
@@ -109,9 +96,9 @@ class Tabulator:
             "arrive": there["start"].astype(np.int32),
             "origin": labelled(here["zone"], self.zone_ids),
             "destination": labelled(there["zone"], self.zone_ids),
-            "activity": labelled(there["activity"], ACTIVITIES),
-            "mode": labelled(there["mode"], MODES),
-            "origin_activity": labelled(here["activity"], ACTIVITIES),
+            "activity": labelled(there["activity"], activity_names),
+            "mode": labelled(there["mode"], mode_names),
+            "origin_activity": labelled(here["activity"], activity_names),
             "party": labelled(np.where(goes_home, here["party"], there["party"]), PARTIES),
             "day": pa.DictionaryArray.from_arrays(pa.array(day, mask=day < 0), pa.array(DAYS)),
             "distance_km": km,
@@ -123,14 +110,15 @@ class Tabulator:
         stay = np.where(goes_home, 0, there["end"] - there["start"])
         longest_first = np.maximum.reduceat(stay * len(stay) - np.arange(len(stay)), first_trip)
         main = there.take(-longest_first % max(len(stay), 1))
-        rank = np.minimum.reduceat(np.argsort(TOUR_MODES)[there["mode"]], first_trip)
+        by_precedence = np.array(sorted(range(len(mode_names)), key=lambda code: vocabulary.modes[code].precedence))
+        rank = np.minimum.reduceat(np.argsort(by_precedence)[there["mode"]], first_trip)
         tours = people.id_columns(traveller[first_trip]) | {
             "tour_id": tour_ids,
             "depart": trips["depart"][first_trip],
             "arrive": trips["arrive"][last_trip],
-            "activity": labelled(main["activity"], ACTIVITIES),
+            "activity": labelled(main["activity"], activity_names),
             "destination": labelled(main["zone"], self.zone_ids),
-            "mode": labelled(TOUR_MODES[rank], MODES),
+            "mode": labelled(by_precedence[rank], mode_names),
             "stops": (last_trip - first_trip).astype(np.int32),
             "distance_km": np.add.reduceat(km, first_trip).round(3),
             "cost": np.add.reduceat(cost, first_trip).round(4),
@@ -138,7 +126,7 @@ class Tabulator:
         }
 
         activities = people.id_columns(owner) | {
-            "activity": labelled(days.episodes["activity"], ACTIVITIES),
+            "activity": labelled(days.episodes["activity"], activity_names),
             "zone": labelled(days.episodes["zone"], self.zone_ids),
             "start": days.episodes["start"].astype(np.int32),
             "end": days.episodes["end"].astype(np.int32),

@@ -14,7 +14,7 @@ import numpy as np
 from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.errors import InputError
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, HOME, MODES
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, Vocabulary
 
 FRACTION_BITS = 62
 ONE = 1 << FRACTION_BITS
@@ -26,8 +26,8 @@ TIME_USE_MINUTES = range(DAY_START, DAY_END, TIME_USE_STEP)
 DEPARTURE_MINUTES = range(DAY_START, DAY_END, DEPARTURE_STEP)
 HOURS = range(DAY_START // HOUR, DAY_END // HOUR)
 KM_EDGES = (0, 1, 2, 5, 10, 20)
-TIME_USES = (*ACTIVITIES, "travel")
-TRAVEL = len(ACTIVITIES)
+# The use of time that follows the activities.
+TRAVEL = "travel"
 LAST_DEPARTURE = len(DEPARTURE_MINUTES) - 1
 
 OVERALL = ("stayed_home", "travel_minutes", "minutes_out", "cost", "charge")
@@ -53,12 +53,12 @@ class Totals:
     away: np.ndarray  # zone, hour
 
     @classmethod
-    def zeros(cls, zones: int) -> "Totals":
-        modes = len(MODES)
+    def zeros(cls, zones: int, vocabulary: Vocabulary) -> "Totals":
+        modes, activities = len(vocabulary.modes), len(vocabulary.activities)
         shapes = {
             "overall": (len(OVERALL),),
-            "trips_by_activity": (len(ACTIVITIES),),
-            "time_use": (len(TIME_USES), len(TIME_USE_MINUTES)),
+            "trips_by_activity": (activities,),
+            "time_use": (activities + 1, len(TIME_USE_MINUTES)),
             "departures": (modes, len(DEPARTURE_MINUTES)),
             "trips_by_distance": (modes, len(KM_EDGES)),
             **dict.fromkeys(("residents", "trips_from", "trips_within"), (zones,)),
@@ -72,6 +72,7 @@ class Totals:
         cls,
         days: Diaries,
         zones: int,
+        vocabulary: Vocabulary,
         weight: np.ndarray,
         km: np.ndarray,
         cost: np.ndarray,
@@ -84,7 +85,7 @@ class Totals:
             raise ValueError("Totals need one weight a person, and one distance, cost and charge a trip.")
         most_a_person = DAY_END + np.abs([km, cost, charge]).max(initial=0) * days.lengths.max(initial=0)
         _require_room(weight.sum() * most_a_person)
-        totals = cls.zeros(zones)
+        totals = cls.zeros(zones, vocabulary)
         _add_days(days.first, days.episodes, weight, km, cost, charge, _Sums(**totals.arrays()))
         return totals
 
@@ -152,7 +153,7 @@ def _add_trip(sums: Any, here: Any, there: Any, home: int, weight: float, km: fl
         band += km >= edge
     _add(sums.overall[TRAVEL_MINUTES], _split(weight * (there.start - here.end)))
     _add(sums.trips_by_activity[there.activity], one)
-    _add_during(sums.time_use[TRAVEL], TIME_USE_STEP, here.end, there.start, one)
+    _add_during(sums.time_use[len(sums.trips_by_activity)], TIME_USE_STEP, here.end, there.start, one)
     _add(sums.departures[there.mode, min((here.end - DAY_START) // DEPARTURE_STEP, LAST_DEPARTURE)], one)
     _add(sums.trips_by_distance[there.mode, band], one)
     _add(sums.resident_trips[home, there.mode], one)

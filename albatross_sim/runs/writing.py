@@ -29,6 +29,7 @@ from albatross_sim.storage.checksums import checksum
 from albatross_sim.storage.outputs import checksums_in
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
+from albatross_sim.vocabulary import Vocabulary
 
 # Contents, by name within the run.
 Files = dict[str, bytes]
@@ -63,7 +64,7 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
     """Keep what it takes to simulate the same people again. Returns the files' hashes."""
     inputs = folder / layout.INPUTS
     save_model(model, folder / layout.MODEL_FILE)
-    needed_columns("zones", roster.zones).to_parquet(inputs / "zones.parquet", index=False)
+    needed_columns("zones", roster.zones, model.vocabulary).to_parquet(inputs / "zones.parquet", index=False)
     if roster.skims:
         write_skims(roster.skims, roster.zones["zone_id"], inputs)
     if roster.usual_skims:
@@ -98,10 +99,10 @@ def _table_bytes(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def people_files(number: int, region: Region) -> tuple[Files, dict[str, str]]:
+def people_files(number: int, region: Region, vocabulary: Vocabulary) -> tuple[Files, dict[str, str]]:
     """A part's households and persons, and their hashes by table."""
     tables, names = region.tables(), part_files(number)
-    contents = {name: frame_bytes(needed_columns(name, tables[name])) for name in PEOPLE_TABLES}
+    contents = {name: frame_bytes(needed_columns(name, tables[name], vocabulary)) for name in PEOPLE_TABLES}
     hashes = {table: _hash(content) for table, content in contents.items()}
     return {names[table]: content for table, content in contents.items()}, hashes
 
@@ -127,11 +128,13 @@ class PartEncoder:
     def sums_again(self, number: int, files: Files) -> tuple[Totals, np.ndarray]:
         """The sums of the tally that came with these files."""
         names = part_files(number)
-        return self._sums(*reread(files[names["activities"]], files[names["trips"]], self.zone_ids))
+        activities, trips = files[names["activities"]], files[names["trips"]]
+        return self._sums(*reread(activities, trips, self.zone_ids, self.tariff.vocabulary))
 
     def _sums(self, days: Diaries, weight: np.ndarray, trips: pa.Table) -> tuple[Totals, np.ndarray]:
-        totals = Totals.of(days, len(self.zone_ids), weight, *(trips[name].to_numpy() for name in TRIP_AMOUNTS))
-        return totals, od_cells(days, weight, len(self.zone_ids), self.largest_weight)
+        zones, vocabulary = len(self.zone_ids), self.tariff.vocabulary
+        totals = Totals.of(days, zones, vocabulary, weight, *(trips[name].to_numpy() for name in TRIP_AMOUNTS))
+        return totals, od_cells(days, weight, zones, vocabulary, self.largest_weight)
 
 
 @dataclass(frozen=True)
@@ -148,7 +151,7 @@ class PartWriter:
         return cls(folder, text_array(roster.zones["zone_id"]), tariff, roster.largest_weight)
 
     def write(self, number: int, region: Region, people: People, days: Diaries) -> Tally:
-        files, hashes = people_files(number, region)
+        files, hashes = people_files(number, region, self.tariff.vocabulary)
         encoder = PartEncoder(self.zone_ids, self.tariff, self.largest_weight)
         day_files, tally = encoder.encode(number, len(region.households), people, days)
         files |= day_files
@@ -158,7 +161,9 @@ class PartWriter:
 
     def sum_up(self, zones: pd.DataFrame, tallies: Iterable[Tally]) -> dict[str, dict[str, Any]]:
         """Write the tables that cover all the parts. Returns their counts, assumptions, hashes and checksums."""
-        od, totals = OdTotals(self.zone_ids, self.largest_weight, self.folder), Totals.zeros(len(zones))
+        vocabulary = self.tariff.vocabulary
+        od = OdTotals(self.zone_ids, vocabulary, self.largest_weight, self.folder)
+        totals = Totals.zeros(len(zones), vocabulary)
         counts, assumed, hashes = Counter[str](), Counter[str](), dict.fromkeys(PEOPLE_TABLES, "")
         files: dict[str, str] = {}
         for tally in tallies:
@@ -169,7 +174,7 @@ class PartWriter:
             assumed.update(tally.assumed)
             hashes = {name: _hash((so_far + tally.hashes[name]).encode()) for name, so_far in hashes.items()}
         od.write()
-        write_overview(zones, totals, self.folder)
+        write_overview(zones, totals, vocabulary, self.folder)
         return {
             "input_hashes": hashes,
             "counts": dict(counts),

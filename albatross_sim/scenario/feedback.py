@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from albatross_sim.hashing import seeded_uniforms
-from albatross_sim.network import LINKS_FILE, Network, assign, car_skims, network_skims, write_links
+from albatross_sim.network import Network, assign, car_skims, network_skims, write_links
 from albatross_sim.network.assignment import day_columns
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.scene import set_scene
@@ -17,6 +17,7 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
 from albatross_sim.runner.job import Job
 from albatross_sim.scenario.settings import NetworkSettings
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.survey.data import Region
 from albatross_sim.vocabulary import CAR, DAY_END, PERIODS, period_of
 

@@ -18,10 +18,10 @@ from albatross_sim.runner.connections import ClusterChoice, workers_for
 from albatross_sim.runner.job import job_of
 from albatross_sim.runner.simulation import carry_out
 from albatross_sim.runs.differences import write_differences
-from albatross_sim.runs.overview import LINKS_FILE
 from albatross_sim.runs.run import ABOUT_FILE, REPORT_FILE, Run, read_run, release_that_planned
 from albatross_sim.scenario.inputs import carry_out_and_execute, open_inputs
 from albatross_sim.scenario.settings import MOST_REPLICATIONS, Scenario, read_scenario
+from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.storage.outputs import require_outside
 from albatross_sim.storage.stores import Store, Target, locate, new_output
 

@@ -13,6 +13,8 @@ import pyarrow.parquet as pq
 
 GEOMETRY = "geometry"
 CRS = "EPSG:4326"
+# The roads and their traffic, in the folder of an assignment or of a run on a network.
+LINKS_FILE = "links.parquet"
 
 # GeoParquet and WKB put longitude first, whatever order the CRS gives its axes.
 PROJJSON = {

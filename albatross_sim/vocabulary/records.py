@@ -1,7 +1,7 @@
 """What a mode, an activity and a period each are. Code asks a record, and never goes by its name or position."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 # In the order in which a tour that mixes modes is named for one of them.
 ModeKind = Literal["drive", "cycle", "public", "lift", "walk"]
@@ -74,6 +74,11 @@ class Mode(Term):
     @property
     def is_open_to_all(self) -> bool:
         return self.vehicles is None and self.licence is None
+
+    @property
+    def precedence(self) -> tuple[int, ...]:
+        """A tour that mixes modes is named for the one with the lowest."""
+        return get_args(ModeKind).index(self.kind), *self.order
 
 
 @dataclass(frozen=True, kw_only=True)
