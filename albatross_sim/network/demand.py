@@ -11,11 +11,10 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.network.formats import require_small_file
 from albatross_sim.network.impossible import require_possible
 from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_few
-from albatross_sim.network.tables import parse_columns
 from albatross_sim.network.tntp import TRIPS, files_named, read_tntp_trips
 from albatross_sim.network.zone_connectors import attach_zones
-from albatross_sim.survey.schema import Column
 from albatross_sim.tables.cells import Id, Label, Number
+from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import find_table, frame_table, is_parquet, read_table
 from albatross_sim.tables.grid import header_key
 from albatross_sim.tables.problems import Problems, Table

@@ -23,10 +23,9 @@ from albatross_sim.network.gmns_zones import find_zones, with_areas
 from albatross_sim.network.impossible import MOST_CURVE, MOST_KM_PER_HOUR, MOST_LANES, limited, require_possible
 from albatross_sim.network.model import NETWORK_MODES, Network, first_ids
 from albatross_sim.network.road_types import assumed_for
-from albatross_sim.network.tables import parse_columns
 from albatross_sim.network.units import KM_PER_UNIT, KPH_PER_UNIT, proven_unit, settle_length_unit, unit_named
-from albatross_sim.survey.schema import Column
 from albatross_sim.tables.cells import Flag, Id, Number, without_missing_marks
+from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import find_table, read_table
 from albatross_sim.tables.problems import Problems, Table
 

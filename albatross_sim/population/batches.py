@@ -23,11 +23,13 @@ from albatross_sim.survey.checks.references import (
 from albatross_sim.survey.checks.whole_tables import Review
 from albatross_sim.survey.folders import is_stored
 from albatross_sim.survey.input_settings import InputSettings
-from albatross_sim.survey.schema import SCHEMA, parse_table, standard_headers
+from albatross_sim.survey.schema import parse_table, schema_for, standard_headers
 from albatross_sim.tables import files
 from albatross_sim.tables.cells import Number
+from albatross_sim.tables.columns import Column
 from albatross_sim.tables.numbers import telling_cells
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import Vocabulary
 
 # The column that takes a row's number along to its bucket.
 ROW = "albatross row"
@@ -38,6 +40,7 @@ class BatchedTable:
     name: str
     path: Path
     settings: InputSettings
+    vocabulary: Vocabulary
     # Whether the reading came to the end of the file.
     is_read: bool = False
     # What the reading emptied or adjusted, with counts.
@@ -45,13 +48,17 @@ class BatchedTable:
     _headers: list[str] = field(default_factory=list)
     _dtypes: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def _columns(self) -> dict[str, Column]:
+        return schema_for(self.vocabulary)[self.name]
+
     def _raw(self) -> Iterator[Table]:
         options = {"encoding": self.settings.encoding, "sheet": getattr(self.settings.sheets, self.name)}
         table = None
-        for table in files.read_batches(self.path, SCHEMA[self.name], rows=files.BATCH_ROWS, **options):
+        for table in files.read_batches(self.path, self._columns, rows=files.BATCH_ROWS, **options):
             yield table
         if table is None:
-            yield files.read_table(self.path, SCHEMA[self.name], **options)
+            yield files.read_table(self.path, self._columns, **options)
 
     def _note_headers(self, headers: pd.Index) -> None:
         """A column with no header is only in the batches where it has a value."""
@@ -64,9 +71,9 @@ class BatchedTable:
     def _number_columns(self, table: Table) -> Iterator[tuple[str, pd.Series]]:
         """Those that are still text."""
         for header, (_, cells) in zip(
-            standard_headers(self.name, table.frame.columns), table.frame.items(), strict=True
+            standard_headers(self.name, table.frame.columns, self.vocabulary), table.frame.items(), strict=True
         ):
-            column = SCHEMA[self.name].get(header)
+            column = self._columns.get(header)
             if column and isinstance(column.kind, Number) and not is_numeric_dtype(cells):
                 yield header, cells
 
@@ -102,15 +109,15 @@ class BatchedTable:
 
     def batches(self, zones: Table | None, scratch: Path, problems: Problems) -> Iterator[pa.Table]:
         """The parsed rows, with their numbers in `ROW`. Their faults are added to `problems`."""
-        review, stored = Review(self.name, str(self.path)), is_stored(self.path)
+        review, stored = Review(self.name, str(self.path), self.vocabulary), is_stored(self.path)
         # Empty weights are a fault only if some batch has a weight.
         empty_weights, has_weights, has_only_zeros = Problems(), False, True
         with problems.gathering(self.path.parent / self.name):
             for raw in self._with_known_marks(scratch):
-                own, headers = Problems(), standard_headers(self.name, raw.frame.columns)
+                own, headers = Problems(), standard_headers(self.name, raw.frame.columns, self.vocabulary)
                 self._note_headers(headers)
                 raw = self.settings.applied_to(replace(raw, is_stored=stored))
-                table = parse_table(self.name, raw, own)
+                table = parse_table(self.name, raw, own, self.vocabulary)
                 self.notes.update(table.notes)
                 review.add(table, own)
                 self._check_zones(table, zones, own)

@@ -67,7 +67,7 @@ class Draw:
         )
         if "work_zone" in persons and has_moved.any():
             persons["work_zone"] = persons["work_zone"].mask(has_moved[household])
-        return Region(source.zones, households, persons, skims=source.skims)
+        return Region(source.zones, households, persons, skims=source.skims, vocabulary=source.vocabulary)
 
 
 def _systematic(weights: np.ndarray, count: int, start: float) -> np.ndarray:

@@ -16,9 +16,11 @@ from albatross_sim.survey.assembly import REGION_TABLES, finished_people, finish
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import examine, read_tables
 from albatross_sim.survey.input_settings import read_input_settings
+from albatross_sim.survey.vocabulary_file import folder_vocabulary
 from albatross_sim.tables.files import find_table, likely_rows
 from albatross_sim.tables.ids import positions
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import Vocabulary
 
 MOST_ROWS_IN_MEMORY = 300_000
 
@@ -28,18 +30,23 @@ def _large_tables(folder: Path) -> list[BatchedTable]:
     with suppress(InputError):
         paths = {name: path for name in PEOPLE_TABLES if folder.is_dir() and (path := find_table(folder, name))}
         if len(paths) == len(PEOPLE_TABLES) and max(map(likely_rows, paths.values())) > MOST_ROWS_IN_MEMORY:
-            return [BatchedTable(name, path, read_input_settings(folder)) for name, path in paths.items()]
+            vocabulary = folder_vocabulary(folder)
+            settings = read_input_settings(folder, vocabulary)
+            return [BatchedTable(name, path, settings, vocabulary) for name, path in paths.items()]
     return []
 
 
-def _shelved(ranges: Ranges, zones: Table | None, scratch: Path) -> StoredRegion | None:
+def _shelved(ranges: Ranges, zones: Table | None, vocabulary: Vocabulary, scratch: Path) -> StoredRegion | None:
     """None if there is a fault before the first range is done."""
     stored = None
     for households, persons in ranges.checked():
         if stored is None:
             assert zones is not None
             stored = StoredRegion(finished_zones(zones.frame), [], Headcount(np.zeros(len(zones.frame))))
-        people, start = Region(stored.zones, *finished_people(households, persons)), stored.headcount.households
+        people, start = (
+            Region(stored.zones, *finished_people(households, persons, vocabulary)),
+            stored.headcount.households,
+        )
         household = positions(people.persons["household_id"], people.households["household_id"])
         shelf = Shelf(scratch / str(start), start)
         shelf.write(people, household)
@@ -58,10 +65,11 @@ def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scrat
     with Ranges(households, persons, scratch, problems) as ranges:
         ranges.read_households(zones)
         ranges.read_persons(zones)
-        stored = _shelved(ranges, zones, scratch)
+        stored = _shelved(ranges, zones, places.vocabulary, scratch)
     problems.raise_if_any()
     assert stored is not None
-    return replace(stored, skims=places.skims, notes=places.notes | households.notes | persons.notes)
+    notes = places.notes | households.notes | persons.notes
+    return replace(stored, skims=places.skims, vocabulary=places.vocabulary, notes=notes)
 
 
 @contextmanager

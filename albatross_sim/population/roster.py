@@ -59,7 +59,7 @@ class Roster:
 def joined(parts: Sequence[Region]) -> Region:
     households = pd.concat([part.households for part in parts], ignore_index=True)
     persons = pd.concat([part.persons for part in parts], ignore_index=True)
-    return Region(parts[0].zones, households, persons, skims=parts[0].skims).sorted()
+    return Region(parts[0].zones, households, persons, skims=parts[0].skims, vocabulary=parts[0].vocabulary).sorted()
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,8 @@ def roster_of(
     empty = replace(empty, vocabulary=region.vocabulary)
     if households is not None:
         people = region.load() if isinstance(region, StoredRegion) else region
-        draw = draw_population(Region(region.zones, people.households, people.persons), households, seed)
+        templates = Region(region.zones, people.households, people.persons, vocabulary=region.vocabulary)
+        draw = draw_population(templates, households, seed)
         return (empty if draw.residents is None else replace(empty, residents=draw.residents)).extended(draw)
     return replace(
         empty,

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +76,7 @@ class StoredPart:
     start: int
     stop: int
     left_out: tuple[str, ...]
+    vocabulary: Vocabulary
 
     def __call__(self) -> Region:
         pieces = zip(*(shelf.read(self.start, self.stop) for shelf in self.shelves), strict=True)
@@ -83,7 +84,8 @@ class StoredPart:
             pa.concat_tables(own, promote_options="permissive").combine_chunks().to_pandas(use_threads=False)
             for own in pieces
         )
-        return Region(self.zones, households, persons.drop(columns=list(self.left_out), errors="ignore"))
+        persons = persons.drop(columns=list(self.left_out), errors="ignore")
+        return Region(self.zones, households, persons, vocabulary=self.vocabulary)
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,8 @@ class StoredRegion:
     def part(self, start: int, stop: int) -> StoredPart:
         """The households from `start` up to `stop`, to be read when called."""
         first, last = (bisect_right(self.shelves, row, key=lambda shelf: shelf.start) for row in (start, stop - 1))
-        return StoredPart(self.zones, self.shelves[first - 1 : last], start, stop, self.left_out)
+        return StoredPart(self.zones, self.shelves[first - 1 : last], start, stop, self.left_out, self.vocabulary)
 
     def load(self) -> Region:
         """All of it, in memory."""
-        people = self.part(0, self.headcount.households)()
-        return Region(self.zones, people.households, people.persons, skims=self.skims, notes=self.notes)
+        return replace(self.part(0, self.headcount.households)(), skims=self.skims, notes=self.notes)

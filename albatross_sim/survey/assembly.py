@@ -10,12 +10,13 @@ from albatross_sim.survey.checks.references import check_located, check_referenc
 from albatross_sim.survey.checks.respondents import diary_keepers_of
 from albatross_sim.survey.checks.speeds import refuse_gathered_speeds
 from albatross_sim.survey.checks.unusable_days import refuse_many_set_aside, screen
-from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members
+from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members, refuse_uncounted_vehicles
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.party import infer_party
-from albatross_sim.survey.schema import parse_table
+from albatross_sim.survey.schema import own_vehicle_columns, parse_table
 from albatross_sim.tables.ids import positions, sorted_by_ids
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 REGION_TABLES = ("zones", "households", "persons")
 SURVEY_TABLES = (*REGION_TABLES, "trips")
@@ -27,9 +28,9 @@ SORT_KEYS = {
 }
 
 
-def _check_plausible(tables: dict[str, Table], problems: Problems) -> None:
+def _check_plausible(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary) -> None:
     for name, table in tables.items():
-        review = Review(name, table.source)
+        review = Review(name, table.source, vocabulary)
         review.add(table, problems)
         review.judge(problems)
         table.notes = table.notes | review.notes
@@ -39,21 +40,23 @@ def _check_plausible(tables: dict[str, Table], problems: Problems) -> None:
         persons = tables["persons"]
         with_members = persons.frame["household_id"].nunique()
         refuse_lost_members(len(tables["households"].frame), with_members, persons.source, problems)
+        if "trips" in tables:
+            refuse_uncounted_vehicles(tables["households"], tables["trips"], vocabulary, problems)
 
 
 def checked_tables(
-    raw: dict[str, Table], problems: Problems, *, has_skims: bool, is_record: bool = False
+    raw: dict[str, Table], problems: Problems, vocabulary: Vocabulary, *, has_skims: bool, is_record: bool = False
 ) -> dict[str, Table]:
     """The tables parsed as far as they can be, with all their faults added to `problems`.
 
     A record of what was simulated need only be well formed, and not plausible.
     """
-    tables = {name: parse_table(name, table, problems) for name, table in raw.items()}
+    tables = {name: parse_table(name, table, problems, vocabulary) for name, table in raw.items()}
     check_references(tables, problems)
     if "zones" in tables and not has_skims:
         check_located(tables["zones"], problems)
     if not is_record:
-        _check_plausible(tables, problems)
+        _check_plausible(tables, problems, vocabulary)
     return tables
 
 
@@ -63,11 +66,14 @@ def finished_zones(zones: pd.DataFrame) -> pd.DataFrame:
     return zones
 
 
-def finished_people(households: pd.DataFrame, persons: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def finished_people(
+    households: pd.DataFrame, persons: pd.DataFrame, vocabulary: Vocabulary
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Some whole households and their members, sorted and with their defaults."""
     households = sorted_by_ids(households, SORT_KEYS["households"])
     persons = sorted_by_ids(persons, SORT_KEYS["persons"])
-    households["cars"] = households["cars"].astype(int)
+    for column in households.columns.intersection(["cars", *own_vehicle_columns(vocabulary)]):
+        households[column] = households[column].astype(int)
     persons["has_diary"] = persons["has_diary"].fillna(True).astype(bool) if "has_diary" in persons else True
     if "weight" not in households and "weight" in persons:
         mean_weight = persons["weight"].where(persons["weight"] > 0).groupby(persons["household_id"]).mean()
@@ -81,45 +87,45 @@ def finished_people(households: pd.DataFrame, persons: pd.DataFrame) -> tuple[pd
     return households, persons
 
 
-def _region(tables: dict[str, Table]) -> Region:
+def _region(tables: dict[str, Table], vocabulary: Vocabulary) -> Region:
     zones = finished_zones(tables["zones"].frame)
-    households, persons = finished_people(tables["households"].frame, tables["persons"].frame)
+    households, persons = finished_people(tables["households"].frame, tables["persons"].frame, vocabulary)
     notes = {note: count for table in tables.values() for note, count in table.notes.items()}
-    return Region(zones, households, persons, notes=notes)
+    return Region(zones, households, persons, vocabulary=vocabulary, notes=notes)
 
 
-def _survey(tables: dict[str, Table], problems: Problems) -> Survey:
+def _survey(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary) -> Survey:
     people, trips = tables["persons"], tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
     has_diary = diary_keepers_of(people.frame, trips["person_id"], (people.source, tables["trips"].source), problems)
     counts = {"persons inferred to have kept no diary": (diary_keepers(people.frame) & ~has_diary).sum()}
-    region = _region(tables | {"persons": replace(people, frame=people.frame.assign(has_diary=has_diary))})
+    region = _region(tables | {"persons": replace(people, frame=people.frame.assign(has_diary=has_diary))}, vocabulary)
     if "distance_km" in trips:
         counts["distances of 0 km, taken as empty"] = (trips["distance_km"] == 0).sum()
         trips["distance_km"] = trips["distance_km"].mask(trips["distance_km"] == 0)
     party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
     counts["trips with an inferred party"] = party.isna().sum()
     # Before screening, so that a member whose day is set aside still counts as company.
-    trips["party"] = party.fillna(infer_party(trips, region.persons)) if party.isna().any() else party
+    trips["party"] = party.fillna(infer_party(trips, region.persons, vocabulary.modes)) if party.isna().any() else party
     persons, usable_trips = screen(region, trips)
-    refuse_gathered_speeds(tables["zones"], tables["trips"], problems)
+    refuse_gathered_speeds(tables["zones"], tables["trips"], vocabulary.modes, problems)
     refuse_many_set_aside(persons, usable_trips, tables["trips"].source, problems)
-    notes = {note: int(count) for note, count in counts.items() if count}
-    return Survey(region.zones, region.households, persons, usable_trips, notes=region.notes | notes)
+    notes = region.notes | {note: int(count) for note, count in counts.items() if count}
+    return Survey(region.zones, region.households, persons, usable_trips, vocabulary=vocabulary, notes=notes)
 
 
-def from_checked(tables: dict[str, Table], problems: Problems) -> Region:
+def from_checked(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary) -> Region:
     """A survey if the tables have trips, and otherwise a region. Faults of the diaries are added to `problems`."""
-    return _survey(tables, problems) if "trips" in tables else _region(tables)
+    return _survey(tables, problems, vocabulary) if "trips" in tables else _region(tables, vocabulary)
 
 
-def region_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Region:
+def region_from_tables(raw: dict[str, Table], vocabulary: Vocabulary = BUILT_IN, *, has_skims: bool = False) -> Region:
     problems = Problems()
-    tables = checked_tables(raw, problems, has_skims=has_skims)
+    tables = checked_tables(raw, problems, vocabulary, has_skims=has_skims)
     problems.raise_if_any()
-    region = from_checked(tables, problems)
+    region = from_checked(tables, problems, vocabulary)
     problems.raise_if_any()
     return region
 
 
-def survey_from_tables(raw: dict[str, Table], *, has_skims: bool = False) -> Survey:
-    return cast(Survey, region_from_tables(raw, has_skims=has_skims))
+def survey_from_tables(raw: dict[str, Table], vocabulary: Vocabulary = BUILT_IN, *, has_skims: bool = False) -> Survey:
+    return cast(Survey, region_from_tables(raw, vocabulary, has_skims=has_skims))

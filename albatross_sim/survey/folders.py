@@ -16,31 +16,44 @@ from albatross_sim.survey.assembly import region_from_tables as region_from_tabl
 from albatross_sim.survey.assembly import survey_from_tables as survey_from_tables
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.input_settings import InputSettings, read_input_settings
-from albatross_sim.survey.schema import SCHEMA, parse_table
+from albatross_sim.survey.schema import parse_table, schema_for
+from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary, folder_vocabulary, write_vocabulary
 from albatross_sim.survey.zone_files import GIS_SUFFIXES, join_shapes, read_raw_zones
 from albatross_sim.tables.files import find_file, find_table, frame_table, is_parquet, read_table
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
-FORMAT_VERSION = 1
+# Version 2 has a vocabulary of its own. A folder without one is still written as version 1.
+FORMAT_VERSION = 2
 ABOUT_FILE = "survey.json"
 
 
-def _in_zone_order(skims: Skims | None, zones: Table) -> Skims | None:
-    if skims is None:
-        return None
-    ids = parse_table("zones", zones, Problems()).frame["zone_id"]
+def _in_zone_order(skims: Skims, zones: Table, vocabulary: Vocabulary) -> Skims:
+    ids = parse_table("zones", zones, Problems(), vocabulary).frame["zone_id"]
     if len(skims) != len(ids):
         raise InputError(f"The skims have {len(skims):,} zones, and the table {len(ids):,}. Give a row for each zone.")
     return skims.take(ids.argsort().to_numpy())
 
 
+def _made(frames: dict[str, pd.DataFrame], skims: Skims | None, vocabulary: Vocabulary) -> Region:
+    raw = {name: frame_table(frame, name) for name, frame in frames.items()}
+    region = region_from_tables(raw, vocabulary, has_skims=skims is not None)
+    return region if skims is None else replace(region, skims=_in_zone_order(skims, raw["zones"], vocabulary))
+
+
 def make_region(
-    zones: pd.DataFrame, households: pd.DataFrame, persons: pd.DataFrame, *, skims: Skims | None = None
+    zones: pd.DataFrame,
+    households: pd.DataFrame,
+    persons: pd.DataFrame,
+    *,
+    skims: Skims | None = None,
+    vocabulary: GivenVocabulary = None,
 ) -> Region:
-    """Check three DataFrames and make a region of them. `skims` are in the order of the rows of `zones`."""
-    frames = zip(REGION_TABLES, (zones, households, persons), strict=True)
-    raw = {name: frame_table(frame, name) for name, frame in frames}
-    return replace(region_from_tables(raw, has_skims=skims is not None), skims=_in_zone_order(skims, raw["zones"]))
+    """Check three DataFrames and make a region of them. `skims` are in the order of the rows of `zones`.
+
+    `vocabulary` comes from `make_vocabulary` or `read_vocabulary`, or is what either of them takes.
+    """
+    return _made(dict(zip(REGION_TABLES, (zones, households, persons), strict=True)), skims, as_vocabulary(vocabulary))
 
 
 def make_survey(
@@ -50,11 +63,14 @@ def make_survey(
     trips: pd.DataFrame,
     *,
     skims: Skims | None = None,
+    vocabulary: GivenVocabulary = None,
 ) -> Survey:
-    """Check four DataFrames and make a survey of them, setting aside the days that cannot be used."""
-    frames = zip(SURVEY_TABLES, (zones, households, persons, trips), strict=True)
-    raw = {name: frame_table(frame, name) for name, frame in frames}
-    return replace(survey_from_tables(raw, has_skims=skims is not None), skims=_in_zone_order(skims, raw["zones"]))
+    """Check four DataFrames and make a survey of them, setting aside the days that cannot be used.
+
+    `skims` and `vocabulary` are as for `make_region`.
+    """
+    frames = dict(zip(SURVEY_TABLES, (zones, households, persons, trips), strict=True))
+    return cast(Survey, _made(frames, skims, as_vocabulary(vocabulary)))
 
 
 def _absent(folder: Path, name: str) -> InputError:
@@ -71,7 +87,7 @@ def is_stored(path: Path) -> bool:
     return is_parquet(path) and ((path.parent / ABOUT_FILE).exists() or _is_run_inputs(path.parent))
 
 
-def _read_zones(folder: Path, settings: InputSettings, problems: Problems) -> Table:
+def _read_zones(folder: Path, settings: InputSettings, vocabulary: Vocabulary, problems: Problems) -> Table:
     own = settings.zones
     paths = [path for path in (find_table(folder, "zones"), find_file(folder, "zones", GIS_SUFFIXES)) if path]
     if not paths:
@@ -84,17 +100,19 @@ def _read_zones(folder: Path, settings: InputSettings, problems: Problems) -> Ta
             layer=own.layer,
             encoding=settings.encoding,
             sheet=settings.sheets.zones,
+            vocabulary=vocabulary,
         )
         for path in paths
     ]
-    zones = join_shapes(files[0], files[1], problems) if files[1:] else files[0]
+    zones = join_shapes(files[0], files[1], vocabulary, problems) if files[1:] else files[0]
     return settings.applied_to(replace(zones, is_stored=is_stored(paths[0])))
 
 
-def _read_raw(folder: Path, name: str, settings: InputSettings) -> Table:
+def _read_raw(folder: Path, name: str, settings: InputSettings, vocabulary: Vocabulary) -> Table:
     if (path := find_table(folder, name)) is None:
         raise _absent(folder, name)
-    table = read_table(path, SCHEMA[name], encoding=settings.encoding, sheet=getattr(settings.sheets, name))
+    columns = schema_for(vocabulary)[name]
+    table = read_table(path, columns, encoding=settings.encoding, sheet=getattr(settings.sheets, name))
     return settings.applied_to(replace(table, is_stored=is_stored(path)))
 
 
@@ -115,6 +133,7 @@ class Reading:
 
     tables: dict[str, Table]
     problems: Problems
+    vocabulary: Vocabulary = BUILT_IN
     # None if there are problems, or if only the zones were asked for.
     region: Region | None = None
     skims: Skims | None = None
@@ -129,14 +148,17 @@ def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) ->
     """Read and check these tables and any skims. Only a fault of the folder itself or of its settings is raised."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a folder that holds the tables {', '.join(names)}.")
-    about, settings, skims_file = _read_about(folder), read_input_settings(folder), find_skims(folder)
+    about, vocabulary = _read_about(folder), folder_vocabulary(folder)
+    settings, skims_file = read_input_settings(folder, vocabulary), find_skims(folder)
     problems, raw = Problems(), {}
     for name in names:
         with problems.gathering(folder / name):
             raw[name] = (
-                _read_zones(folder, settings, problems) if name == "zones" else _read_raw(folder, name, settings)
+                _read_zones(folder, settings, vocabulary, problems)
+                if name == "zones"
+                else _read_raw(folder, name, settings, vocabulary)
             )
-    tables = checked_tables(raw, problems, has_skims=bool(skims_file), is_record=is_record)
+    tables = checked_tables(raw, problems, vocabulary, has_skims=bool(skims_file), is_record=is_record)
     del raw
 
     skims, skim_notes = None, dict[str, int]()
@@ -144,19 +166,20 @@ def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) ->
     if skims_file and zone_ids is not None and len(zone_ids) and zone_ids.notna().all() and zone_ids.is_unique:
         with problems.gathering(skims_file):
             skims, skim_notes = read_skims(
-                skims_file, zone_ids.sort_values(ignore_index=True), places=tables["zones"].frame
+                skims_file, zone_ids.sort_values(ignore_index=True), places=tables["zones"].frame, vocabulary=vocabulary
             )
     if problems.messages:
-        return Reading(tables, problems)
+        return Reading(tables, problems, vocabulary)
     if "persons" not in names:
-        return Reading(tables, problems, None, skims, about.get("notes", {}) | tables["zones"].notes | skim_notes)
-    region = from_checked(tables, problems)
+        notes = about.get("notes", {}) | tables["zones"].notes | skim_notes
+        return Reading(tables, problems, vocabulary, None, skims, notes)
+    region = from_checked(tables, problems, vocabulary)
     if problems.messages:
-        return Reading(tables, problems)
+        return Reading(tables, problems, vocabulary)
     region = replace(region, skims=skims, notes=about.get("notes", {}) | region.notes | skim_notes)
     if isinstance(region, Survey):
         region = replace(region, credit=str(about.get("credit", "")), synthetic=bool(about.get("synthetic", False)))
-    return Reading(tables, problems, region)
+    return Reading(tables, problems, vocabulary, region)
 
 
 def read_tables(folder: Path, names: tuple[str, ...], *, is_record: bool = False) -> Region:
@@ -182,7 +205,8 @@ def read_folder(folder: Path | str) -> Region:
 
 def write_folder(region: Region, folder: Path | str) -> None:
     """Write a region or a survey as Parquet."""
-    about: dict[str, object] = {"format_version": FORMAT_VERSION, "notes": region.notes}
+    version = 1 if region.vocabulary == BUILT_IN else FORMAT_VERSION
+    about: dict[str, object] = {"format_version": version, "notes": region.notes}
     if isinstance(region, Survey):
         about |= {"credit": region.credit, "synthetic": region.synthetic}
     region = replace(region, zones=with_checked_shapes(region.zones))
@@ -191,4 +215,5 @@ def write_folder(region: Region, folder: Path | str) -> None:
             frame.to_parquet(draft / f"{name}.parquet", index=False)
         if region.skims is not None:
             write_skims(region.skims, region.zones["zone_id"], draft)
+        write_vocabulary(region.vocabulary, draft)
         write_json(draft / ABOUT_FILE, about)

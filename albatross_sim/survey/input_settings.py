@@ -4,14 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from albatross_sim.errors import suggestion
-from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.errors import InputError, suggestion
+from albatross_sim.survey.schema import schema_for
 from albatross_sim.tables.files import find_file
 from albatross_sim.tables.problems import Table
 from albatross_sim.tables.timestamps import TimeZone
 from albatross_sim.tables.toml import Section, read_settings
+from albatross_sim.vocabulary import Vocabulary
 
 
 class Sheets(Section):
@@ -37,14 +38,6 @@ class InputSettings(Section):
     sheets: Sheets = Sheets()
     zones: ZoneSettings = ZoneSettings()
 
-    @field_validator("missing")
-    @classmethod
-    def _names_columns(cls, missing: dict[str, list[float]]) -> dict[str, list[float]]:
-        columns = list(dict.fromkeys(column for table in SCHEMA.values() for column in table))
-        if unknown := [column for column in missing if column not in columns]:
-            raise ValueError(f"there is no column {unknown[0]}. {suggestion(unknown[0], columns)}")
-        return missing
-
     def applied_to(self, table: Table) -> Table:
         """A table or a batch that was read from the folder, with the stated meaning of its numbers."""
         mark = table.decimal_mark
@@ -57,6 +50,10 @@ class InputSettings(Section):
         return replace(table, decimal_mark=mark, times=times, missing=self.missing, timezone=self.timezone)
 
 
-def read_input_settings(folder: Path) -> InputSettings:
+def read_input_settings(folder: Path, vocabulary: Vocabulary) -> InputSettings:
     path = find_file(folder, "input", [".toml"])
-    return read_settings(path, InputSettings) if path else InputSettings()
+    settings = read_settings(path, InputSettings) if path else InputSettings()
+    columns = list(dict.fromkeys(column for table in schema_for(vocabulary).values() for column in table))
+    if unknown := [column for column in settings.missing if column not in columns]:
+        raise InputError(f"{path}, missing: there is no column {unknown[0]}. {suggestion(unknown[0], columns)}")
+    return settings

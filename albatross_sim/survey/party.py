@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.survey.checks.unusable_days import MOST_TRIPS
+from albatross_sim.vocabulary import Mode, Terms
 
 SAME_TIME_MINUTES = 5
 
@@ -23,21 +24,23 @@ def _shared_trips(legs: pd.DataFrame) -> pd.Index:
     return legs.index[shared]
 
 
-def infer_party(trips: pd.DataFrame, persons: pd.DataFrame) -> pd.Series:
+def infer_party(trips: pd.DataFrame, persons: pd.DataFrame, modes: Terms[Mode]) -> pd.Series:
     """`household` where another member made the same trip, else `others` in a shared car, else `alone`.
 
     Where trips have `occupants` and `child_passengers`, these tell a shared car, and a child on board
     counts as the household's own if it has one.
     """
     household = trips["person_id"].map(persons.set_index("person_id")["household_id"])
+    is_driven = trips["mode"].isin([mode.name for mode in modes if mode.kind == "drive"])
+    rides_along = trips["mode"].isin([mode.name for mode in modes if mode.rides_along])
     legs = trips[["person_id", "origin", "destination", "depart", "arrive"]].assign(
-        household=household, way=trips["mode"].replace("passenger", "car")
+        household=household, way=trips["mode"].mask(is_driven | rides_along, "by road")
     )
     # A day with more trips is set aside anyway, and pairing them could take for ever.
     shared = _shared_trips(legs[legs.groupby("person_id").cumcount() < MOST_TRIPS])
     on_board = trips.reindex(columns=["occupants", "child_passengers"]).apply(pd.to_numeric, errors="coerce")
     has_child = household.isin(persons.loc[persons["age"] < 18, "household_id"])
     with_members = trips.index.isin(shared) | (has_child & (on_board["child_passengers"] > 0))
-    shared_car = (trips["mode"] == "passenger") | (on_board["occupants"] > 1)
+    shared_car = rides_along | (on_board["occupants"] > 1)
     party = np.select([with_members, shared_car], ["household", "others"], "alone")
     return pd.Series(party, trips.index, dtype="str")

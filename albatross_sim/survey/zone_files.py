@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -13,16 +14,16 @@ import pyarrow.dataset as ds
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.storage.geoparquet import CRS, GEOMETRY
 from albatross_sim.survey.checks.references import check_known, check_unique, loosely, require_few_zones
-from albatross_sim.survey.schema import SCHEMA, parse_table, standard_headers
+from albatross_sim.survey.schema import parse_table, schema_for, standard_headers
 from albatross_sim.tables.cells import Id
 from albatross_sim.tables.files import frame_table, is_parquet, read_table
 from albatross_sim.tables.grid import header_key
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 GDAL_SUFFIXES = (".geojson", ".gpkg", ".shp")
 GIS_SUFFIXES = (*GDAL_SUFFIXES, ".geoparquet")
-# A shapefile cuts the names of its columns to ten letters.
-UNCUT_NAMES = {name[:10]: name for name in SCHEMA["zones"]}
+SHAPEFILE_LETTERS = 10
 
 
 def _pyogrio(path: Path) -> ModuleType:
@@ -45,7 +46,15 @@ def _layer(path: Path, layer: str | None) -> str:
     )
 
 
-def _read_with_gdal(path: Path, layer: str | None, encoding: str) -> Table:
+def _uncut(path: Path, header: str, columns: Collection[str]) -> str:
+    """A shapefile cuts the names of its columns short."""
+    whole = [name for name in columns if name[:SHAPEFILE_LETTERS] == header.lower()]
+    if len(whole) > 1:
+        raise InputError(f"{path} has a column {header}, which could be {' or '.join(whole)}. Give them in zones.csv.")
+    return whole[0] if whole else header
+
+
+def _read_with_gdal(path: Path, layer: str | None, encoding: str, columns: Collection[str]) -> Table:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
     pyogrio, is_shapefile = _pyogrio(path), path.suffix.lower() == ".shp"
@@ -66,7 +75,7 @@ def _read_with_gdal(path: Path, layer: str | None, encoding: str) -> Table:
     shapes = about["geometry_name"] or "wkb_geometry"
     frame = features.drop_columns(shapes).to_pandas().assign(**{GEOMETRY: features[shapes].to_pylist()})
     if is_shapefile:
-        frame = frame.rename(columns=lambda name: UNCUT_NAMES.get(name.lower(), name))
+        frame = frame.rename(columns=lambda name: _uncut(path, name, columns))
     return replace(frame_table(frame, str(path)), crs=about["crs"])
 
 
@@ -105,13 +114,14 @@ def _with_id_column(table: Table, id_column: str | None) -> Table:
 
 def read_raw_zones(
     path: Path, *, crs: Any = None, id_column: str | None = None, layer: str | None = None,
-    encoding: str = "utf-8", sheet: str | None = None,
+    encoding: str = "utf-8", sheet: str | None = None, vocabulary: Vocabulary = BUILT_IN,
 ) -> Table:  # fmt: skip
     """The zones' cells as the file has them, with the CRS of their shapes."""
+    columns = schema_for(vocabulary)["zones"]
     if path.suffix.lower() in GDAL_SUFFIXES:
-        table = _read_with_gdal(path, layer, encoding)
+        table = _read_with_gdal(path, layer, encoding, columns)
     else:
-        table = read_table(path, [*SCHEMA["zones"], *filter(None, [id_column])], encoding=encoding, sheet=sheet)
+        table = read_table(path, [*columns, *filter(None, [id_column])], encoding=encoding, sheet=sheet)
         table = _with_geoparquet_crs(table, path) if is_parquet(path) else table
     require_few_zones(path, len(table.frame))
     return replace(_with_id_column(table, id_column), crs=crs or table.crs)
@@ -119,30 +129,32 @@ def read_raw_zones(
 
 def read_zones(
     path: Path, *, crs: Any = None, id_column: str | None = None, layer: str | None = None,
-    encoding: str = "utf-8", sheet: str | None = None,
+    encoding: str = "utf-8", sheet: str | None = None, vocabulary: Vocabulary = BUILT_IN,
 ) -> Table:  # fmt: skip
     """Parsed zones from any table, GeoJSON, GeoPackage, Shapefile or GeoParquet, in longitude and latitude.
 
     `crs` is that of the shapes or of columns x and y, and overrules the file's. `id_column` becomes `zone_id`.
     """
     problems = Problems()
-    raw = read_raw_zones(path, crs=crs, id_column=id_column, layer=layer, encoding=encoding, sheet=sheet)
-    zones = parse_table("zones", raw, problems)
+    raw = read_raw_zones(
+        path, crs=crs, id_column=id_column, layer=layer, encoding=encoding, sheet=sheet, vocabulary=vocabulary
+    )
+    zones = parse_table("zones", raw, problems, vocabulary)
     problems.raise_if_any()
     return replace(zones, decimal_mark=raw.decimal_mark)
 
 
-def _keyed(table: Table) -> Table:
-    frame = table.frame.set_axis(standard_headers("zones", table.frame.columns), axis=1)
+def _keyed(table: Table, vocabulary: Vocabulary) -> Table:
+    frame = table.frame.set_axis(standard_headers("zones", table.frame.columns, vocabulary), axis=1)
     if list(frame).count("zone_id") != 1:
         raise InputError(f"{table.source} needs one column zone_id, by which zones are joined to their shapes.")
     ids = Id().parse(frame["zone_id"], table.decimal_mark, lambda bad, fault, cure: None)
     return replace(table, frame=frame.assign(zone_id=ids))
 
 
-def join_shapes(zones: Table, shapes: Table, problems: Problems) -> Table:
+def join_shapes(zones: Table, shapes: Table, vocabulary: Vocabulary, problems: Problems) -> Table:
     """The raw zones with the shapes of a GIS file, and with those of its columns that they lack."""
-    zones, shapes = _keyed(zones), _keyed(shapes)
+    zones, shapes = _keyed(zones, vocabulary), _keyed(shapes, vocabulary)
     if GEOMETRY in zones.frame:
         raise InputError(f"Both {zones.source} and {shapes.source} have the zones' geometry. Remove it from one.")
     check_unique(shapes, "zone_id", problems)

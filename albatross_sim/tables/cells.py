@@ -165,11 +165,14 @@ class Flag:
 class Label:
     labels: tuple[str, ...]
     synonyms: dict[str, str] = field(default_factory=dict)
+    # What else cures an unknown label.
+    other_cure: str = ""
 
     def parse(self, cells: pd.Series, decimal_mark: str | None, complain: Complain) -> pd.Series:
         known = {label: label for label in self.labels} | self.synonyms
         labels = _by_distinct_value(cells, lambda text: known.get(plain_name(text)), "str")
         unknown = cells.notna() & labels.isna()
         if unknown.any():
-            complain(unknown, "is not a known label", suggestion(str(cells[unknown].iloc[0]), self.labels))
+            cure = f"{suggestion(str(cells[unknown].iloc[0]), self.labels)} {self.other_cure}"
+            complain(unknown, "is not a known label", cure.strip())
         return labels

@@ -18,7 +18,7 @@ from albatross_sim.tables.cells import Label
 from albatross_sim.tables.files import find_table, plain_name, read_table
 from albatross_sim.tables.problems import Problems
 from albatross_sim.tables.toml import read_settings
-from albatross_sim.vocabulary import MODES, PERIODS
+from albatross_sim.vocabulary import BUILT_IN, MODES, PERIODS, Vocabulary
 
 SETTINGS_FILE, STORED_FILE = "skims.toml", "skims.omx"
 STORED_MARK = ("ALBATROSS_SKIMS", "1")
@@ -57,7 +57,12 @@ def _described(path: Path, settings: SkimSettings | None) -> SkimSettings:
 
 
 def read_skims(
-    path: Path, zone_ids: pd.Series, settings: SkimSettings | None = None, *, places: pd.DataFrame | None = None
+    path: Path,
+    zone_ids: pd.Series,
+    settings: SkimSettings | None = None,
+    *,
+    places: pd.DataFrame | None = None,
+    vocabulary: Vocabulary = BUILT_IN,
 ) -> tuple[Skims, dict[str, int]]:
     """The skims in the order of `zone_ids`, and counts of what was inferred or left out.
 

@@ -26,10 +26,10 @@ def _looked_up(ids: pd.Series, table: Table, key: str, column: str) -> pd.Series
     return table.frame.drop_duplicates(key).set_index(key)[column].reindex(ids).set_axis(ids.index)
 
 
-def _check_days(tables: dict[str, Table], stops: Problems, set_aside: Problems, suspicious: Problems) -> None:
+def _check_days(reading: Reading, set_aside: Problems, suspicious: Problems) -> None:
     """Days with a row that stops the run are passed over: what else is wrong with them may only follow from it."""
-    zones, households, persons, trips = (tables[name] for name in SCHEMA)
-    frame = trips.frame
+    zones, households, persons, trips = (reading.tables[name] for name in SCHEMA)
+    frame, stops = trips.frame, reading.problems
     household = _looked_up(frame["person_id"], persons, "person_id", "household_id")
     sound_homes = households.frame.drop(stops.rows_at_fault(households.source, "home_zone"))
     home = _looked_up(household, replace(households, frame=sound_homes), "household_id", "home_zone")
@@ -37,14 +37,14 @@ def _check_days(tables: dict[str, Table], stops: Problems, set_aside: Problems, 
     sound = replace(trips, frame=frame[home.notna() & ~spoilt].sort_values(SORT_KEYS["trips"]))
     if len(sound.frame):
         age = _looked_up(sound.frame["person_id"], persons, "person_id", "age")
-        remarks.report_unusable_days(sound, home[sound.frame.index], age, zones, set_aside)
+        remarks.report_unusable_days(sound, home[sound.frame.index], age, zones, reading.vocabulary.modes, set_aside)
         remarks.doubt_night_trips(sound, suspicious)
 
 
 def _lesser_faults(reading: Reading) -> tuple[Problems, Problems]:
     set_aside, suspicious = Problems(), Problems()
     for name, table in reading.tables.items():
-        remarks.doubt_headers(name, table, reading.problems, suspicious)
+        remarks.doubt_headers(name, table, reading.vocabulary, reading.problems, suspicious)
     tables = _with_required_columns(reading.tables)
     for name in ("households", "persons"):
         if name in tables:
@@ -52,7 +52,7 @@ def _lesser_faults(reading: Reading) -> tuple[Problems, Problems]:
     if "households" in tables and "persons" in tables:
         remarks.doubt_empty_households(tables["households"], tables["persons"], suspicious)
     if set(tables) == set(SCHEMA):
-        _check_days(tables, reading.problems, set_aside, suspicious)
+        _check_days(reading, set_aside, suspicious)
     return set_aside, suspicious
 
 

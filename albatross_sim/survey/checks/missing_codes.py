@@ -18,8 +18,7 @@ TIMES_AS_COMMON = 3
 FEWEST_REPEATS = 5
 MOST_OVER_MEDIAN = 1000
 HEAVIEST_OVER_MEDIAN, HEAVIEST_SHARE, ENOUGH_WEIGHTS = 20, 0.05, 30
-# What a head count or a zone's total can be at most.
-COUNTS = ("cars", "bikes", "occupants", "child_passengers")
+# What a zone's total can be at most.
 TOTALS, LARGEST_TOTAL = ("population", "households", "jobs", "parking_spaces"), 50_000_000
 MAY_BE_EMPTY = ("income", "bikes", "parking_cost", "parking_spaces", "distance_km", "occupants", "child_passengers")
 
@@ -58,6 +57,8 @@ class ColumnValues:
     source: str
     column: str
     is_of_zones: bool
+    # Of vehicles or of people on board, where 8 and 9 are the usual codes.
+    is_count: bool
     # Counts by value: of those that are shaped like a code, and of the others.
     _shaped: pd.Series = field(default_factory=_no_numbers)
     _others: pd.Series = field(default_factory=_no_numbers)
@@ -68,7 +69,7 @@ class ColumnValues:
     def add(self, cells: pd.Series) -> None:
         counts = cells.value_counts(sort=False)
         values = counts.index.to_numpy(float)
-        shaped = np.isin(values, (8, 9)) if self.column in COUNTS else _have_code_shape(values)
+        shaped = np.isin(values, (8, 9)) if self.is_count else _have_code_shape(values)
         self._shaped = self._shaped.add(counts[shaped], fill_value=0).sort_index()
         others = counts[~shaped].groupby(_rounded(values[~shaped])).sum()
         self._others = self._others.add(others, fill_value=0).sort_index()
@@ -83,7 +84,7 @@ class ColumnValues:
         return count >= max(TIMES_AS_COMMON * near.max(initial=1), 0 if self.is_of_zones else FEWEST_REPEATS)
 
     def _is_code(self, value: float, count: float) -> bool:
-        if self.column in COUNTS:
+        if self.is_count:
             many = self._others[self._others.index >= 5].sum()
             return count >= max(TIMES_AS_COMMON * many, FEWEST_REPEATS, self._others.sum() / 100)
         others = self._others[self._others.index * value > 0]
@@ -120,7 +121,7 @@ class ColumnValues:
         codes = self._shaped[[self._is_code(value, count) for value, count in self._shaped.items()]]
         if len(codes):
             cure = code_cure(self.column, ", ".join(map(_text, codes.index)))
-            if self.column not in COUNTS:
+            if not self.is_count:
                 cure += " If it is real, change it a little, so that it is not shaped like a code."
             cells, fault = self._first[self._first.isin(codes.index)].map(_text), "looks like a code for no answer"
             problems.add(self.source, self.column, cells, fault, cure, count=int(codes.sum()))

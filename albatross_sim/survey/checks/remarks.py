@@ -8,17 +8,18 @@ import pandas as pd
 from albatross_sim.survey.checks.missing_codes import HEAVIEST_OVER_MEDIAN
 from albatross_sim.survey.checks.references import diary_keepers
 from albatross_sim.survey.checks.unusable_days import EMPTY_CELL, NEEDED, day_faults
-from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.schema import OWN_OUTPUT, schema_for
 from albatross_sim.tables.grid import plain_name
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import Mode, Terms, Vocabulary
 
-OWN_OUTPUT = ("set_aside", "set_aside_trips")
 
-
-def report_unusable_days(trips: Table, home: pd.Series, age: pd.Series, zones: Table, found: Problems) -> None:
+def report_unusable_days(
+    trips: Table, home: pd.Series, age: pd.Series, zones: Table, modes: Terms[Mode], found: Problems
+) -> None:
     """Every fault of the days that are set aside. `trips` is sorted by person and time."""
     frame = trips.frame
-    faults = day_faults(frame, home, age, zones.frame)
+    faults = day_faults(frame, home, age, zones.frame, modes)
     # An empty cell would pass for a broken chain too.
     is_whole = ~frame["person_id"].isin(frame["person_id"][faults.pop(EMPTY_CELL).trips])
     for column in NEEDED:
@@ -71,11 +72,12 @@ def doubt_unread_trips(folder: Path, found: Problems) -> None:
             found.add_whole(str(path), "is not read", f"Name it trips{path.suffix} if it holds the survey's trips.")
 
 
-def doubt_headers(name: str, table: Table, stops: Problems, found: Problems) -> None:
+def doubt_headers(name: str, table: Table, vocabulary: Vocabulary, stops: Problems, found: Problems) -> None:
     """A header that is one letter off stops the run. One that is merely similar may well be the user's own."""
     refused = [stop["column"] for stop in stops.as_records() if stop["file"] == table.source]
-    absent = [header for header, column in SCHEMA[name].items() if header not in table.frame and not column.required]
-    for header in table.frame.columns.difference([*SCHEMA[name], *OWN_OUTPUT, *filter(None, refused)]):
+    columns = schema_for(vocabulary)[name]
+    absent = [header for header, column in columns.items() if header not in table.frame and not column.required]
+    for header in table.frame.columns.difference([*columns, *OWN_OUTPUT, *filter(None, refused)]):
         if close := get_close_matches(plain_name(header), absent, n=1, cutoff=0.8):
             fault = f"has a column {header}, which is carried along and not used"
             found.add_whole(table.source, fault, f"Rename it {close[0]} if that is what it holds.", header)

@@ -6,9 +6,8 @@ import pandas as pd
 from albatross_sim.region.distance import paired_crow_km, zone_radius_km
 from albatross_sim.region.travel import ROUNDING_MINUTES
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import Mode, Terms
 
-# Door to door. Each is beyond a runner, a racing cyclist, an empty motorway or a fast train.
-FASTEST_KM_PER_HOUR = {"walk": 18, "bike": 50, "car": 180, "passenger": 180, "transit": 320}
 LONGEST_HOURS, LONG_JOURNEY_KM = 6, 100
 # Slips are scattered. Where they gather in a mode or a zone, it is the mode or the zone that is wrong.
 FEWEST_GATHERED, MOST_OF_A_MODE, MOST_OF_A_ZONE = 10, 0.1, 0.5
@@ -35,9 +34,9 @@ def least_km(zones: pd.DataFrame, trips: pd.DataFrame) -> pd.Series:
     return np.fmax(km_between_edges(zones, trips), trips.get("distance_km", np.nan))
 
 
-def are_too_fast(trips: pd.DataFrame, km: pd.Series) -> pd.Series:
+def are_too_fast(trips: pd.DataFrame, km: pd.Series, modes: Terms[Mode]) -> pd.Series:
     minutes = trips["arrive"] - trips["depart"]
-    fastest = trips["mode"].map(FASTEST_KM_PER_HOUR).astype(float)
+    fastest = trips["mode"].map({mode.name: mode.reported_km_per_hour for mode in modes}).astype(float)
     return (minutes >= 0) & (60 * km > fastest * (minutes + ROUNDING_MINUTES))
 
 
@@ -50,17 +49,17 @@ def _gathered(too_fast: pd.Series, groups: pd.Series, most: float) -> pd.DataFra
     return counts[(counts["sum"] >= FEWEST_GATHERED) & (counts["sum"] > most * counts["size"])]
 
 
-def refuse_gathered_speeds(zones: Table, trips: Table, problems: Problems) -> None:
+def refuse_gathered_speeds(zones: Table, trips: Table, modes: Terms[Mode], problems: Problems) -> None:
     """Setting these days aside would take a mode or a zone out of the survey."""
     frame = trips.frame
-    too_fast = are_too_fast(frame, least_km(zones.frame, frame))
+    too_fast = are_too_fast(frame, least_km(zones.frame, frame), modes)
     between = frame[frame["origin"] != frame["destination"]]
     ends = pd.concat([between["origin"], between["destination"]])
-    off_the_map = are_too_fast(between, km_between_edges(zones.frame, between))
+    off_the_map = are_too_fast(between, km_between_edges(zones.frame, between), modes)
     misplaced = _gathered(off_the_map[ends.index], ends, MOST_OF_A_ZONE)
     ids = zones.frame["zone_id"]
     fault = "is a zone so far from the others that most trips to and from it have an impossible speed"
     problems.add(zones.source, "zone_id", ids[ids.isin(misplaced.index)], fault, "Check its lon and lat.")
     for mode, (_, count) in _gathered(too_fast, frame["mode"], MOST_OF_A_MODE).iterrows():
-        fault = f"is faster than {FASTEST_KM_PER_HOUR[str(mode)]} km/h, as too many of its {count:,} trips are"
+        fault = f"is faster than {modes[str(mode)].reported_km_per_hour:g} km/h, as too many of its {count:,} trips are"
         problems.add(trips.source, "mode", frame["mode"][too_fast & (frame["mode"] == mode)], fault, SPEED_CURE)

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from albatross_sim.tables.cells import DATE, NUMBER_CURE, Time, without_missing_marks
+from albatross_sim.tables.cells import DATE, NUMBER_CURE, without_missing_marks
+from albatross_sim.tables.columns import time_kind
 from albatross_sim.tables.numbers import read_numbers
 from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.tables.time_spellings import DOUBTS, clock_digits_minutes, rival_of_minutes
@@ -70,10 +71,6 @@ def check_time_spelling(table: Table, problems: Problems) -> None:
         _check_bare_numbers(table, cells, minutes, problems)
     _check_afternoons(table, cells, minutes, problems)
     _check_one_date(table, cells, minutes, problems)
-
-
-def time_kind(table: Table) -> Time:
-    return Time("minutes" if table.times == "unstated" else table.times)
 
 
 def arrival_after_departure(trips: pd.DataFrame) -> pd.Series:

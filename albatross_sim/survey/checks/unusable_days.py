@@ -8,7 +8,7 @@ import pandas as pd
 from albatross_sim.survey.checks.speeds import LONGEST_HOURS, SPEED_CURE, are_too_fast, are_too_slow, least_km
 from albatross_sim.survey.data import Region, codes
 from albatross_sim.tables.problems import Problems
-from albatross_sim.vocabulary import DAY_END, OUTSIDE
+from albatross_sim.vocabulary import DAY_END, OUTSIDE, Mode, Terms
 
 MOST_TRIPS = 47
 RAKING_ROUNDS = 10
@@ -37,7 +37,7 @@ LIKELY_CAUSES = {
     OTHER_ACTIVITY: "Most likely origin_activity is the wrong column, or is coded otherwise than activity.",
     TOO_FAST: SPEED_CURE,
     TOO_SLOW: "Most likely arrive is the wrong column, or AM and PM are mixed up.",
-    CHILD_DRIVES: "Most likely passengers have the mode car, or age is not in years.",
+    CHILD_DRIVES: "Most likely passengers have a driver's mode, or age is not in years.",
 }
 
 
@@ -55,7 +55,9 @@ def are_loops(trips: pd.DataFrame) -> pd.Series:
     return (trips["activity"] == "home") & (before == "home")
 
 
-def day_faults(trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.DataFrame) -> dict[str, DayFault]:
+def day_faults(
+    trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.DataFrame, modes: Terms[Mode]
+) -> dict[str, DayFault]:
     """What makes a day unusable. `trips` is sorted by person and time, and `home` and `age` are by trip."""
     by_person = trips.groupby("person_id", sort=False)
     number = by_person.cumcount()
@@ -72,6 +74,8 @@ def day_faults(trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.D
     outside = (trips["origin"] == OUTSIDE) | (trips["destination"] == OUTSIDE)
     other_home = (trips["activity"] == "home") & (trips["destination"] != home)
     km = least_km(zones, trips)
+    drives = trips["mode"].isin([mode.name for mode in modes if mode.kind == "drive" and mode.licence])
+    lift = next(mode.name for mode in modes if mode.kind == "lift")
     day_only = "Only days within 04:00 to 28:00 are modelled."
     return {
         EMPTY_CELL: DayFault(trips[NEEDED].isna().any(axis=1), "person_id", "Fill it in."),
@@ -92,20 +96,20 @@ def day_faults(trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.D
             "Correct one of the two, or add the missing trip. A round trip from home has the activity home.",
         ),
         TOO_FAST: DayFault(
-            are_too_fast(trips, km), "mode", "Check the mode, the times, the zones and any distance_km."
+            are_too_fast(trips, km, modes), "mode", "Check the mode, the times, the zones and any distance_km."
         ),
         TOO_SLOW: DayFault(
             are_too_slow(trips, km) & ~are_loops(trips), "arrive", "Check the times, and AM against PM."
         ),
-        CHILD_DRIVES: DayFault(
-            (trips["mode"] == "car") & (age < YOUNGEST_DRIVER), "mode", "Write passenger for those who ride along."
-        ),
+        CHILD_DRIVES: DayFault(drives & (age < YOUNGEST_DRIVER), "mode", f"Write {lift} for those who ride along."),
     }
 
 
-def unusable_days(trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.DataFrame) -> pd.Series:
+def unusable_days(
+    trips: pd.DataFrame, home: pd.Series, age: pd.Series, zones: pd.DataFrame, modes: Terms[Mode]
+) -> pd.Series:
     """The first reason why each unusable day cannot be used, by person id."""
-    faults = day_faults(trips, home, age, zones)
+    faults = day_faults(trips, home, age, zones, modes)
     reasons = pd.concat([pd.Series(reason, trips["person_id"][fault.trips]) for reason, fault in faults.items()])
     return reasons[~reasons.index.duplicated()].astype("str")
 
@@ -140,7 +144,7 @@ def screen(region: Region, trips: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFr
     persons, traveller = region.persons, codes(trips["person_id"], region.persons["person_id"])
     home_zone = persons["household_id"].map(region.households.set_index("household_id")["home_zone"])
     home, age = (facts.take(traveller).set_axis(trips.index) for facts in (home_zone, persons["age"]))
-    reason = persons["person_id"].map(unusable_days(trips, home, age, region.zones))
+    reason = persons["person_id"].map(unusable_days(trips, home, age, region.zones, region.vocabulary.modes))
     dropped = reason.notna().to_numpy()
     if not dropped.any():
         return persons, trips

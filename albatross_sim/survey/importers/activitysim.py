@@ -16,7 +16,7 @@ from albatross_sim.survey.importers.activitysim_tables import HOUSEHOLD, MAZ, TA
 from albatross_sim.survey.input_settings import read_input_settings
 from albatross_sim.tables.cells import Id
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import MODES
+from albatross_sim.vocabulary import BUILT_IN, MODES
 
 COMMUTERS = ("full_time", "part_time", "student", "pupil")
 # When micro-zones are merged, these are averaged. The other numbers are counts, and are summed.
@@ -113,7 +113,7 @@ def import_activitysim(folder: Path | str) -> Region:
     own, usual = find_skims(folder), skim_files(folder)
     if not own and not usual:
         raise InputError(f"{folder} has no skims.omx. Put it there, or name the file in a {SETTINGS_FILE}.")
-    settings = read_input_settings(folder)
+    settings = read_input_settings(folder, BUILT_IN)
     tables = {name: settings.applied_to(table) for name, table in _tables(folder).items()}
     given = tables["zones"].frame
     terminal = given.pop("terminal").set_axis(given["zone_id"]) if "terminal" in given else None

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.survey.schema import Column, parse_column
 from albatross_sim.tables.cells import Flag, Id, Kind, Number
+from albatross_sim.tables.columns import Column, parse_column
 from albatross_sim.tables.files import SUFFIXES, find_table, read_table
 from albatross_sim.tables.grid import header_key
 from albatross_sim.tables.problems import Problems, Table

@@ -15,7 +15,7 @@ from albatross_sim.survey.importers import edgt_layout as layout
 from albatross_sim.survey.schema import SCHEMA, parse_table
 from albatross_sim.tables.files import read_table
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import OUTSIDE
+from albatross_sim.vocabulary import BUILT_IN, OUTSIDE
 
 CREDIT = (
     "Enquête déplacements grand territoire (EDGT) 2015, Département de Loire-Atlantique, "
@@ -130,7 +130,7 @@ def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the folder that holds the four EDGT files.")
     problems = Problems()
-    zones = parse_table("zones", read_table(Path(zones_file), SCHEMA["zones"]), problems)
+    zones = parse_table("zones", read_table(Path(zones_file), SCHEMA["zones"]), problems, BUILT_IN)
     check_located(zones, problems)
     problems.raise_if_any()
     files = (layout.HOUSEHOLDS, layout.PERSONS, layout.TRIPS, layout.STAGES)

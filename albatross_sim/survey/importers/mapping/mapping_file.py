@@ -7,8 +7,9 @@ from typing import Any
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.survey.importers.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
-from albatross_sim.survey.schema import SCHEMA, Column
+from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.tables.cells import Label, Number, Time
+from albatross_sim.tables.columns import Column
 from albatross_sim.tables.files import plain_name
 from albatross_sim.tables.toml import read_toml, validated
 

@@ -1,0 +1,75 @@
+"""Making, reading and writing vocabularies."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from albatross_sim.errors import InputError
+from albatross_sim.storage.outputs import read_json, require_format, write_json
+from albatross_sim.survey.checks.terms import MOST_TERMS, require_few_terms, require_sound
+from albatross_sim.survey.vocabulary_entries import Entries, vocabulary_from
+from albatross_sim.tables.files import find_file
+from albatross_sim.tables.toml import read_toml, validated
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
+
+STORED_FILE, FORMAT_VERSION = "vocabulary.json", 1
+
+# A vocabulary, its entries, or the path of its file. None is the built-in one.
+GivenVocabulary: TypeAlias = Vocabulary | Mapping[str, Any] | Path | str | None
+
+
+def _made(content: Mapping[str, Any], base: Vocabulary, source: Path | str) -> Vocabulary:
+    entries = validated(dict(content), Entries, source)
+    for part, most in MOST_TERMS.items():
+        # Before any chain of `like` is followed.
+        if (count := len(getattr(entries, part))) > 2 * most:
+            require_few_terms(source, part, count)
+    return require_sound(vocabulary_from(entries, base, source), source)
+
+
+def make_vocabulary(entries: Mapping[str, Any]) -> Vocabulary:
+    """The built-in modes, activities and periods, with the changes and additions in `entries`.
+
+    `entries` has the tables and keys of a `vocabulary.toml`.
+
+    >>> make_vocabulary({"modes": {"tram": {"like": "transit"}}}).modes.names
+    ('car', 'passenger', 'transit', 'bike', 'walk', 'tram')
+    """
+    return _made(entries, BUILT_IN, "vocabulary")
+
+
+def _stored(path: Path) -> Vocabulary:
+    content = read_json(path)
+    require_format(path, content, FORMAT_VERSION)
+    try:
+        vocabulary = Vocabulary.from_dict(content)
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{path} is damaged (it holds no vocabulary). Write this folder again.") from error
+    return require_sound(vocabulary, path)
+
+
+def folder_vocabulary(folder: Path) -> Vocabulary:
+    """A `vocabulary.toml` adds to the vocabulary that the folder was stored with, or else to the built-in one."""
+    base = _stored(folder / STORED_FILE) if (folder / STORED_FILE).exists() else BUILT_IN
+    path = find_file(folder, "vocabulary", [".toml"])
+    return _made(read_toml(path), base, path) if path else base
+
+
+def read_vocabulary(path: Path | str) -> Vocabulary:
+    """The vocabulary in the TOML file at `path`, or that of the region or survey if `path` is its folder."""
+    path = Path(path)
+    return folder_vocabulary(path) if path.is_dir() else _made(read_toml(path), BUILT_IN, path)
+
+
+def as_vocabulary(given: GivenVocabulary) -> Vocabulary:
+    if isinstance(given, Path | str):
+        return read_vocabulary(given)
+    if isinstance(given, Mapping):
+        return make_vocabulary(given)
+    return require_sound(given, "vocabulary") if given else BUILT_IN
+
+
+def write_vocabulary(vocabulary: Vocabulary, folder: Path) -> None:
+    """Every record in full, so that it comes back exactly. The built-in vocabulary needs no file."""
+    if vocabulary != BUILT_IN:
+        write_json(folder / STORED_FILE, {"format_version": FORMAT_VERSION} | vocabulary.to_dict())
