@@ -1,6 +1,5 @@
 """Using all the cores."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -18,7 +17,10 @@ SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within a container's quota too."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 def _result(future: Future[T]) -> T:

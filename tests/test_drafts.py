@@ -6,12 +6,11 @@ import sys
 import pytest
 
 from albatross_sim import InputError
-from albatross_sim.storage import locks
 from albatross_sim.storage.outputs import new_file, new_folder
 
 HOLDER = """
 import sys
-from albatross_sim.outputs import new_folder
+from albatross_sim.storage.outputs import new_folder
 with new_folder(sys.argv[1], "run"):
     print("writing", flush=True)
     sys.stdin.read()
@@ -19,7 +18,7 @@ with new_folder(sys.argv[1], "run"):
 
 KILLED_BETWEEN_RENAMES = """
 import os, pathlib, sys
-from albatross_sim.outputs import new_folder
+from albatross_sim.storage.outputs import new_folder
 rename = pathlib.Path.rename
 pathlib.Path.rename = lambda path, to: os._exit(9) if path.suffix == ".partial" else rename(path, to)
 with new_folder(sys.argv[1], "run") as draft:
@@ -74,10 +73,10 @@ def test_only_old_leftovers_of_our_own_are_swept(tmp_path):
 
 
 def test_without_locks_other_drafts_are_left_alone(tmp_path, monkeypatch):
-    def unsupported(descriptor):
+    def unsupported(descriptor, operation):
         raise OSError(errno.ENOLCK, "No locks available")
 
-    monkeypatch.setattr(locks, "_lock", unsupported)
+    monkeypatch.setattr("fcntl.flock", unsupported)
     with new_folder(tmp_path / "out", "run") as draft:
         write(tmp_path / "out", "quick")
         (draft / "result").write_text("slow")

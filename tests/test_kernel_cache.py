@@ -19,7 +19,7 @@ SOURCES = {
     "state": "from typing import NamedTuple\nclass Pair(NamedTuple):\n    a: int\n    b: int\n",
     "page": "TITLE = 'A report'\n",
     "helpers": """
-from albatross_sim.jit import helper, inlined, pasted
+from albatross_sim.compiled.jit import helper, inlined, pasted
 from toy import tables
 @helper
 def outer(x):
@@ -29,7 +29,7 @@ def inner(x, more=10):
     return x + more
 """,
     "entry": """
-from albatross_sim.jit import kernel
+from albatross_sim.compiled.jit import kernel
 from toy import page
 from toy.helpers import outer
 @kernel

@@ -1,11 +1,11 @@
 """A lock on an output that the operating system drops when its process dies."""
 
 import errno
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from albatross_sim.errors import InputError
 
@@ -13,59 +13,24 @@ SUFFIX = "albatross-lock"
 # What some network file systems answer.
 UNSUPPORTED = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-    def _release(descriptor: int, path: Path) -> None:
-        os.close(descriptor)
-        # Windows refuses while another process has it open, which is as it should be.
-        with suppress(OSError):
-            path.unlink()
-
-else:
-    import fcntl
-
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-    def _release(descriptor: int, path: Path) -> None:
-        with suppress(OSError):
-            path.unlink()
-        os.close(descriptor)
-
-
-def _is_at(descriptor: int, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(descriptor), path.stat())
-    except FileNotFoundError:
-        return False
-
-
-def _acquire(path: Path, target: Path) -> tuple[int, bool]:
-    while True:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            _lock(descriptor)
-        except OSError as error:
-            if error.errno in UNSUPPORTED:
-                return descriptor, False
-            os.close(descriptor)
-            raise InputError(f"Another command is writing {target}. Wait for it, or name another folder.") from error
-        # The last holder may have removed the file between our opening and our locking it.
-        if _is_at(descriptor, path):
-            return descriptor, True
-        os.close(descriptor)
-
 
 @contextmanager
 def locked(target: Path) -> Iterator[bool]:
     """Refuses a target that another command holds. Gives False on a file system that has no locks."""
     path = target.with_name(f".{target.name}.{SUFFIX}")
-    descriptor, is_held = _acquire(path, target)
+    # A soft lock would outlive a command that is killed.
+    lock = FileLock(path, blocking=False, thread_local=False, fallback_to_soft=False)
     try:
-        yield is_held
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"Another command is writing {target}. Wait for it, or name another folder.") from error
+    except OSError as error:
+        if error.errno not in UNSUPPORTED:
+            raise
+    try:
+        yield lock.is_locked
     finally:
-        _release(descriptor, path)
+        # While it is held, so that nobody locks a file that is about to go. filelock removes it itself on Windows.
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
