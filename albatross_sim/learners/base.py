@@ -18,7 +18,7 @@ MOST_UNIT_ROWS = 200_000
 
 
 class Sample(NamedTuple):
-    """Training rows, all with weight. Classes are numbered from 0."""
+    """Training rows. Classes are numbered from 0."""
 
     X: np.ndarray
     y: np.ndarray
@@ -55,18 +55,25 @@ class Learner(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _sample(self, X: Any, y: Any, sample_weight: Any) -> Sample:
+    def _every_row(self, X: Any, y: Any, sample_weight: Any) -> Sample:
+        """Checked, and with the rows that have no weight still in their places."""
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
         check_classification_targets(y)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True, copy=True)
         if not weight.any():
             raise ValueError("Every sample weight is zero.")
-        self.classes_, first_of_class, y = np.unique(y, return_index=True, return_inverse=True)
-        # A class without weight keeps one faint row, and so its column of probabilities.
-        weight[first_of_class[np.bincount(y, weight) == 0]] = TRACE_WEIGHT * weight.max()
+        self.classes_, y = np.unique(y, return_inverse=True)
         nominal = np.zeros(X.shape[1], bool)
         nominal[[] if self.categorical_features is None else list(self.categorical_features)] = True
-        return Sample(X, y, weight, nominal, len(self.classes_)).take(weight > 0)
+        return Sample(X, y, weight, nominal, len(self.classes_))
+
+    def _sample(self, X: Any, y: Any, sample_weight: Any) -> Sample:
+        """The rows that have weight."""
+        sample = self._every_row(X, y, sample_weight)
+        # A class without weight keeps one faint row, and so its column of probabilities.
+        first_of_class = np.unique(sample.y, return_index=True)[1]
+        sample.weight[first_of_class[sample.totals() == 0]] = TRACE_WEIGHT * sample.weight.max()
+        return sample.take(sample.weight > 0)
 
     def _table(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, validate_data
 
 from albatross_sim.learners.base import Learner
 from albatross_sim.learners.binning import MISSING, BinnedFeatures, bin_features
@@ -81,18 +79,11 @@ class Chaid(Learner):
             raise ValueError("alpha_merge and alpha_split must be above 0 and at most 1.")
         if self.smoothing < 0 or self.max_categories < 2:
             raise ValueError("smoothing must be 0 or more, and max_categories 2 or more.")
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        check_classification_targets(y)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        if not weight.any():
-            raise ValueError("Every sample weight is zero.")
-        self.classes_, y = np.unique(y, return_inverse=True)
-        shape = (len(y), len(self.classes_))
+        X, y, weight, nominal, classes = self._every_row(X, y, sample_weight)
+        shape = (len(y), classes)
         exposure = np.ones(shape) if exposure is None else np.asarray(exposure, np.float64)
         if exposure.shape != shape or (exposure < 0).any() or not (exposure[np.arange(len(y)), y] > 0).all():
             raise ValueError(f"exposure must have shape {shape}, and be above 0 for each case's own class.")
-        nominal = np.zeros(X.shape[1], bool)
-        nominal[[] if self.categorical_features is None else list(self.categorical_features)] = True
         used = weight > 0
         binned = bin_features(X[used], weight[used], nominal)
         self.tree_ = self._grow(binned, y[used], weight[used], exposure[used])

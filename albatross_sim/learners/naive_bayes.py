@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.naive_bayes import CategoricalNB
 
 from albatross_sim.learners.base import FlatLearner, Sample
+from albatross_sim.learners.binning import bin_features
 from albatross_sim.learners.building import one_split
 from albatross_sim.learners.calibration import calibrated
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
-from albatross_sim.learners.quantiles import quantile_bins
 
 
 class NaiveBayes(FlatLearner):
@@ -34,7 +34,7 @@ class NaiveBayes(FlatLearner):
     def _learn(self, sample: Sample) -> FlatEnsemble:
         self._require_positive("max_categories", "alpha")
         sample = sample.in_unit_rows()
-        binned = quantile_bins(sample.X, sample.weight, sample.nominal, self.max_categories)
+        binned = bin_features(sample.X, sample.weight, sample.nominal, self.max_categories)
         present = [np.flatnonzero(np.bincount(codes)) for codes in binned.codes]
         categories = np.array([np.searchsorted(*pair) for pair in zip(present, binned.codes, strict=True)]).T
         bayes = CategoricalNB(alpha=self.alpha).fit(categories, sample.y, sample.weight)

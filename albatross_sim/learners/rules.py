@@ -8,10 +8,9 @@ from scipy.special import xlogy
 from sklearn.dummy import DummyClassifier
 
 from albatross_sim.learners.base import BinnedTreeLearner, FlatLearner, Sample
-from albatross_sim.learners.binning import BinnedFeatures
+from albatross_sim.learners.binning import BinnedFeatures, bin_features
 from albatross_sim.learners.building import one_split, single_leaf, smoothed_shares
 from albatross_sim.learners.flat_tree import FlatTree
-from albatross_sim.learners.quantiles import quantile_bins
 
 # Shares of cases closer than this are a tie, so that rounding decides nothing.
 TIE = 1e-9
@@ -58,7 +57,7 @@ class OneR(BinnedTreeLearner):
 
     def bins(self, sample: Sample) -> BinnedFeatures:
         self._require_positive("max_categories", "smoothing")
-        return quantile_bins(sample.X, sample.weight, sample.nominal, self.max_categories)
+        return bin_features(sample.X, sample.weight, sample.nominal, self.max_categories)
 
     def grow(self, binned: BinnedFeatures, y: np.ndarray, weight: np.ndarray, classes: int) -> FlatTree:
         totals = np.bincount(y, weight, minlength=classes)
