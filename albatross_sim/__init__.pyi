@@ -74,7 +74,6 @@ from .survey.importers.mapping import draft_mapping as draft_mapping
 from .survey.importers.mapping import import_table as import_table
 from .survey.splits import split_survey as split_survey
 from .survey.summary import summarise as summarise
-from .survey.summary import summarise as summarise
 from .survey.vocabulary_file import make_vocabulary as make_vocabulary
 from .survey.vocabulary_file import read_vocabulary as read_vocabulary
 from .training.train import train as train
