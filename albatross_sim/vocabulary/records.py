@@ -6,6 +6,11 @@ from typing import Literal, get_args
 # In the order in which a tour that mixes modes is named for one of them.
 ModeKind = Literal["drive", "cycle", "public", "lift", "walk"]
 ActivityKind = Literal["home", "work", "study", "escort", "appointment", "shopping", "errand", "social", "leisure"]
+# There are more kinds than colours can tell apart, so some share one.
+ACTIVITY_COLOURS = {
+    "home": "#efede8", "work": "#9db8dc", "study": "#c9ecf2", "shopping": "#f3e19a", "escort": "#d9a0b8",
+    "appointment": "#d9a0b8", "errand": "#d9a0b8", "social": "#8fbf9f", "leisure": "#8fbf9f",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +89,10 @@ class Mode(Term):
 @dataclass(frozen=True, kw_only=True)
 class Activity(Term):
     kind: ActivityKind
+
+    @property
+    def colour(self) -> str:
+        return ACTIVITY_COLOURS[self.kind]
 
     @property
     def is_fixed(self) -> bool:
