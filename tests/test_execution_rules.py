@@ -11,10 +11,11 @@ from albatross_sim.execution import stops as outcomes
 from albatross_sim.execution.actor import Actor, Shared
 from albatross_sim.execution.day import Day
 from albatross_sim.execution.delays import delay_factors
-from albatross_sim.execution.events import EVENTS, EventLog
+from albatross_sim.execution.events import EventLog, event_names
 from albatross_sim.execution.person_process import live
 from albatross_sim.execution.realised import DetourTariff
 from albatross_sim.execution.resources import CarParks, Pool, space_taken
+from albatross_sim.execution.roles import Roles
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
 from albatross_sim.execution.travel_times import TravelTimes
@@ -22,11 +23,23 @@ from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.survey.diaries import EPISODE, Diaries
-from albatross_sim.vocabulary import BUILT_IN, CAR, ESCORT, GROCERY, HOME, LEISURE, TRANSIT, WALK, WORK
+from albatross_sim.vocabulary import BUILT_IN, HOME, Vocabulary
+from albatross_sim.vocabulary.variants import like
 
+VOCABULARY = Vocabulary(
+    [
+        *BUILT_IN.modes,
+        like(BUILT_IN.modes["car"], "van"),
+        like(BUILT_IN.modes["car"], "moped", vehicles="mopeds", parks=False),
+    ],
+    BUILT_IN.activities,
+    BUILT_IN.periods,
+)
+CAR, TRANSIT, WALK, VAN, MOPED = map(VOCABULARY.modes.code, ("car", "transit", "walk", "van", "moped"))
+WORK, ESCORT, GROCERY, LEISURE = map(VOCABULARY.activities.code, ("work", "escort", "grocery", "leisure"))
 APART = abs(np.arange(4)[:, None] - np.arange(4)).clip(0.5)
 # Minutes a zone, by mode.
-PACES = (10, 10, 14, 12, 16)
+PACES = (10, 10, 14, 12, 16, 10, 10)
 SLOW_FROM = 1200
 UNLIMITED = np.nan
 
@@ -38,10 +51,10 @@ def travel_times():
     world = SimpleNamespace(
         column_of=np.arange(10),
         matrices=matrices,
-        layers=np.arange(10).reshape(2, 5, 1),
+        layers=np.arange(2 * len(PACES)).reshape(2, -1, 1),
         regimes={"regime": regimes[None] * 1},
     )
-    return TravelTimes(world, dict.fromkeys(BUILT_IN.modes.names, APART / 100), 0, 30)
+    return TravelTimes(world, dict.fromkeys(VOCABULARY.modes.names, APART / 100), Roles(VOCABULARY), 0, 30)
 
 
 def day(leaves, *visits, back_by=CAR):
@@ -51,7 +64,7 @@ def day(leaves, *visits, back_by=CAR):
         depart = stops[-1].planned_end
         travel = times.minutes(mode, stops[-1].zone, zone, depart)
         least = 1 if activity == HOME else (end - depart - travel + 1) // 2
-        is_flexible = activity >= GROCERY
+        is_flexible = VOCABULARY.activities[activity].is_flexible
         stops.append(
             Stop(activity, zone, depart + travel, end, 240, 1680, 1, least, is_flexible, mode, travel, depart, 1)
         )
@@ -63,13 +76,14 @@ def day(leaves, *visits, back_by=CAR):
 def play(*days, spaces=(UNLIMITED,) * 4, cars=9, weights=None, **settings):
     """The persons are one household. Returns the events as (time, person, what, zone), and the counts."""
     env = simpy.Environment(240)
-    shared, pools = Shared(env, CarParks(env, np.array(spaces, float)), EventLog(), Counter()), {CAR: Pool(env, cars)}
+    shared = Shared(env, CarParks(env, np.array(spaces, float)), EventLog(), Counter())
+    pools, names = {VOCABULARY.vehicle_columns.index("cars"): Pool(env, cars)}, event_names(VOCABULARY)
     sizes = space_taken(np.array(weights or [1] * len(days))).tolist()
     for number, stops in enumerate(days):
         own = Day(stops, travel_times(), ExecutionSettings(**settings))
         env.process(live(Actor(shared, number, own, sizes[number], pools, 240)))
     env.run()
-    return [(time, who, EVENTS[what], zone) for time, who, what, zone, _ in shared.log.in_order()], shared.counts
+    return [(time, who, names[what], zone) for time, who, what, zone, _ in shared.log.in_order()], shared.counts
 
 
 def span(stop):
@@ -107,6 +121,14 @@ def test_the_stop_at_which_the_car_waits_is_not_dropped():
     stops = day(600, *visits)
     events, _ = play(stops)
     assert stops[3].outcome == outcomes.REACHED and (stops[3].end, 0, "unparks", 1) in events
+
+
+def test_two_modes_wait_for_the_same_vehicles_and_one_with_its_own_does_not():
+    days = [day(leaves, (WORK, 1, mode, 700), back_by=mode) for leaves, mode in ((500, CAR), (600, VAN), (601, MOPED))]
+    events, _ = play(*days, cars=1, spaces=(0, 1, 0, 0))
+    assert [stops[1].mode for stops in days] == [CAR, TRANSIT, MOPED]
+    assert {(620, 1, "goes without van", 0), (601, 2, "takes moped", 0)} <= set(events)
+    assert [who for _, who, what, _ in events if what in ("parks", "queues")] == [0]
 
 
 def test_opening_hours_hold_for_the_early_and_the_late():
@@ -191,7 +213,7 @@ def test_a_trip_keeps_its_draw_when_the_rest_of_the_day_changes():
         episodes = np.zeros(len(activities) * persons, EPISODE)
         episodes["activity"] = activities * persons
         days = Diaries(np.arange(persons + 1) * len(activities), episodes)
-        return delay_factors(days, np.arange(persons, dtype=np.uint64), 0.3)
+        return delay_factors(days, BUILT_IN, np.arange(persons, dtype=np.uint64), 0.3)
 
     short, long = factors(HOME, WORK, HOME), factors(HOME, GROCERY, HOME, WORK, HOME)
     assert short[1:].tolist() == long[3:].tolist() and len(set(long[1:])) == 4

@@ -28,7 +28,7 @@ class Actor:
     day: Day
     # The room that the person's car takes.
     car_size: int
-    # The household's cars and bikes, by mode.
+    # The household's vehicles, by `Roles.vehicle`.
     vehicles: dict[int, Pool]
     # The person's own clock. It runs ahead of the shared one until they need something that others want too.
     now: int

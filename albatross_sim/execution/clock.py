@@ -16,12 +16,13 @@ from albatross_sim.execution.events import EventLog
 from albatross_sim.execution.person_process import live
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.resources import CarParks, Pool, Steps, space_taken
+from albatross_sim.execution.roles import Roles
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import STAYED_ON, Stop, planned_stops
 from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.policy.scene import Scene
 from albatross_sim.progress import Progress
-from albatross_sim.vocabulary import BIKE, CAR, DAY_END, DAY_START
+from albatross_sim.vocabulary import DAY_END, DAY_START
 
 DAYS_BETWEEN_REPORTS = 2000
 
@@ -47,15 +48,16 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _vehicle_pools(env: simpy.Environment, part: PlannedPart) -> dict[int, dict[int, Pool]]:
-    """By household and mode, where more members want a vehicle during the day than there are vehicles."""
+def _vehicle_pools(env: simpy.Environment, part: PlannedPart, roles: Roles) -> dict[int, dict[int, Pool]]:
+    """By household and kind of vehicle, where more members want a vehicle during the day than there are vehicles."""
     pools: dict[int, dict[int, Pool]] = {}
-    household, owner = part.people.household, part.days.owner
-    for mode, owned in ((CAR, part.cars), (BIKE, part.bikes)):
-        is_user = np.bincount(owner, part.days.episodes["mode"] == mode, len(household)) > 0
+    household, trips = part.people.household, part.days.arrivals
+    used = np.take(roles.vehicle, part.days.episodes["mode"][trips])
+    for vehicle, owned in enumerate(part.vehicles):
+        is_user = np.bincount(part.days.owner[trips], used == vehicle, len(household)) > 0
         competes = is_user & (np.bincount(household, is_user)[household] > owned)
         for number, size in dict(zip(household[competes].tolist(), owned[competes].tolist(), strict=True)).items():
-            pools.setdefault(number, {})[mode] = Pool(env, size)
+            pools.setdefault(number, {})[vehicle] = Pool(env, size)
     return pools
 
 
@@ -68,7 +70,8 @@ def _actors(
     settings: ExecutionSettings,
 ) -> Iterator[Actor]:
     """One for each person who leaves home."""
-    pools, no_pools, first = _vehicle_pools(shared.env, part), dict[int, Pool](), part.days.first.tolist()
+    pools, no_pools = _vehicle_pools(shared.env, part, times[0].roles), dict[int, Pool]()
+    first = part.days.first.tolist()
     facts = (column.tolist() for column in (part.people.household, part.market, space_taken(part.people.weight)))
     for person, (household, market, car_size) in enumerate(zip(*facts, strict=True)):
         own = stops[first[person] : first[person + 1]]
@@ -104,8 +107,8 @@ def play(
     """`spaces` is by zone, with NaN for unlimited."""
     env = simpy.Environment(DAY_START)
     shared = Shared(env, CarParks(env, spaces), EventLog(), Counter())
-    km = scene.tariff.skims.km
-    times = [TravelTimes(scene.world, km, market, settings.lift_saves) for market in range(len(scene.markets))]
+    km, roles = scene.tariff.skims.km, Roles(scene.model.vocabulary)
+    times = [TravelTimes(scene.world, km, roles, market, settings.lift_saves) for market in range(len(scene.markets))]
     keys, stops, actors, persons = [part.keys(seed) for part in parts], [], list[Actor](), 0
     with _without_garbage_collection():
         for part, own_keys in zip(parts, keys, strict=True):

@@ -7,18 +7,16 @@ from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
 from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.schedule.state import NONE
-from albatross_sim.vocabulary import BIKE, CAR, DAY_END, HOME, PASSENGER
-
-VEHICLES = (CAR, BIKE)
+from albatross_sim.vocabulary import DAY_END, HOME
 
 
 class Day:
     """A person's stops, named by their positions."""
 
-    __slots__ = ("car_zone", "settings", "stops", "times")
+    __slots__ = ("car_zone", "roles", "settings", "stops", "times")
 
     def __init__(self, stops: list[Stop], times: TravelTimes, settings: ExecutionSettings) -> None:
-        self.stops, self.times, self.settings = stops, times, settings
+        self.stops, self.times, self.roles, self.settings = stops, times, times.roles, settings
         # Where the car is, if it had to be left away from the stop.
         self.car_zone = NONE
         self._set_limits()
@@ -42,8 +40,8 @@ class Day:
 
     def visit(self, first: int, mode: int) -> list[Stop]:
         """The stops that go with one reached by a mode: all those until its vehicle moves on."""
-        last = first
-        while mode in VEHICLES and self.stops[last + 1].mode != mode:
+        last, vehicle = first, self.roles.vehicle
+        while vehicle[mode] != NONE and vehicle[self.stops[last + 1].mode] != vehicle[mode]:
             last += 1
         return self.stops[first : last + 1]
 
@@ -63,7 +61,7 @@ class Day:
         zone = self.stops[at].zone
         if self.is_same_place(at, to):
             return 0
-        if mode == CAR and self.car_zone != NONE:
+        if self.car_zone != NONE and self.roles.has_vehicle(mode):
             to_car, _ = self.times.without_vehicle(zone, self.car_zone, now)
             return to_car + self.ride_minutes(at, to, mode, self.car_zone, now)
         return self.ride_minutes(at, to, mode, zone, now)
@@ -88,8 +86,8 @@ class Day:
             return None
         onward, zone = to + len(visit), self.stops[at].zone
         there = self.stops[onward]
-        if there.mode in VEHICLES:
-            return (onward, there.mode) if mode == there.mode or zone == visit[-1].zone else None
+        if self.roles.has_vehicle(there.mode):
+            return (onward, there.mode) if self.roles.has_vehicle(mode) or zone == visit[-1].zone else None
         return onward, min(mode, there.mode, key=lambda each: self.times.minutes(each, zone, there.zone, now))
 
     def next_stop(self, at: int, now: int) -> tuple[int, int]:
@@ -118,30 +116,29 @@ class Day:
 
     def can_pass(self, to: int, mode: int) -> bool:
         """Whether somebody who has come as far as a stop can go straight on without stranding a vehicle."""
-        visit = self.visit(to, mode)
+        visit, has_vehicle = self.visit(to, mode), self.roles.has_vehicle
         onward = self.stops[to + len(visit)].mode
-        return all(stop.is_flexible for stop in visit) and (onward == mode or onward not in VEHICLES)
+        return all(stop.is_flexible for stop in visit) and (has_vehicle(mode) or not has_vehicle(onward))
 
     def go_without_vehicle(self, home: int, now: int) -> None:
         """Give other modes to the vehicle's trips on a tour: lifts, if nothing else gets it done within the day."""
-        trips = [k for k in range(home + 1, self.home_after(home) + 1) if self.stops[k].mode in VEHICLES]
-        for by_lift in (False, True):
+        tour = range(home + 1, self.home_after(home) + 1)
+        trips = [k for k in tour if self.roles.has_vehicle(self.stops[k].mode)]
+        for way in (self.times.without_vehicle, self.times.by_lift):
             for k in trips:
                 stop = self.stops[k]
                 stop.timed_for = max(stop.timed_for, now)
-                route = self.stops[k - 1].zone, stop.zone, stop.timed_for
-                lift = self.times.minutes(PASSENGER, *route), PASSENGER
-                stop.travel, stop.mode = lift if by_lift else self.times.without_vehicle(*route)
+                stop.travel, stop.mode = way(self.stops[k - 1].zone, stop.zone, stop.timed_for)
             self._set_limits()
             if now <= self.stops[home].last_end:
                 return
 
-    def leave_car(self, first: int, zone: int, start: int) -> bool:
+    def leave_car(self, first: int, mode: int, zone: int, start: int) -> bool:
         """Leave the car in another zone for a visit that starts at `start`, if the day has room for fetching it."""
-        visit = self.visit(first, CAR)
+        visit = self.visit(first, mode)
         last, onward = visit[-1], self.stops[first + len(visit)]
         back, _ = self.times.without_vehicle(last.zone, zone, last.planned_end)
-        extra = max(back + self.times.minutes(CAR, zone, onward.zone, last.planned_end) - onward.travel, 0)
+        extra = max(back + self.times.minutes(onward.mode, zone, onward.zone, last.planned_end) - onward.travel, 0)
         if start > visit[0].last_start - extra:
             return False
         for stop in visit:

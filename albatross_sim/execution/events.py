@@ -4,20 +4,29 @@ from array import array
 
 import numpy as np
 
+from albatross_sim.vocabulary import Vocabulary
+
 EVENTS = (
     "departs", "arrives", "drops", "finds closed",
-    "waits for car", "takes car", "returns car", "goes without car",
-    "waits for bike", "takes bike", "returns bike", "goes without bike",
     "queues", "parks", "unparks", "turns away", "leaves car at home", "gives up",
 )  # fmt: skip
 (
-    DEPARTS, ARRIVES, DROPS, FINDS_CLOSED,
-    WAITS_FOR_CAR, TAKES_CAR, RETURNS_CAR, GOES_WITHOUT_CAR,
-    WAITS_FOR_BIKE, TAKES_BIKE, RETURNS_BIKE, GOES_WITHOUT_BIKE,
-    QUEUES, PARKS, UNPARKS, TURNS_AWAY, LEAVES_CAR_AT_HOME, GIVES_UP,
+    DEPARTS, ARRIVES, DROPS, FINDS_CLOSED, QUEUES, PARKS, UNPARKS, TURNS_AWAY, LEAVES_CAR_AT_HOME, GIVES_UP,
 ) = range(len(EVENTS))  # fmt: skip
+# These come once for each mode, after the others.
+VEHICLE_EVENTS = ("waits for", "takes", "returns", "goes without")
+WAITS_FOR, TAKES, RETURNS, GOES_WITHOUT = range(len(EVENTS), len(EVENTS) + len(VEHICLE_EVENTS))
 
 EVENT = np.dtype([(name, np.intc) for name in ("time", "person", "event", "zone", "activity")])
+
+
+def of_mode(event: int, mode: int) -> int:
+    return event + mode * len(VEHICLE_EVENTS)
+
+
+def event_names(vocabulary: Vocabulary) -> tuple[str, ...]:
+    """By code."""
+    return (*EVENTS, *(f"{event} {mode}" for mode in vocabulary.modes.names for event in VEHICLE_EVENTS))
 
 
 class EventLog:

@@ -1,4 +1,4 @@
-"""Finding a parking space, and fetching the car again."""
+"""Finding a parking space, and fetching the car again. Any vehicle that needs a space counts as a car here."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,6 @@ from albatross_sim.execution.actor import Actor
 from albatross_sim.execution.resources import Steps
 from albatross_sim.execution.stops import Leg
 from albatross_sim.schedule.state import NONE
-from albatross_sim.vocabulary import CAR
 
 
 class Elsewhere(NamedTuple):
@@ -20,22 +19,22 @@ class Elsewhere(NamedTuple):
     access_mode: int
 
 
-def _find_elsewhere(actor: Actor, to: int, is_optional: bool) -> Elsewhere | None:
+def _find_elsewhere(actor: Actor, to: int, mode: int, is_optional: bool) -> Elsewhere | None:
     """The nearest zone with room that the day has time for. A fixed stop is worth taking the car home."""
     day, car_parks, stop = actor.day, actor.shared.car_parks, actor.day.stops[to]
-    for zone in [*car_parks.nearby(stop.zone, day.times), NONE]:
+    for zone in [*car_parks.nearby(stop.zone, mode, day.times), NONE]:
         if (is_home := zone == NONE) and is_optional:
             break
         if not is_home and not car_parks.has_room(zone, actor.car_size):
             continue
         zone = day.stops[0].zone if is_home else zone
-        drive = day.times.minutes(CAR, stop.zone, zone, actor.now)
-        access, mode = day.times.without_vehicle(zone, stop.zone, actor.now)
+        drive = day.times.minutes(mode, stop.zone, zone, actor.now)
+        access, access_mode = day.times.without_vehicle(zone, stop.zone, actor.now)
         start = actor.now + drive + access
         if is_optional and (access > day.settings.longest_walk or not day.is_worth_going(stop, start)):
             break
-        if day.leave_car(to, zone, max(start, stop.opens)):
-            return Elsewhere(zone, is_home, drive, access, mode)
+        if day.leave_car(to, mode, zone, max(start, stop.opens)):
+            return Elsewhere(zone, is_home, drive, access, access_mode)
     return None
 
 
@@ -44,13 +43,13 @@ def _take_space(actor: Actor, to: int, zone: int, legs: list[Leg]) -> None:
     actor.note(events.PARKS, zone, actor.day.stops[to])
 
 
-def park(actor: Actor, to: int, legs: list[Leg]) -> Steps[bool]:
+def park(actor: Actor, to: int, mode: int, legs: list[Leg]) -> Steps[bool]:
     """Get rid of the car and reach the stop. False if the driver gives up, and is still in the stop's zone."""
     day, pools, stop, came = actor.day, actor.shared.car_parks.pools, actor.day.stops[to], actor.now
     if (pool := pools[stop.zone]) is None:
         _take_space(actor, to, stop.zone, legs)
         return True
-    is_optional = day.can_pass(to, CAR)
+    is_optional = day.can_pass(to, mode)
     latest = min(stop.last_start, stop.closes - stop.shortest)
     has_space = yield from actor.queue(pool, actor.car_size, min(day.settings.parking_wait, latest - came))
     stop.search_minutes = actor.now - came
@@ -61,14 +60,14 @@ def park(actor: Actor, to: int, legs: list[Leg]) -> Steps[bool]:
         return True
     if 0 < pool.size < actor.car_size:
         actor.shared.counts["cars_too_heavy_for_the_zone"] += 1
-    if (other := _find_elsewhere(actor, to, is_optional)) is None:
+    if (other := _find_elsewhere(actor, to, mode, is_optional)) is None:
         actor.note(events.GIVES_UP, stop.zone, stop)
         return False
     actor.note(events.TURNS_AWAY, stop.zone, stop)
     if not other.is_home and (pool := pools[other.zone]) is not None:
         # The space is kept from now on, so that nobody searches twice.
         pool.get(actor.car_size)
-    actor.move(legs, CAR, stop.zone, other.zone, other.drive)
+    actor.move(legs, mode, stop.zone, other.zone, other.drive)
     if other.is_home:
         actor.note(events.LEAVES_CAR_AT_HOME, other.zone, stop)
     else:

@@ -2,20 +2,11 @@
 
 from albatross_sim.execution import events
 from albatross_sim.execution.actor import Actor
-from albatross_sim.execution.day import VEHICLES
 from albatross_sim.execution.parking import fetch_car, park
 from albatross_sim.execution.resources import Steps
 from albatross_sim.execution.stops import CLOSED, NO_PARKING, REACHED, STAYED_ON, Leg, Stop
 from albatross_sim.schedule.state import NONE
-from albatross_sim.vocabulary import BIKE, CAR, DAY_END, HOME, PASSENGER, TRANSIT
-
-# Walkers and cyclists keep their own pace.
-DELAYED_MODES = (CAR, PASSENGER, TRANSIT)
-MODE_ORDER = [0, 3, 2, 1, 4]  # TO BE DELETED: go by `Mode.precedence`.
-WAITS = {CAR: events.WAITS_FOR_CAR, BIKE: events.WAITS_FOR_BIKE}
-TAKES = {CAR: events.TAKES_CAR, BIKE: events.TAKES_BIKE}
-RETURNS = {CAR: events.RETURNS_CAR, BIKE: events.RETURNS_BIKE}
-GOES_WITHOUT = {CAR: events.GOES_WITHOUT_CAR, BIKE: events.GOES_WITHOUT_BIKE}
+from albatross_sim.vocabulary import DAY_END, HOME
 
 
 def _take_vehicle(actor: Actor, at: int, to: int, mode: int) -> Steps[tuple[int, int]]:
@@ -23,29 +14,30 @@ def _take_vehicle(actor: Actor, at: int, to: int, mode: int) -> Steps[tuple[int,
     day, home, stop, came = actor.day, actor.day.stops[at], actor.day.stops[to], actor.now
     patience = min(day.settings.vehicle_wait, home.last_end - came)
     # A household has no pool for vehicles that nobody competes for.
-    has_vehicle = mode not in actor.vehicles or (yield from actor.queue(actor.vehicles[mode], 1, patience))
+    pool = actor.vehicles.get(day.roles.vehicle[mode])
+    has_vehicle = pool is None or (yield from actor.queue(pool, 1, patience))
     if actor.now > came:
         stop.vehicle_minutes = actor.now - came
-        actor.note(WAITS[mode], home.zone, stop, came)
+        actor.note(events.of_mode(events.WAITS_FOR, mode), home.zone, stop, came)
     if has_vehicle:
         actor.holds = mode
-        actor.note(TAKES[mode], home.zone, stop)
+        actor.note(events.of_mode(events.TAKES, mode), home.zone, stop)
     else:
-        actor.note(GOES_WITHOUT[mode], home.zone, stop)
+        actor.note(events.of_mode(events.GOES_WITHOUT, mode), home.zone, stop)
         day.go_without_vehicle(at, actor.now)
     return (to, mode) if has_vehicle and actor.now == came else day.next_stop(at, actor.now)
 
 
 def _return_vehicle(actor: Actor, home: Stop) -> Steps[None]:
-    if actor.holds in actor.vehicles:
-        yield from actor.release(actor.vehicles[actor.holds], 1)
-    actor.note(RETURNS[actor.holds], home.zone, home)
+    if (pool := actor.vehicles.get(actor.day.roles.vehicle[actor.holds])) is not None:
+        yield from actor.release(pool, 1)
+    actor.note(events.of_mode(events.RETURNS, actor.holds), home.zone, home)
     actor.holds = NONE
 
 
 def _ride_minutes(actor: Actor, at: int, to: int, mode: int, origin: int) -> int:
     stop, minutes = actor.day.stops[to], actor.day.ride_minutes(at, to, mode, origin, actor.now)
-    if mode in DELAYED_MODES:
+    if actor.day.roles.is_delayed[mode]:
         minutes = max(round(minutes * stop.delay), min(minutes, actor.day.times.least(mode, origin, stop.zone)), 1)
     if actor.now + minutes > stop.last_start:
         actor.shared.counts["trips_hurried_to_end_the_day"] += 1
@@ -57,7 +49,7 @@ def _travel(actor: Actor, at: int, to: int, mode: int) -> Steps[int]:
     """Make one trip, which goes on past any stop that is closed or has no parking. Returns where it ends."""
     day, depart, origin, legs, modes = actor.day, actor.now, actor.day.stops[at].zone, list[Leg](), [mode]
     actor.note(events.DEPARTS, origin, day.stops[at])
-    if mode == CAR:
+    if day.roles.has_vehicle(mode):
         origin = yield from fetch_car(actor, at, to, legs)
     while True:
         stop = day.stops[to]
@@ -65,7 +57,7 @@ def _travel(actor: Actor, at: int, to: int, mode: int) -> Steps[int]:
         if actor.now + stop.shortest > stop.closes and stop.is_flexible and day.can_pass(to, mode):
             actor.note(events.FINDS_CLOSED, stop.zone, stop)
             outcome = CLOSED
-        elif mode == CAR and stop.activity != HOME and not (yield from park(actor, to, legs)):
+        elif day.roles.needs_space[mode] and stop.activity != HOME and not (yield from park(actor, to, mode, legs)):
             outcome = NO_PARKING
         else:
             break
@@ -80,7 +72,10 @@ def _travel(actor: Actor, at: int, to: int, mode: int) -> Steps[int]:
         actor.now += until_open
     stop.outcome, stop.depart, stop.start = REACHED, depart, actor.now
     if len(legs) > 1:
-        stop.legs, mode = legs, min(modes, key=MODE_ORDER.index)
+        if not day.roles.needs_space[mode]:
+            # A shared car takes no space here, but it pays for one.
+            legs[-1] = legs[-1]._replace(parks=stop.activity != HOME)
+        stop.legs, mode = legs, min(modes, key=day.roles.precedence.__getitem__)
     stop.mode = mode
     actor.note(events.ARRIVES, stop.zone, stop)
     return to
@@ -94,7 +89,7 @@ def live(actor: Actor) -> Steps[None]:
         actor.now = day.leaving_time(here)
         to, mode = day.next_stop(at, actor.now)
         actor.now = day.departure_for(at, to, mode, actor.now)
-        if here.activity == HOME and mode in VEHICLES and stops[to].activity != HOME:
+        if here.activity == HOME and day.roles.has_vehicle(mode) and stops[to].activity != HOME:
             to, mode = yield from _take_vehicle(actor, at, to, mode)
         here.end = actor.now
         for dropped in stops[at + 1 : to]:

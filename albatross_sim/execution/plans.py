@@ -6,11 +6,13 @@ import numpy as np
 
 from albatross_sim.hashing import seeded_keys
 from albatross_sim.policy.scene import Scene
+from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.runs.run import RunPart
 from albatross_sim.runs.tables import People
 from albatross_sim.schedule.state import NONE, World
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries, build_diaries
+from albatross_sim.vocabulary import Vocabulary
 
 TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mode", "party"]
 
@@ -23,18 +25,19 @@ class PlannedPart:
     people: People
     days: Diaries
     market: np.ndarray
-    cars: np.ndarray
-    bikes: np.ndarray
+    # Those of the person's household, for each of the vocabulary's columns.
+    vehicles: list[np.ndarray]
+    vocabulary: Vocabulary
 
     @classmethod
     def read(cls, part: RunPart, region: Region, scene: Scene, planned_seed: int) -> "PlannedPart":
         population = scene.simulator(region, planned_seed, observed_skeleton=False).population
         persons, person_ids = population.persons, region.persons["person_id"].iloc[population.rows]
-        days = build_diaries(
-            person_ids, persons["home"], part.table("trips", TRIP_COLUMNS), region.zones["zone_id"], region.vocabulary
-        )
-        market, cars, bikes = (persons[name].copy() for name in ("market", "cars", "bikes"))
-        return cls(region, People.of(region, population), days, market, cars, bikes)
+        people, vocabulary = People.of(region, population), scene.model.vocabulary
+        trips = part.table("trips", TRIP_COLUMNS)
+        days = build_diaries(person_ids, persons["home"], trips, region.zones["zone_id"], vocabulary)
+        vehicles = [vehicles_owned(region, column)[people.household] for column in vocabulary.vehicle_columns]
+        return cls(region, people, days, persons["market"].copy(), vehicles, vocabulary)
 
     def keys(self, seed: int) -> np.ndarray:
         """By person: the key of their random numbers."""

@@ -8,7 +8,7 @@ import numpy as np
 from albatross_sim.execution.stops import REACHED, STAYED_ON, Stop
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import CAR, DAY_END, HOME
+from albatross_sim.vocabulary import DAY_END, HOME
 
 RESULTS = (
     "outcome", "mode", "depart", "start", "end", "opens", "closes",
@@ -64,7 +64,8 @@ class DetourTariff(Tariff):
             leg_mode, leg_origin, leg_destination, leg_depart, groups[trip], leg_parks == 1
         )
         # The way to and from a parked car is not driven.
-        km = km * ((mode[trip] != CAR) | (leg_mode == CAR))
+        is_parked = self.vocabulary.modes.array("parks")
+        km = km * (~is_parked[mode[trip]] | is_parked[leg_mode])
         for values, by_leg, decimals in zip(by_trip, (km, cost, charge), (3, 4, 4), strict=True):
             values[trip] = np.bincount(trip, by_leg)[trip].round(decimals)
         return by_trip

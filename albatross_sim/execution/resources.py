@@ -1,4 +1,4 @@
-"""What people compete for: their household's cars and bikes, and the zones' parking spaces."""
+"""What people compete for: their household's vehicles, and the zones' parking spaces."""
 
 from collections.abc import Generator
 from typing import Any, TypeVar
@@ -8,7 +8,7 @@ import simpy
 from simpy.events import NORMAL, EventPriority
 
 from albatross_sim.execution.travel_times import TravelTimes
-from albatross_sim.vocabulary import CAR
+from albatross_sim.vocabulary import NOON
 
 T = TypeVar("T")
 Steps = Generator[simpy.Event, Any, T]
@@ -16,7 +16,6 @@ Steps = Generator[simpy.Event, Any, T]
 # Spaces are counted in whole millionths, so that no rounding builds up as weighted cars come and go.
 UNITS_PER_SPACE = 10**6
 LAST_IN_ITS_MINUTE = EventPriority(NORMAL + 1)
-NOON = 720
 
 
 class Deadline(simpy.Event):
@@ -61,19 +60,19 @@ class CarParks:
     def __init__(self, env: simpy.Environment, spaces: np.ndarray) -> None:
         # By zone. None is unlimited.
         self.pools = [None if np.isnan(size) else Pool(env, int(size * UNITS_PER_SPACE)) for size in spaces]
-        self._nearby: dict[tuple[TravelTimes, int], list[int]] = {}
+        self._nearby: dict[tuple[TravelTimes, int, int], list[int]] = {}
 
     def has_room(self, zone: int, amount: int) -> bool:
         return (pool := self.pools[zone]) is None or pool.has_room(amount)
 
-    def nearby(self, zone: int, times: TravelTimes) -> list[int]:
+    def nearby(self, zone: int, mode: int, times: TravelTimes) -> list[int]:
         """The other zones, by the time to drive there and come back without the car, up to the first unlimited one."""
-        if (times, zone) not in self._nearby:
+        if (times, zone, mode) not in self._nearby:
 
             def round_trip(other: int) -> int:
-                return times.minutes(CAR, zone, other, NOON) + times.without_vehicle(other, zone, NOON)[0]
+                return times.minutes(mode, zone, other, NOON) + times.without_vehicle(other, zone, NOON)[0]
 
             others = sorted((other for other in range(len(self.pools)) if other != zone), key=round_trip)
             last = next((n for n, other in enumerate(others) if self.pools[other] is None), len(others))
-            self._nearby[times, zone] = others[: last + 1]
-        return self._nearby[times, zone]
+            self._nearby[times, zone, mode] = others[: last + 1]
+        return self._nearby[times, zone, mode]

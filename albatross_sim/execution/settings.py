@@ -19,11 +19,11 @@ class ExecutionSettings(Section):
     least_share: float = Field(default=0.5, ge=0, le=1)
     # An arrival is late if it is more than this after the plan.
     late_after: int = Field(default=5, ge=0, le=WHOLE_DAY)
-    # The longest wait at home for a car or bike.
+    # The longest wait at home for a vehicle.
     vehicle_wait: int = Field(default=20, ge=0, le=WHOLE_DAY)
     # The longest queue for a parking space.
     parking_wait: int = Field(default=10, ge=0, le=WHOLE_DAY)
     # The longest way from a parked car to a flexible activity.
     longest_walk: int = Field(default=20, ge=0, le=WHOLE_DAY)
-    # Somebody without a vehicle gets a lift if it saves more than this over walking and transit.
+    # Somebody without a vehicle gets a lift if it saves more than this over the other modes that are open to all.
     lift_saves: int = Field(default=30, ge=0, le=WHOLE_DAY)

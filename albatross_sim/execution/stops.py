@@ -10,7 +10,7 @@ from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.policy.scene import Scene
 from albatross_sim.schedule.state import NONE
-from albatross_sim.vocabulary import BUILT_IN, DAY_END, DAY_START, GROCERY, HOME
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 # A shorter fixed activity, such as an escort, keeps its whole length.
 LONG_FIXED_MINUTES = 60
@@ -67,16 +67,16 @@ class Stop:
 
 def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: ExecutionSettings) -> list[Stop]:
     """A stop for each episode of the part."""
-    days, episodes = part.days, part.days.episodes
+    days, episodes, vocabulary = part.days, part.days.episodes, part.vocabulary
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
     at_home, length, depart = activity == HOME, end - start, np.roll(end, 1)
     opens, closes = part.opening_hours(scene.world)
     shortest = np.where(at_home, 1, scene.world.activities["shortest"][activity].clip(1, length))
     least = np.maximum(np.ceil(settings.least_share * length).astype(np.int64), shortest)
-    least = np.select([at_home, days.is_fixed(BUILT_IN) & (length < LONG_FIXED_MINUTES)], [1, length], least)
+    least = np.select([at_home, days.is_fixed(vocabulary) & (length < LONG_FIXED_MINUTES)], [1, length], least)
     columns = (
         activity, episodes["zone"], start, end, np.where(at_home, DAY_START, opens), np.where(at_home, DAY_END, closes),
-        shortest, least, activity >= GROCERY,
-        episodes["mode"], start - depart, depart, delay_factors(days, keys, settings.delay),
+        shortest, least, vocabulary.activities.array("is_flexible")[activity],
+        episodes["mode"], start - depart, depart, delay_factors(days, vocabulary, keys, settings.delay),
     )  # fmt: skip
     return list(map(Stop, *(column.tolist() for column in columns)))

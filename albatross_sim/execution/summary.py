@@ -8,25 +8,30 @@ import numpy as np
 from albatross_sim.execution import events as kinds
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import CLOSED, DROPPED, NO_PARKING, REACHED, STAYED_ON
-from albatross_sim.vocabulary import BUILT_IN, CAR, HOME
+from albatross_sim.vocabulary import HOME, Vocabulary
 
 # Those that the processes count themselves.
 EXCEPTIONS = ("trips_hurried_to_end_the_day", "cars_too_heavy_for_the_zone")
-COUNTED_EVENTS = {
-    "drivers_who_parked_elsewhere": [kinds.TURNS_AWAY],
-    "drivers_who_took_the_car_home": [kinds.LEAVES_CAR_AT_HOME],
-    "drivers_who_gave_up": [kinds.GIVES_UP],
-    "tours_without_their_vehicle": [kinds.GOES_WITHOUT_CAR, kinds.GOES_WITHOUT_BIKE],
-}
+
+
+def _counted_events(vocabulary: Vocabulary) -> dict[str, list[int]]:
+    goes_without = [kinds.of_mode(kinds.GOES_WITHOUT, mode) for mode in range(len(vocabulary.modes))]
+    return {
+        "drivers_who_parked_elsewhere": [kinds.TURNS_AWAY],
+        "drivers_who_took_the_car_home": [kinds.LEAVES_CAR_AT_HOME],
+        "drivers_who_gave_up": [kinds.GIVES_UP],
+        "tours_without_their_vehicle": goes_without,
+    }
 
 
 def measures(part: PlannedPart, results: np.ndarray, late_after: int) -> dict[str, np.ndarray]:
     """By planned episode."""
-    planned, is_fixed, outcome = part.days.episodes, part.days.is_fixed(BUILT_IN), results["outcome"]
+    planned, is_fixed, outcome = part.days.episodes, part.days.is_fixed(part.vocabulary), results["outcome"]
     is_done, lateness = (planned["activity"] != HOME) & (outcome <= STAYED_ON), results["start"] - planned["start"]
     is_late = is_fixed & (outcome == REACHED) & (lateness > late_after)
     is_shortened = is_done & (results["end"] - results["start"] < planned["end"] - planned["start"])
     is_out_of_hours = is_done & ((results["start"] < results["opens"]) | (results["end"] > results["closes"]))
+    is_driven = part.vocabulary.modes.array("kind")[planned["mode"]] == "drive"
     return {
         "weight": part.people.weight[part.days.owner],
         "fixed_activities": is_fixed,
@@ -42,21 +47,25 @@ def measures(part: PlannedPart, results: np.ndarray, late_after: int) -> dict[st
         "visits_outside_opening_hours": is_out_of_hours,
         "minutes_looking_for_parking": results["search_minutes"],
         "minutes_to_and_from_parked_cars": results["access_minutes"],
-        "minutes_waiting_for_a_car": results["vehicle_minutes"] * (planned["mode"] == CAR),
-        "minutes_waiting_for_a_bike": results["vehicle_minutes"] * (planned["mode"] != CAR),
+        "minutes_waiting_for_a_car": results["vehicle_minutes"] * is_driven,
+        "minutes_waiting_for_a_bike": results["vehicle_minutes"] * ~is_driven,
         "minutes_waiting_for_opening": results["opening_minutes"],
     }
 
 
 def summarise(
-    by_part: list[dict[str, np.ndarray]], events: np.ndarray, weight: np.ndarray, exceptions: Counter[str]
+    by_part: list[dict[str, np.ndarray]],
+    events: np.ndarray,
+    weight: np.ndarray,
+    exceptions: Counter[str],
+    vocabulary: Vocabulary,
 ) -> dict[str, Any]:
     """`headline` is weighted. The other entries count simulated people."""
     values = {name: np.concatenate([part[name] for part in by_part]) for name in by_part[0]}
     episode_weight = values.pop("weight")
     total = {name: float((each * episode_weight).sum()) for name, each in values.items()}
     counts = {name: int(each.sum()) for name, each in values.items()}
-    for name, codes in COUNTED_EVENTS.items():
+    for name, codes in _counted_events(vocabulary).items():
         persons = events["person"][np.isin(events["event"], codes)]
         total[name], counts[name] = float(weight[persons].sum()), len(persons)
     late = total["late_at_fixed_activities"]

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from albatross_sim.execution.events import EVENTS, PARKS, QUEUES, UNPARKS
+from albatross_sim.execution.events import PARKS, QUEUES, UNPARKS, event_names
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import OUTCOMES, REACHED, STAYED_ON
 from albatross_sim.runs.tables import labelled
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, DAY_END, DAY_START, MODES
+from albatross_sim.vocabulary import DAY_END, DAY_START
 
 HOURS = np.arange(DAY_START // 60, DAY_END // 60)
 
 
 def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -> pa.Table:
     """A row for each planned trip and the activity that it leads to."""
-    rows, episodes = part.days.arrivals, part.days.episodes
+    rows, episodes, vocabulary = part.days.arrivals, part.days.episodes, part.vocabulary
     planned, result, person = episodes[rows], results[rows], part.days.owner[rows]
     is_missed, has_no_trip = result["outcome"] > STAYED_ON, result["outcome"] != REACHED
 
@@ -25,12 +25,12 @@ def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -
         return pa.array(values.astype(np.int32), mask=is_empty)
 
     columns = {
-        "activity": labelled(planned["activity"], ACTIVITIES),
+        "activity": labelled(planned["activity"], vocabulary.activities.names),
         "zone": labelled(planned["zone"], zone_ids),
-        "fixed": part.days.is_fixed(BUILT_IN)[rows],
+        "fixed": part.days.is_fixed(vocabulary)[rows],
         "outcome": labelled(result["outcome"], OUTCOMES),
-        "planned_mode": labelled(planned["mode"], MODES),
-        "mode": pa.DictionaryArray.from_arrays(minutes(result["mode"], has_no_trip), pa.array(MODES)),
+        "planned_mode": labelled(planned["mode"], vocabulary.modes.names),
+        "mode": pa.DictionaryArray.from_arrays(minutes(result["mode"], has_no_trip), pa.array(vocabulary.modes.names)),
         "planned_depart": minutes(episodes["end"][rows - 1]),
         "depart": minutes(result["depart"], has_no_trip),
         "planned_start": minutes(planned["start"]),
@@ -44,6 +44,7 @@ def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -
 
 
 def event_table(events: np.ndarray, parts: Sequence[PlannedPart], weight: np.ndarray, zone_ids: pa.Array) -> pa.Table:
+    vocabulary = parts[0].vocabulary
     person_ids = pa.concat_arrays([part.people.person_ids for part in parts])
     household_ids = pa.concat_arrays([part.people.household_ids.take(part.people.household) for part in parts])
     return pa.table(
@@ -51,9 +52,9 @@ def event_table(events: np.ndarray, parts: Sequence[PlannedPart], weight: np.nda
             "time": events["time"],
             "person_id": person_ids.take(events["person"]),
             "household_id": household_ids.take(events["person"]),
-            "event": labelled(events["event"], EVENTS),
+            "event": labelled(events["event"], event_names(vocabulary)),
             "zone": labelled(events["zone"], zone_ids),
-            "activity": labelled(events["activity"], ACTIVITIES),
+            "activity": labelled(events["activity"], vocabulary.activities.names),
             "weight": weight[events["person"]],
         }
     )

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 
+from albatross_sim.execution.roles import Roles
 from albatross_sim.schedule.state import MINUTES, World
-from albatross_sim.vocabulary import DAY_END, MODES, PASSENGER, TOP_KM_PER_HOUR, TRANSIT, WALK
+from albatross_sim.vocabulary import DAY_END
 
 
 class TravelTimes:
     """Those of one market: the people to whom the same levers apply."""
 
-    def __init__(self, world: World, km: Mapping[str, np.ndarray], market: int, lift_saves: int) -> None:
-        self._matrices, self._km, self._lift_saves = world.matrices, km, lift_saves
+    def __init__(self, world: World, km: Mapping[str, np.ndarray], roles: Roles, market: int, lift_saves: int) -> None:
+        self.roles, self._matrices, self._lift_saves = roles, world.matrices, lift_saves
+        self._limits = [(km[mode.name], mode.top_km_per_hour) for mode in roles.modes]
         self._column_of: list[int] = world.column_of.tolist()
         by_regime = world.layers[:, :, MINUTES].tolist()
         # By minute and mode.
@@ -24,7 +27,8 @@ class TravelTimes:
 
     def least(self, mode: int, origin: int, destination: int) -> int:
         """At the mode's top speed."""
-        return math.ceil(60 * self._km[MODES[mode]].item(origin, destination) / TOP_KM_PER_HOUR[MODES[mode]])
+        km, top_km_per_hour = self._limits[mode]
+        return math.ceil(60 * km.item(origin, destination) / top_km_per_hour)
 
     def slipped(self, planned: int, mode: int, origin: int, destination: int, timed_for: int, depart: int) -> int:
         """A trip's planned minutes, rescaled to another departure. They stand where either time has no service."""
@@ -34,9 +38,15 @@ class TravelTimes:
         before, after = (self._matrices.item(layer, origin, self._column_of[destination]) for layer in (then, now))
         return max(round(planned * after / before), 1) if 0 < before < DAY_END and after < DAY_END else planned
 
+    def _quickest(self, modes: list[int], origin: int, destination: int, depart: int) -> tuple[int, int]:
+        return min(((self.minutes(mode, origin, destination, depart), mode) for mode in modes), key=itemgetter(0))
+
+    def by_lift(self, origin: int, destination: int, depart: int) -> tuple[int, int]:
+        """The minutes and mode."""
+        return self._quickest(self.roles.lifts, origin, destination, depart)
+
     def without_vehicle(self, origin: int, destination: int, depart: int) -> tuple[int, int]:
-        """The minutes and mode of somebody who has no car or bike at hand."""
-        walk, transit, lift = (self.minutes(mode, origin, destination, depart) for mode in (WALK, TRANSIT, PASSENGER))
-        if min(walk, transit) > lift + self._lift_saves:
-            return lift, PASSENGER
-        return (walk, WALK) if walk <= transit else (transit, TRANSIT)
+        """The minutes and mode of somebody who has no vehicle at hand."""
+        route = origin, destination, depart
+        own, lift = self._quickest(self.roles.own_ways, *route), self.by_lift(*route)
+        return lift if own[0] > lift[0] + self._lift_saves else own

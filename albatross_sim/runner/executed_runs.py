@@ -111,7 +111,7 @@ def execute(
             shutil.copyfile(run.folder / LINKS_FILE, draft / LINKS_FILE)
 
         measured = [measures(part, result, settings.late_after) for part, result in by_part]
-        summary = summarise(measured, played.events, weight, played.counts)
+        summary = summarise(measured, played.events, weight, played.counts, scene.model.vocabulary)
         limits = {"zones_with_limited_parking": int(np.isfinite(spaces).sum())}
         about = run.about | {
             "format_version": layout.FORMAT_VERSION,
