@@ -43,6 +43,7 @@ from .report.tree_picture import tree_svg as tree_svg
 from .runner.executed_runs import execute as execute
 from .runner.simulation import simulate as simulate
 from .runner.simulation import trace as trace
+from .runs.day import Day as Day
 from .runs.run import Run as Run
 from .runs.run import read_run as read_run
 from .scenario.demo import demo as demo

@@ -18,6 +18,7 @@ from albatross_sim.model.scales import require_same_scales
 from albatross_sim.population.roster import roster_of
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.skims import UNREACHABLE
+from albatross_sim.reprs import outline
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.survey.data import Region, Survey
 
@@ -55,6 +56,8 @@ class Calibration:
     results: pd.DataFrame
     # How the targets were read.
     notes: list[str]
+
+    __repr__ = outline
 
     @property
     def warnings(self) -> list[str]:

@@ -13,6 +13,7 @@ from albatross_sim.choice.model import ChoiceModel, fit
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress, silent
+from albatross_sim.reprs import outline
 
 # In points of log-likelihood. The temperature falls geometrically from the first to the last.
 FIRST_TEMPERATURE, LAST_TEMPERATURE = 10.0, 0.1
@@ -27,6 +28,8 @@ class SearchResult:
     specifications_fitted: int
     # Each move that was taken: its step, kind and term, and the score after it.
     history: pd.DataFrame
+
+    __repr__ = outline
 
     @property
     def specification(self) -> Specification:

@@ -18,6 +18,7 @@ from albatross_sim.choice.newton import maximise
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.progress import Progress, silent
+from albatross_sim.reprs import outline
 from albatross_sim.tables.expressions import columns_in, parse
 from albatross_sim.tables.files import plain_name
 
@@ -33,6 +34,8 @@ class LackOfFit:
     # For each leaf: alternative, rule, cases, observed, expected and residual, the worst first.
     leaves: pd.DataFrame
     about: dict[str, Any]
+
+    __repr__ = outline
 
     def to_dict(self) -> dict[str, Any]:
         tables = {"tests": self.tests.reset_index(), "leaves": self.leaves}

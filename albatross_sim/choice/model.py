@@ -17,6 +17,7 @@ from albatross_sim.choice.newton import at_bound
 from albatross_sim.choice.specification import Specification
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.progress import Progress, silent
+from albatross_sim.reprs import counted
 
 NUDGE = 1e-5
 
@@ -36,6 +37,10 @@ class ChoiceModel:
     # Counts, and scores on the rows that it was fitted to.
     about: dict[str, Any]
     accepted: Accepted = field(default_factory=dict, repr=False)
+
+    def __repr__(self) -> str:
+        size = counted(len(self.coefficients), "coefficient")
+        return f"ChoiceModel({size}, log_likelihood={self.log_likelihood:.2f})"
 
     @property
     def coefficients(self) -> pd.Series:

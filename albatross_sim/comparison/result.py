@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from albatross_sim.errors import InputError
+from albatross_sim.reprs import outline
 from albatross_sim.storage.outputs import read_json, require_format, write_json
 
 FORMAT_VERSION = 1
@@ -28,6 +29,8 @@ class Comparison:
     switches: pd.DataFrame
     about: dict[str, Any]
     warnings: list[str]
+
+    __repr__ = outline
 
     def contrasts(self, scenario: str) -> list[str]:
         """What sets the scenario apart from the base besides levers, in sentences."""

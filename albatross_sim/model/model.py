@@ -48,6 +48,10 @@ class Model:
     # What it simulates.
     vocabulary: Vocabulary = BUILT_IN
 
+    def __repr__(self) -> str:
+        terms = f"{len(self.vocabulary.modes)} modes, {len(self.vocabulary.activities)} activities"
+        return f"Model(trained on {self.about['diaries']:,} diaries, {terms})"
+
     def in_vocabulary(self, given: Vocabulary) -> "Model":
         """The same model for a region with these modes, activities and periods, matched by name."""
         return replace(self, vocabulary=Vocabulary(self.vocabulary.modes, self.vocabulary.activities, given.periods))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.model.simulator import Simulator
+from albatross_sim.reprs import outline
 from albatross_sim.schedule.conditions import COLUMN, CONDITIONS
 from albatross_sim.schedule.engine import Question
 from albatross_sim.schedule.facets import ids
@@ -22,6 +23,8 @@ class Trace:
     decisions: pd.DataFrame
     # The days that came of them, a row an episode.
     episodes: pd.DataFrame
+
+    __repr__ = outline
 
 
 def _why_ruled_out(question: Question, alternative: str) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from albatross_sim.network.coordinates import straight_km
 from albatross_sim.network.model import IDS_SHOWN, NETWORK_MODES, Network, first_ids
 from albatross_sim.network.units import CURE, SHORTEST_MEASURED_KM, USUAL_DETOUR, detours, is_within
+from albatross_sim.reprs import outline
 
 PLAUSIBLE_KM_PER_HOUR = (3, 160)
 PLAUSIBLE_DETOUR = (0.5, 10)
@@ -32,6 +33,8 @@ class NetworkCheck:
     findings: list[Finding]
     # Those of reading the network, then each finding's message.
     warnings: list[str]
+
+    __repr__ = outline
 
     def as_dict(self) -> dict[str, Any]:
         return {"counts": self.counts, "findings": [vars(one) for one in self.findings], "warnings": self.warnings}

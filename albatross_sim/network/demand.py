@@ -13,6 +13,7 @@ from albatross_sim.network.impossible import require_possible
 from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_few
 from albatross_sim.network.tntp import TRIPS, files_named, read_tntp_trips
 from albatross_sim.network.zone_connectors import attach_zones
+from albatross_sim.reprs import outline
 from albatross_sim.tables.cells import Id, Label, Number
 from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import find_table, frame_table, is_parquet, read_table
@@ -43,6 +44,8 @@ class Demand:
     # A run's zones, which take the place of the network's.
     zones: pd.DataFrame | None = None
     warnings: tuple[str, ...] = ()
+
+    __repr__ = outline
 
     def scaled(self, factor: float) -> "Demand":
         return replace(self, trips=self.trips.assign(trips=self.trips["trips"] * factor))

@@ -22,6 +22,9 @@ class Policy:
     levers: tuple[Lever, ...] = ()
     sources: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"Policy({'; '.join(map(str, self.levers))})"
+
     def __post_init__(self) -> None:
         if len(self.levers) > MOST_LEVERS:
             raise self.refusal(MOST_LEVERS, f"a policy has at most {MOST_LEVERS} levers. Give one lever several zones.")

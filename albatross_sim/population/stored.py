@@ -101,6 +101,9 @@ class StoredRegion:
     # Columns of the persons that are not to be read.
     left_out: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"StoredRegion({len(self.zones):,} zones, {self.headcount.households:,} households)"
+
     def part(self, start: int, stop: int) -> StoredPart:
         """The households from `start` up to `stop`, to be read when called."""
         first, last = (bisect_right(self.shelves, row, key=lambda shelf: shelf.start) for row in (start, stop - 1))

@@ -33,6 +33,9 @@ class Skims:
     tolls: tuple[np.ndarray, ...] = ()
     periods: Terms[Period] = BUILT_IN.periods
 
+    def __repr__(self) -> str:
+        return f"Skims({len(self):,} zones, {len(self.periods)} periods, for {', '.join(self.minutes)})"
+
     @classmethod
     def all_day(
         cls, minutes: Mapping[str, np.ndarray], km: Mapping[str, np.ndarray], periods: Terms[Period] = BUILT_IN.periods

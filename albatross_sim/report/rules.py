@@ -11,6 +11,7 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.learners.flat_ensemble import REST_AS_MISSING
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.model.model import Model
+from albatross_sim.reprs import outline
 from albatross_sim.schedule.conditions import CONDITIONS, Condition
 from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
@@ -55,6 +56,8 @@ class Explained:
     time_coefficients: dict[str, float]
     # Whether calibration has changed the facet's constants since the probabilities were worked out.
     calibrated: bool = False
+
+    __repr__ = outline
 
     def rules(self, depth: int | None = None) -> pd.DataFrame:
         """A row a leaf: `rule`, its `share` of the cases, and each alternative's probability."""

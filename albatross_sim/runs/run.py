@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 
 from albatross_sim.errors import InputError
 from albatross_sim.model.file import load_model
@@ -17,8 +18,10 @@ from albatross_sim.policy.scene import Scene, set_scene
 from albatross_sim.population.roster import Roster
 from albatross_sim.region.skim_files.files import find_skims, read_skims
 from albatross_sim.region.skims import Skims
+from albatross_sim.reprs import counted
 from albatross_sim.runs.completeness import INPUTS as INPUTS
 from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
+from albatross_sim.runs.day import Day
 from albatross_sim.storage.outputs import read_json, require_format
 from albatross_sim.storage.stores import Store
 from albatross_sim.survey.data import Region
@@ -69,6 +72,15 @@ class Run:
     about: dict[str, Any]
     model: Model
 
+    def __repr__(self) -> str:
+        sizes = ", ".join(counted(self.about["counts"][f"{name}s"], name) for name in ("household", "person", "trip"))
+        return f"Run({self.store.label!r}, {sizes}, seed {self.about['seed']})"
+
+    @cached_property
+    def store(self) -> Store:
+        """Where its files are."""
+        return Store.local(self.folder)
+
     @property
     def vocabulary(self) -> Vocabulary:
         """The modes, activities and periods of its tables."""
@@ -85,6 +97,33 @@ class Run:
         self.require_whole()
         only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return _read(self.folder / f"{name}.parquet", filters=only)
+
+    def day(self, person_id: str | int) -> Day:
+        """One person's day, which prints as a timeline and is drawn in a notebook. Only that person's rows are loaded.
+
+        Parameters
+        ----------
+        person_id : str or int
+            An id from the `person_id` column of the run's tables.
+
+        Returns
+        -------
+        Day
+            The person's activities and trips.
+        """
+        person = str(person_id)
+        activities = self.table("activities", pd.Series([person]))
+        if activities.empty:
+            raise self._no_such_person(person)
+        trips = self.table("trips", pd.Series([person]))
+        return Day(person, activities["household_id"].iloc[0], activities, trips, self.vocabulary)
+
+    def _no_such_person(self, wrong: str) -> InputError:
+        persons = ds.dataset(self.store.path(PART_FOLDERS["persons"]), filesystem=self.store.system)
+        members = persons.head(1, columns=["person_id"], filter=ds.field("household_id") == wrong)
+        cure = "That is a household. Name one of its members" if members else "Give a person_id from its tables"
+        example = (members or persons.head(1, columns=["person_id"]))["person_id"][0].as_py()
+        return InputError(f"The run {self.store.label} has no person {wrong!r}. {cure}, such as {example!r}.")
 
     def parts(self) -> Iterator[RunPart]:
         """The run a chunk at a time, for work that must not hold it all."""

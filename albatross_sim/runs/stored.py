@@ -18,13 +18,8 @@ from albatross_sim.storage.stores import Store
 class StoredRun(Run):
     """Its tables are read in place. Whatever needs its `folder` gets a temporary copy."""
 
-    store: Store
-
     def __init__(self, store: Store, about: dict[str, Any], model: Model) -> None:
         vars(self).update(store=store, about=about, model=model)
-
-    def __repr__(self) -> str:
-        return f"StoredRun({self.store.label!r})"
 
     @cached_property
     def folder(self) -> Path:

@@ -7,6 +7,7 @@ from albatross_sim.comparison import Comparison
 from albatross_sim.model.file import save_model
 from albatross_sim.progress import Progress, silent
 from albatross_sim.report.pages import write_evaluation_report
+from albatross_sim.reprs import outline
 from albatross_sim.runner.cluster import Workers
 from albatross_sim.runner.connections import ClusterChoice, workers_for
 from albatross_sim.runs.run import REPORT_FILE, Run, read_run
@@ -30,6 +31,8 @@ class Outcome:
     evaluation: Evaluation | None = None
     comparison: Comparison | None = None
     model_was_reused: bool = False
+
+    __repr__ = outline
 
 
 def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.progress import Progress, silent
+from albatross_sim.reprs import outline
 from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
@@ -38,6 +39,8 @@ class Evaluation:
     facets: pd.DataFrame | None
     about: dict[str, Any]
     warnings: list[str]
+
+    __repr__ = outline
 
     def distance_rows(self) -> dict[str, pd.DataFrame]:
         """`observed` and `simulated` by mode, for each band and then for the long trips together."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from albatross_sim.reprs import outline
 from albatross_sim.training.best import BEST
 from albatross_sim.training.recipes import DEFAULT_LEARNER
 
@@ -22,6 +23,8 @@ class Study:
     trip_counts: pd.DataFrame
     models: pd.DataFrame
     about: dict[str, Any]
+
+    __repr__ = outline
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "about"}

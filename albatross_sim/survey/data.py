@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from albatross_sim.region.skims import Skims
+from albatross_sim.reprs import counted
 from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 
@@ -45,6 +46,10 @@ class Region:
     # What was inferred or adjusted on the way in, with counts.
     notes: dict[str, int] = field(default_factory=dict, kw_only=True)
 
+    def __repr__(self) -> str:
+        sizes = (counted(len(table), name.removesuffix("s")) for name, table in self.tables().items())
+        return f"{type(self).__name__}({', '.join(sizes)})"
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"zones": self.zones, "households": self.households, "persons": self.persons}
 
@@ -70,7 +75,7 @@ class Region:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Survey(Region):
     """A region with the trips of its usable diaries. Made by `make_survey` or `read_survey`."""
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from albatross_sim.errors import InputError
+from albatross_sim.reprs import outline
 
 ROWS_SHOWN = 5
 
@@ -38,6 +39,8 @@ class Table:
     timezone: str | None = None
     # Whether albatross wrote it. Its ids and headers are then what models and runs know them by.
     is_stored: bool = False
+
+    __repr__ = outline
 
 
 @dataclass(frozen=True)
