@@ -124,7 +124,7 @@ def write_files(folder: Path, files: dict[str, str], *changes: tuple[str, str]) 
 
 
 def write_howto_survey(survey, folder: Path) -> None:
-    """The layout that docs/tutorial.md describes."""
+    """The layout that docs/how-to/import-a-survey.md describes."""
     folder.mkdir()
     zones, households, persons, trips = survey.tables().values()
     member = persons.groupby("household_id").cumcount().add(1).set_axis(persons["person_id"])
