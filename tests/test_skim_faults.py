@@ -10,7 +10,7 @@ from albatross_sim.region.distance import crow_km
 from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims
-from albatross_sim.vocabulary import BUILT_IN, MODES, TOP_KM_PER_HOUR
+from albatross_sim.vocabulary import BUILT_IN
 
 ZONES = albatross.synthetic_town(households=1, zones=14).zones.assign(zone_id=[str(n) for n in range(1, 15)])
 KM = 1.25 * crow_km(ZONES, ZONES)
@@ -173,9 +173,9 @@ def test_skims_with_gaps_anywhere_imply_no_trip_above_a_top_speed(starter, tmp_p
     matrices = {"T": MINUTES, "D": KM, "R": 3 * KM, "W": 8.5 * KM, "B": 3 * KM, "E": KM}
     given, _ = read(tmp_path, settings, located=seed % 2, **{name: spoilt(each) for name, each in matrices.items()})
     skims = build_skims(starter.travel, ZONES, BUILT_IN, given)
-    for _, mode in enumerate(MODES):
+    for mode in BUILT_IN.modes.names:
         assert (skims.km[mode] > 0).all()
-        assert (60 * skims.km[mode] / (skims.quickest(mode) + 0.51) <= TOP_KM_PER_HOUR[mode]).all()
+        assert (60 * skims.km[mode] / (skims.quickest(mode) + 0.51) <= BUILT_IN.modes[mode].top_km_per_hour).all()
     between = ~np.eye(14, dtype=bool)
     assert pd.Series(skims.km["car"][between] / KM[between]).between(0.6, 1.5).all()
 

@@ -12,7 +12,7 @@ from examples import write_tables
 import albatross_sim as albatross
 from albatross_sim.region.skim_files.files import read_skims
 from albatross_sim.region.skims import UNREACHABLE
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.vocabulary import BUILT_IN
 
 MINUTES = np.array([[2.0, 10, 20], [11, 3, 15], [21, 16, 4]])
 SETTINGS = 'file = "los.omx"\ntime_unit = "minutes"\n{}\n[car]\ntime = "T"\n'
@@ -74,7 +74,10 @@ def test_a_long_table_gives_the_same_as_its_matrices_and_survives_being_stored(t
     folder, ids = write_tables(tmp_path / "survey"), ["001", "002", "003"]
     rows = [
         f"{ids[o]};{ids[d]};{mode};{period};{MINUTES[o, d] * slower:.0f},5;{MINUTES[o, d] / 2:.0f}"
-        for mode, period, slower in [("Transit", "", 3), *(("Car", p, 1 + ("peak" in p)) for p in PERIODS)]
+        for mode, period, slower in [
+            ("Transit", "", 3),
+            *(("Car", p, 1 + ("peak" in p)) for p in BUILT_IN.periods.names),
+        ]
         for o in range(3)
         for d in range(3)
         if (mode, o, d) != ("Transit", 0, 2)

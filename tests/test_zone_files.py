@@ -8,7 +8,7 @@ from examples import write_tables
 
 import albatross_sim as albatross
 from albatross_sim.survey.zone_files import read_zones
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.vocabulary import BUILT_IN
 
 POINTS = np.array([[1.6, 48.16], [1.63, 48.17], [1.55, 48.12]])
 SHAPES = shapely.buffer(shapely.points(POINTS), 0.005)
@@ -112,7 +112,7 @@ def test_without_pyogrio_the_extra_is_named(folder, monkeypatch):
 def test_skims_follow_the_sorted_zones_and_stand_in_for_coordinates(tmp_path):
     region = albatross.read_region(write_tables(tmp_path))
     zones, minutes = region.zones[["zone_id"]].iloc[[2, 0, 1]], np.arange(1, 10, dtype="f4").reshape(3, 3)
-    skims = albatross.Skims({"car": (minutes,) * len(PERIODS)}, {"car": minutes})
+    skims = albatross.Skims({"car": (minutes,) * len(BUILT_IN.periods.names)}, {"car": minutes})
     made = albatross.make_region(zones, region.households, region.persons, skims=skims)
     albatross.write_folder(made, tmp_path / "stored")
     assert albatross.read_region(tmp_path / "stored").skims.off_peak("car").tolist() == [

@@ -8,7 +8,9 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.region.shapes import with_checked_shapes
-from albatross_sim.region.skim_files.files import find_skims, read_skims, write_skims
+from albatross_sim.region.skim_files.files import find_skims, read_skims
+from albatross_sim.region.skim_files.periods import matched_to
+from albatross_sim.region.skim_files.stored import write_skims
 from albatross_sim.region.skims import Skims
 from albatross_sim.storage.outputs import new_folder, read_json, require_format, write_json
 from albatross_sim.survey.assembly import REGION_TABLES, SURVEY_TABLES, checked_tables, from_checked
@@ -28,17 +30,22 @@ FORMAT_VERSION = 2
 ABOUT_FILE = "survey.json"
 
 
-def _in_zone_order(skims: Skims, zones: Table, vocabulary: Vocabulary) -> Skims:
+def _fitted(skims: Skims, zones: Table, vocabulary: Vocabulary) -> Skims:
     ids = parse_table("zones", zones, Problems(), vocabulary).frame["zone_id"]
     if len(skims) != len(ids):
         raise InputError(f"The skims have {len(skims):,} zones, and the table {len(ids):,}. Give a row for each zone.")
-    return skims.take(ids.argsort().to_numpy())
+    counts = {len(day) for day in (*skims.minutes.values(), skims.tolls) if day}
+    if counts == {len(vocabulary.periods)} != {len(skims.periods)}:
+        skims = replace(skims, periods=vocabulary.periods)
+    elif counts != {len(skims.periods)}:
+        raise InputError(f"The skims need a matrix for each period: {', '.join(vocabulary.periods.names)}.")
+    return matched_to(vocabulary.periods, skims).take(ids.argsort().to_numpy())
 
 
 def _made(frames: dict[str, pd.DataFrame], skims: Skims | None, vocabulary: Vocabulary) -> Region:
     raw = {name: frame_table(frame, name) for name, frame in frames.items()}
     region = region_from_tables(raw, vocabulary, has_skims=skims is not None)
-    return region if skims is None else replace(region, skims=_in_zone_order(skims, raw["zones"], vocabulary))
+    return region if skims is None else replace(region, skims=_fitted(skims, raw["zones"], vocabulary))
 
 
 def make_region(

@@ -1,6 +1,6 @@
 """Refusing skims that cannot be right: wrong units, rows of other zones, impossible speeds and coded tolls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +10,13 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.region.distance import ROUTE_KM_PER_CROW_KM, crow_km, has_coordinates, zone_radius_km
-from albatross_sim.vocabulary import TOP_KM_PER_HOUR
+from albatross_sim.vocabulary import Mode
 
-ROAD_MODES = ("car", "passenger")
 MOST_PAIRS_WITHOUT_ROAD = 0.25
 MOST_MARKS = 2
-# Of the median pair. Beyond these, a unit is wrong.
-SLOWEST_KM_PER_HOUR = {"car": 3, "passenger": 3, "transit": 1, "bike": 4, "walk": 1}
-FASTEST_KM_PER_HOUR = TOP_KM_PER_HOUR | {"transit": TOP_KM_PER_HOUR["car"]}
+# Of the median pair. Below this speed, or above this share of its top speed, a unit is wrong.
+SLOWEST_KM_PER_HOUR = {"drive": 3, "lift": 3, "public": 1, "cycle": 4, "walk": 1}
+MOST_SHARE_OF_TOP = {"public": 0.5}
 # Route over crow-fly distance: the least for the median pair, and the most for the straightest twentieth.
 LEAST_DETOUR, MOST_DETOUR = 0.9, 1.7
 # A route may start anywhere in a zone, so it can be somewhat shorter than the line between the centroids.
@@ -91,39 +90,47 @@ def likeness(rows: np.ndarray, crow: np.ndarray) -> np.ndarray:
     )
 
 
-def reach_km(mode: str, minutes: np.ndarray) -> np.ndarray:
+def reach_km(mode: Mode, minutes: np.ndarray) -> np.ndarray:
     """The furthest that anybody gets in this time."""
-    return (np.maximum(minutes, 1) + ROUNDING_MINUTES) * (TOP_KM_PER_HOUR[mode] / 60)
+    return (np.maximum(minutes, 1) + ROUNDING_MINUTES) * (mode.top_km_per_hour / 60)
 
 
-def rough_km(zones: SkimZones, km: Mapping[str, np.ndarray], mode: str) -> np.ndarray | None:
+def nearest_among(names: Iterable[str], modes: Iterable[Mode]) -> Mode | None:
+    by_name = {mode.name: mode for mode in modes}
+    return next((by_name[name] for name in names if name in by_name), None)
+
+
+def rough_km(zones: SkimZones, km: Mapping[Mode, np.ndarray], mode: Mode) -> np.ndarray | None:
     """The mode's own distances, or else the best that stand in for them."""
     if km:
-        return km.get(mode, next(iter(km.values())))
+        return km[nearest_among(mode.lineage, km) or next(iter(km))]
     return None if zones.crow is None else zones.crow * ROUTE_KM_PER_CROW_KM
 
 
-def require_roads(path: Path, mode: str, minutes: np.ndarray) -> None:
-    lacking = ~np.isfinite(minutes)
+def require_roads(path: Path, mode: Mode, minutes: np.ndarray) -> None:
+    # A mode of the user's own, such as a shared taxi, may be said to serve only a part of the region.
+    lacking = ~np.isfinite(minutes) if mode.stream == mode.rank else np.isnan(minutes)
     np.fill_diagonal(lacking, False)
-    if mode in ROAD_MODES and lacking.mean() > MOST_PAIRS_WITHOUT_ROAD:
+    if mode.is_in_traffic and lacking.mean() > MOST_PAIRS_WITHOUT_ROAD:
         raise InputError(
-            f"{path}: {lacking.mean():.0%} of the pairs of zones have no {mode} time, or one of 0 or over "
+            f"{path}: {lacking.mean():.0%} of the pairs of zones have no {mode.name} time, or one of 0 or over "
             "a day. Give every pair in both directions, and check time_unit."
         )
 
 
-def require_within_a_day(path: Path, mode: str, times: np.ndarray, day: float) -> None:
+def require_within_a_day(path: Path, mode: Mode, times: np.ndarray, day: float) -> None:
     """A few different values may be marks for no path, but not most of them. `day` is in the file's unit."""
     distinct = np.unique(times[:: len(times) // 100 + 1])
     if (distinct >= day).sum() > max((distinct < day).sum(), MOST_MARKS):
-        raise InputError(f"{path}: most {mode} times are longer than a day. Check time_unit.")
+        raise InputError(f"{path}: most {mode.name} times are longer than a day. Check time_unit.")
 
 
-def require_usual_speed(path: Path, mode: str, minutes: np.ndarray, km: np.ndarray) -> None:
+def require_usual_speed(path: Path, mode: Mode, minutes: np.ndarray, km: np.ndarray) -> None:
     speeds = 60 * ratios(km, minutes)
-    if len(speeds) > 1 and not SLOWEST_KM_PER_HOUR[mode] <= speeds.median() <= FASTEST_KM_PER_HOUR[mode] * 1.001:
-        raise InputError(f"{path}: {mode} goes at {speeds.median():.3g} km/h. Check time_unit and distance_unit.")
+    slowest = min(SLOWEST_KM_PER_HOUR[mode.kind], mode.usual_km_per_hour / 2)
+    fastest = mode.top_km_per_hour * MOST_SHARE_OF_TOP.get(mode.kind, 1)
+    if len(speeds) > 1 and not slowest <= speeds.median() <= fastest * 1.001:
+        raise InputError(f"{path}: {mode.name} goes at {speeds.median():.3g} km/h. Check time_unit and distance_unit.")
 
 
 def unlike_the_map(zones: SkimZones, matrix: np.ndarray, *, is_km: bool) -> np.ndarray:
@@ -145,32 +152,32 @@ def refuse_rows(path: Path, zones: SkimZones, what: str, unlike: np.ndarray) -> 
         )
 
 
-def require_usual_detour(path: Path, zones: SkimZones, mode: str, km: np.ndarray) -> None:
+def require_usual_detour(path: Path, zones: SkimZones, mode: Mode, km: np.ndarray) -> None:
     if (crow := zones.crow) is None:
         return
     detours = ratios(km, crow)
     is_off = len(detours) and (detours.median() < LEAST_DETOUR or detours.quantile(0.05) > MOST_DETOUR)
-    # Transit is often known for a few roundabout pairs only.
-    if is_off and len(km) >= FEWEST_ZONES_TO_COMPARE and mode != "transit":
+    # Public transport is often known for a few roundabout pairs only.
+    if is_off and len(km) >= FEWEST_ZONES_TO_COMPARE and mode.kind != "public":
         raise InputError(
-            f"{path}: the {mode} distances are {detours.median():.3g} times those between the centroids as the crow "
-            f"flies, and about {ROUTE_KM_PER_CROW_KM} is usual. Check distance_unit, and the zones' lon and lat."
+            f"{path}: the {mode.name} distances are {detours.median():.3g} times those between the centroids as the "
+            f"crow flies, and about {ROUTE_KM_PER_CROW_KM} is usual. Check distance_unit, and the zones' lon and lat."
         )
 
 
-def require_possible_distances(path: Path, zones: SkimZones, mode: str, km: np.ndarray) -> None:
+def require_possible_distances(path: Path, zones: SkimZones, mode: Mode, km: np.ndarray) -> None:
     if (crow := zones.crow) is None:
         return
     zones.refuse_pairs(
         path,
         km < zones.shortest_km,
-        lambda at: f"the {mode} distance is {km[at]:.3g} km, but the centroids are {crow[at]:.3g} km apart",
+        lambda at: f"the {mode.name} distance is {km[at]:.3g} km, but the centroids are {crow[at]:.3g} km apart",
         f"Correct it, or leave it empty to have it inferred. {ROWS_CURE}",
     )
 
 
 def require_possible_times(
-    path: Path, zones: SkimZones, mode: str, minutes: np.ndarray, km: Mapping[str, np.ndarray]
+    path: Path, zones: SkimZones, mode: Mode, minutes: np.ndarray, km: Mapping[Mode, np.ndarray]
 ) -> None:
     """`km` has the distances that the file gives, by mode."""
     least = np.full_like(minutes, np.nan)
@@ -185,8 +192,8 @@ def require_possible_times(
         path,
         least > reach_km(mode, minutes),
         lambda at: (
-            f"{mode} takes {minutes[at]:.3g} minutes for {least[at]:.3g} km or more, and no such trip is "
-            f"faster than {TOP_KM_PER_HOUR[mode]:g} km/h"
+            f"{mode.name} takes {minutes[at]:.3g} minutes for {least[at]:.3g} km or more, and no such trip is "
+            f"faster than {mode.top_km_per_hour:g} km/h"
         ),
-        f"Correct the time, or {'correct' if mode in km else 'give'} the {mode} distance.",
+        f"Correct the time, or {'correct' if mode in km else 'give'} the {mode.name} distance.",
     )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from albatross_sim.region.distance import NEIGHBOURS, ROUTE_KM_PER_CROW_KM
 from albatross_sim.region.skim_files.checks import SkimZones, ratios, reach_km, rough_km
+from albatross_sim.vocabulary import Mode
 
 NINES = np.array([10**digits - short for digits in range(3, 10) for short in (1, 0.1, 0.01)], np.float32)
 # A code has no other value within this share of itself, or is this many times as common as any that is.
@@ -43,7 +44,7 @@ def fill_diagonal(matrix: np.ndarray, lone_zone: float) -> np.ndarray:
     return lacking
 
 
-def slow_down(mode: str, minutes: np.ndarray, km: np.ndarray, inferred: Pairs) -> None:
+def slow_down(mode: Mode, minutes: np.ndarray, km: np.ndarray, inferred: Pairs) -> None:
     """Give the mode's usual speed to those inferred times that are too short for their distance."""
     too_fast = km[inferred] > reach_km(mode, minutes[inferred])
     if too_fast.any():
@@ -51,7 +52,7 @@ def slow_down(mode: str, minutes: np.ndarray, km: np.ndarray, inferred: Pairs) -
         minutes[at] = km[at] * ratios(minutes, km).median()
 
 
-def fill_road_times(mode: str, minutes: np.ndarray, km: np.ndarray | None) -> int:
+def fill_road_times(mode: Mode, minutes: np.ndarray, km: np.ndarray | None) -> int:
     """Zones that reach each other by way of others have a road between them. Returns how many times were inferred."""
     gaps = _gaps_between_zones(minutes)
     if not gaps.any():
@@ -74,16 +75,16 @@ class DistanceClues:
     """What a file gives, by mode, with NaN for what it lacks."""
 
     zones: SkimZones
-    km: Mapping[str, np.ndarray]
+    km: Mapping[Mode, np.ndarray]
     # In the quickest period.
-    minutes: Mapping[str, np.ndarray]
+    minutes: Mapping[Mode, np.ndarray]
 
     @cached_property
-    def _km_a_minute(self) -> dict[str, float]:
+    def _km_a_minute(self) -> dict[Mode, float]:
         rough = {mode: rough_km(self.zones, self.km, mode) for mode in self.minutes}
         return {mode: ratios(km, self.minutes[mode]).median() for mode, km in rough.items() if km is not None}
 
-    def _guesses(self, mode: str, at: Pairs) -> Iterator[np.ndarray]:
+    def _guesses(self, mode: Mode, at: Pairs) -> Iterator[np.ndarray]:
         """The best first: the way back, other modes, the centroids, and then the times."""
         for each in sorted(self.km, key=lambda each: each != mode):
             yield from (self.km[each][at], self.km[each][at[::-1]])
@@ -93,7 +94,7 @@ class DistanceClues:
         for each in sorted(self._km_a_minute, key=lambda each: each != mode):
             yield self.minutes[each][at] * self._km_a_minute[each]
 
-    def inferred(self, mode: str, at: Pairs) -> np.ndarray:
+    def inferred(self, mode: Mode, at: Pairs) -> np.ndarray:
         """For each pair, the best guess that the mode can cover in its time, or NaN."""
         km = np.full(len(at[0]), np.nan, np.float32)
         reach = reach_km(mode, self.minutes[mode][at]) if mode in self.minutes else np.inf
@@ -101,7 +102,7 @@ class DistanceClues:
             np.copyto(km, guess, where=np.isnan(km) & np.isfinite(guess) & ~(guess > reach))
         return km
 
-    def filled(self, mode: str, km: np.ndarray) -> np.ndarray:
+    def filled(self, mode: Mode, km: np.ndarray) -> np.ndarray:
         """A copy with its gaps inferred. A pair that no mode links, in zones with no centroids, stays NaN."""
         km, at = km.copy(), np.nonzero(_gaps_between_zones(km))
         km[at] = self.inferred(mode, at)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from albatross_sim.errors import InputError
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.region.skims import Skims
+from albatross_sim.vocabulary import NOON, Period, Terms
+from albatross_sim.vocabulary.vocabulary import first_among, period_of
 
 # The label of values that hold in every period.
 ALL_DAY = ""
@@ -15,6 +17,7 @@ USUAL_LABELS = {
     "midday": ("midday", "md", "mid", "ip", "interpeak", "op", "offpeak"),
     "pm_peak": ("pmpeak", "pm", "pmpk", "eveningpeak", "afternoonpeak", "pk", "peak"),
     "evening": ("evening", "ev", "eve", "nt", "night", "op", "offpeak"),
+    "night": ("night", "nt"),
 }
 
 
@@ -22,8 +25,12 @@ def _key(label: str) -> str:
     return re.sub(r"[\W_]", "", label.lower())
 
 
-def is_usual(label: str) -> bool:
-    return any(_key(label) in usual for usual in USUAL_LABELS.values())
+def _usual(name: str) -> tuple[str, ...]:
+    return USUAL_LABELS.get(name, (_key(name),))
+
+
+def is_usual(label: str, periods: Terms[Period]) -> bool:
+    return any(_key(label) in _usual(name) for name in periods.known_names)
 
 
 def with_label(name: str, label: str) -> str:
@@ -38,28 +45,48 @@ def labels_among(name: str, names: Collection[str]) -> list[str]:
     return found + [ALL_DAY] * (with_label(name, ALL_DAY) in names)
 
 
-def period_labels(where: str, stated: Mapping[str, str], known: Collection[str]) -> tuple[list[str], int]:
-    """The file's label for each of our periods, and how many of them borrow midday's. `known` are all of its labels."""
+def _label_of(name: str, stated: Mapping[str, str], known: Collection[str]) -> str | None:
+    spelt = {_key(label): label for label in known}
+    if name not in stated:
+        return next((spelt[usual] for usual in _usual(name) if usual in spelt), None)
+    if stated[name] in known:
+        return stated[name]
+    # One that the file lacks is refused when it is read, unless the whole day's values stand in.
+    return spelt.get(_key(stated[name]), None if ALL_DAY in known else stated[name])
+
+
+def period_labels(
+    where: str, stated: Mapping[str, str], known: Collection[str], periods: Terms[Period]
+) -> tuple[list[str], int]:
+    """The file's label for each of our periods, and how many of them borrow midday's. `known` are all of its labels.
+
+    A period with no label of its own takes that of the period that it is like.
+    """
     if list(known) == [ALL_DAY]:
-        return [ALL_DAY] * len(PERIODS), 0
-    spelt, found = {_key(label): label for label in known}, {}
-    for period in PERIODS:
-        if period not in stated:
-            found[period] = next((spelt[usual] for usual in USUAL_LABELS[period] if usual in spelt), None)
-        elif stated[period] in known or _key(stated[period]) not in spelt:
-            # One that the file lacks is refused when it is read, unless the whole day's values stand in.
-            found[period] = stated[period] if stated[period] in known or ALL_DAY not in known else None
-        else:
-            found[period] = spelt[_key(stated[period])]
-    lacking = [period for period, label in found.items() if label is None]
+        return [ALL_DAY] * len(periods), 0
+    own = {name: label for name in periods.known_names if (label := _label_of(name, stated, known)) is not None}
+    found = {period.name: own.get(first_among(period.lineage, own) or "") for period in periods}
+    lacking = [name for name, label in found.items() if label is None]
     unused = [label for label in known if label not in (ALL_DAY, *found.values())]
-    stand_in = ALL_DAY if ALL_DAY in known else found["midday"]
-    if lacking and known and (unused or stand_in is None):
+    # A label that no period has may be meant for one that would borrow.
+    borrowing = [each.name for each in periods if each.name not in own and not first_among(each.lineage, stated)]
+    stand_in = ALL_DAY if ALL_DAY in known else found[periods[period_of(periods, NOON)].name]
+    if known and (unsure := (lacking or borrowing) if unused else lacking if stand_in is None else []):
         raise InputError(
             f"{where} has the periods {', '.join(filter(None, known))}, and none is known to be "
-            f"{' or '.join(lacking)}. Give a label to each of {', '.join(PERIODS)} in skims.toml, as in "
-            f"periods = {{ {lacking[0]} = "
+            f"{' or '.join(unsure)}. Give a label to each of {', '.join(periods.names)} in skims.toml, as in "
+            f"periods = {{ {unsure[0]} = "
             f'"{(unused or list(known))[0]}", ... }}. Two periods may share a label.'
         )
-    labels = [label or (period if stand_in is None else stand_in) for period, label in found.items()]
+    labels = [label or (name if stand_in is None else stand_in) for name, label in found.items()]
     return labels, len(lacking) if stand_in else 0
+
+
+def matched_to(periods: Terms[Period], skims: Skims) -> Skims:
+    """Each period takes its own matrices, or those of one that it is like, or else those of its first minute."""
+    theirs, names = skims.periods, (first_among(period.lineage, skims.periods.names) for period in periods)
+    own = [
+        theirs.code(name) if name else period_of(theirs, each.starts) for name, each in zip(names, periods, strict=True)
+    ]
+    minutes = {mode: tuple(day[code] for code in own) for mode, day in skims.minutes.items()}
+    return Skims(minutes, skims.km, tuple(skims.tolls[code] for code in own if skims.tolls), periods)

@@ -6,7 +6,7 @@ import numpy as np
 
 from albatross_sim.errors import InputError
 from albatross_sim.region.skim_files.checks import FEWEST_ZONES_TO_COMPARE, SkimZones, likeness
-from albatross_sim.region.skim_files.settings import SkimSettings
+from albatross_sim.region.skim_files.settings import FileSettings
 
 # The reading that the centroids settle on is this like them, and has at most this share of any other's misfit.
 LEAST_LIKENESS, MOST_MISFIT = 0.7, 0.7
@@ -14,7 +14,7 @@ ZONES_COMPARED = 200
 EXTERNALS_LAST, EXTERNALS_FIRST = 'externals = "last"', 'externals = "first"'
 
 
-def _readings(numbers: np.ndarray, size: int, settings: SkimSettings) -> dict[str, np.ndarray]:
+def _readings(numbers: np.ndarray, size: int, settings: FileSettings) -> dict[str, np.ndarray]:
     """Each zone's row, by the line of skims.toml that asks for it. The first is the usual one."""
     rank = np.argsort(np.argsort(numbers))
     in_order = {EXTERNALS_LAST: rank, EXTERNALS_FIRST: rank + size - len(rank)}
@@ -52,7 +52,7 @@ def _is_plain(rows: np.ndarray, matrix: np.ndarray) -> bool:
     return are_unused and (len(skipped) > 0 or rows.min() == 0 or rows.max() == len(matrix) - 1)
 
 
-def rows_by_number(path: Path, matrix: np.ndarray, zones: SkimZones, settings: SkimSettings) -> tuple[np.ndarray, str]:
+def rows_by_number(path: Path, matrix: np.ndarray, zones: SkimZones, settings: FileSettings) -> tuple[np.ndarray, str]:
     """Each zone's row, or -1, and the line of skims.toml that says the same. `matrix` holds distances or times."""
     if not zones.ids.str.fullmatch(r"\d{1,15}").all():
         raise InputError(f"{path} has no lookup, and the zone ids are not numbers. Add a lookup of the ids.")

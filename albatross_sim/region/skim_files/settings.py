@@ -1,15 +1,18 @@
 """`skims.toml`: which matrices are which mode and period, and in what units."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, model_validator
 
+from albatross_sim.errors import InputError, suggestion
 from albatross_sim.region.skim_files.periods import is_usual, labels_among
-from albatross_sim.tables.toml import Section
-from albatross_sim.vocabulary import MODES, PERIODS
+from albatross_sim.tables.toml import Section, validated
+from albatross_sim.vocabulary import NOON, Mode, Terms, Vocabulary
 
+SETTINGS_FILE = "skims.toml"
 MINUTES_IN = {"minutes": 1, "seconds": 1 / 60, "hours": 60, "hundredths": 0.01}
 KM_IN = {"km": 1, "miles": 1.609344, "metres": 0.001, "feet": 0.0003048}
 SPELLINGS = {"min": "minutes", "s": "seconds", "h": "hours", "mi": "miles", "m": "metres", "meters": "metres"}
@@ -40,7 +43,7 @@ class ModeSkims(Section):
     no_service: float | None = None
     # What a long table's `mode` column calls it.
     label: str | None = None
-    periods: dict[Literal[PERIODS], str] = Field(default_factory=dict)  # type: ignore[valid-type]
+    periods: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _gives_a_time(self) -> Self:
@@ -49,12 +52,12 @@ class ModeSkims(Section):
         return self
 
 
-class SkimSettings(Section):
+class FileSettings(Section):
     file: Path
     time_unit: TimeUnit | None = None
     distance_unit: DistanceUnit | None = None
     # The file's label for each of our periods.
-    periods: dict[Literal[PERIODS], str] = Field(default_factory=dict)  # type: ignore[valid-type]
+    periods: dict[str, str] = Field(default_factory=dict)
     # For OMX: the lookup that holds the zone ids, or with none the number of the zone in the first row.
     lookup: str | None = None
     first_zone: int | None = None
@@ -64,33 +67,75 @@ class SkimSettings(Section):
     origin: str = "origin"
     destination: str = "destination"
     encoding: str = "utf-8"
-    car: ModeSkims | None = None
-    passenger: ModeSkims | None = None
-    transit: ModeSkims | None = None
-    bike: ModeSkims | None = None
-    walk: ModeSkims | None = None
-
-    @property
-    def modes(self) -> dict[str, ModeSkims]:
-        return {mode: skims for mode in MODES if (skims := getattr(self, mode))}
 
     @model_validator(mode="after")
-    def _declares_units(self) -> Self:
-        if not self.modes:
-            raise ValueError("name the matrices of at least one mode, in a table such as [car]")
+    def _finds_rows_one_way(self) -> Self:
         if self.externals and self.first_zone is not None:
             raise ValueError("first_zone and externals each say which row is which zone. Remove one")
-        for mode, skims in self.modes.items():
-            if skims.toll and mode != "car":
-                raise ValueError(f"{mode} has a toll, which only the car can have. Remove it")
-            if skims.time and not (skims.time_unit or self.time_unit):
-                raise ValueError(f"{mode} has no time_unit. Give one of: {', '.join(MINUTES_IN)}")
-            if skims.distance and not (skims.distance_unit or self.distance_unit):
-                raise ValueError(f"{mode} has no distance_unit. Give one of: {', '.join(KM_IN)}")
         return self
 
 
-def self_described(path: Path, names: Collection[str], modes: Collection[str] = ()) -> SkimSettings | None:
+class SkimSettings(FileSettings):
+    """Made by `skim_settings`."""
+
+    vocabulary: InstanceOf[Vocabulary]
+    # The built-in modes in their order, each before those that are like it.
+    modes: dict[InstanceOf[Mode], ModeSkims]
+
+    @property
+    def midday(self) -> int:
+        return self.vocabulary.period_of(NOON)
+
+
+def _named_modes(modes: Terms[Mode]) -> list[Mode]:
+    """A name that was replaced still stands for its family, and is checked as the fastest of them."""
+    named = list(modes)
+    for name in modes.known_names[len(modes) :]:
+        fastest = max((modes[code] for code in modes.family(name)), key=lambda mode: mode.top_km_per_hour)
+        ancestors = fastest.lineage[fastest.lineage.index(name) + 1 :]
+        named.append(replace(fastest, name=name, ancestors=ancestors, stream=fastest.rank))
+    return sorted(named, key=lambda mode: (mode.rank, len(mode.ancestors)))
+
+
+def _faults(settings: SkimSettings) -> Iterator[str]:
+    car, periods = settings.vocabulary.main_mode("drive"), settings.vocabulary.periods.known_names
+    if not settings.modes:
+        yield f"name the matrices of at least one mode, in a table such as [{car.name}]."
+    for name in [*settings.periods, *(name for skims in settings.modes.values() for name in skims.periods)]:
+        if name not in periods:
+            yield f"there is no period {name}. {suggestion(name, periods)} Or add it to vocabulary.toml."
+    tolled = [mode.name for mode, skims in settings.modes.items() if skims.toll]
+    if wrong := [name for name in tolled if name not in car.lineage] or tolled[1:]:
+        yield f"{wrong[0]} has a toll, which only the {car.name} can have. Remove it: every mode on the road pays that."
+    for mode, skims in settings.modes.items():
+        if skims.time and not (skims.time_unit or settings.time_unit):
+            yield f"{mode.name} has no time_unit. Give one of: {', '.join(MINUTES_IN)}."
+        if skims.distance and not (skims.distance_unit or settings.distance_unit):
+            yield f"{mode.name} has no distance_unit. Give one of: {', '.join(KM_IN)}."
+
+
+def skim_settings(content: Mapping[str, Any], vocabulary: Vocabulary, source: Path) -> SkimSettings:
+    """From the keys of a `skims.toml`, in which each mode has a table under its name."""
+    named, known = _named_modes(vocabulary.modes), vocabulary.modes.known_names
+    for key, value in content.items():
+        if isinstance(value, dict) and key not in (*known, *FileSettings.model_fields):
+            cure = f"{suggestion(key, [*known, 'periods'])} Or add the mode to vocabulary.toml."
+            raise InputError(f"{source}, {key}: no such key. {cure}")
+    keys = validated({key: value for key, value in content.items() if key not in known}, FileSettings, source)
+    modes = {
+        mode: validated(content[mode.name], ModeSkims, f"{source}, [{mode.name}]")
+        for mode in named
+        if mode.name in content
+    }
+    settings = SkimSettings(**dict(keys), vocabulary=vocabulary, modes=modes)
+    if faults := [f"{source}: {fault}" for fault in _faults(settings)]:
+        raise InputError("\n".join(faults))
+    return settings
+
+
+def self_described(
+    path: Path, names: Collection[str], vocabulary: Vocabulary, modes: Collection[str] = ()
+) -> SkimSettings:
     """Settings for a file whose names give the units: `car_minutes`, `car_minutes__am_peak`, `car_km`.
 
     A long table that lists `modes` in a column has `minutes` and `km`.
@@ -100,16 +145,20 @@ def self_described(path: Path, names: Collection[str], modes: Collection[str] = 
         if any(name.startswith(f"{stem}__") for name in names):
             return f"{stem}__{{period}}"
         # A table's headers lose one of the two underscores.
-        if any(map(is_usual, labels_among(f"{stem}_{{period}}", names))):
+        if any(is_usual(label, vocabulary.periods) for label in labels_among(f"{stem}_{{period}}", names)):
             return f"{stem}_{{period}}"
         return stem if stem in names else None
 
-    found = {}
-    for mode in MODES:
+    found, car = {}, vocabulary.main_mode("drive").lineage
+    for mode in vocabulary.modes.known_names:
         prefix = "" if mode in modes else f"{mode}_"
         if time := named(f"{prefix}minutes"):
             distance = f"{prefix}km" if f"{prefix}km" in names else None
-            toll = named(f"{prefix}toll") if mode == "car" else None
+            toll = named(f"{prefix}toll") if mode in car else None
             found[mode] = {"time": time, "distance": distance, "toll": toll}
-    units = {"file": path.name, "time_unit": "minutes", "distance_unit": "km"}
-    return SkimSettings.model_validate(units | found) if found else None
+    if not found:
+        raise InputError(
+            f"{path} does not say its units. Add a {SETTINGS_FILE} that names each mode's matrices and their units, "
+            f"or name them {car[0]}_minutes, {car[0]}_km and so on."
+        )
+    return skim_settings({"file": path.name, "time_unit": "minutes", "distance_unit": "km"} | found, vocabulary, path)

@@ -13,11 +13,13 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.region.skim_files.checks import SkimZones
 from albatross_sim.region.skim_files.periods import ALL_DAY, labels_among, with_label
 from albatross_sim.region.skim_files.rows import rows_by_number
-from albatross_sim.region.skim_files.settings import SkimSettings
+from albatross_sim.region.skim_files.settings import FileSettings, SkimSettings
 from albatross_sim.storage.omx import ZONE_LOOKUP, OmxFile
-from albatross_sim.tables.cells import Id, Kind, Number, without_missing_marks
+from albatross_sim.tables.cells import Id, Kind, Number
+from albatross_sim.tables.columns import Column, parse_column
 from albatross_sim.tables.files import plain_name
 from albatross_sim.tables.problems import Problems, Table
+from albatross_sim.vocabulary import Mode
 
 MOST_ROWS = 20_000
 KEYS = ("mode", "period")
@@ -31,10 +33,10 @@ class SkimSource(Protocol):
     zones: SkimZones
     notes: dict[str, int]
 
-    def labels(self, name: str, mode: str) -> list[str]:
+    def labels(self, name: str, mode: Mode) -> list[str]:
         """Of the periods that the file has this matrix for."""
 
-    def matrix(self, name: str, mode: str, period: str) -> np.ndarray:
+    def matrix(self, name: str, mode: Mode, period: str) -> np.ndarray:
         """A new array, with NaN where the file has no value."""
 
 
@@ -54,7 +56,7 @@ def _require_all(path: Path, zone_ids: pd.Series, positions: np.ndarray, cure: s
 class OmxSource:
     """One OMX file, or several that share out the matrices."""
 
-    def __init__(self, files: Sequence[OmxFile], settings: SkimSettings, zones: SkimZones) -> None:
+    def __init__(self, files: Sequence[OmxFile], settings: FileSettings, zones: SkimZones) -> None:
         self.path, self.zones, self.notes = files[0].path, zones, dict[str, int]()
         self._files, self._settings = files, settings
         self._names = [name for omx in files for name in omx.names]
@@ -86,11 +88,13 @@ class OmxSource:
             self.notes[EXTERNAL] = size - len(self.zones.ids)
         return self._rows[key]
 
-    def labels(self, name: str, mode: str) -> list[str]:
+    def labels(self, name: str, mode: Mode) -> list[str]:
         return labels_among(name, dict.fromkeys(self._names))
 
-    def matrix(self, name: str, mode: str, period: str) -> np.ndarray:
-        name = _named(name, period, self._names)
+    def matrix(self, name: str, mode: Mode, period: str) -> np.ndarray:
+        return self.named(_named(name, period, self._names))
+
+    def named(self, name: str) -> np.ndarray:
         if not (files := [omx for omx in self._files if name in omx.names]):
             raise InputError(f"{self.path} has no matrix '{name}'. {_closest(name, self._names)}")
         if len(files) > 1:
@@ -125,12 +129,9 @@ class TableSource:
         if plain_name(name) not in self._frame:
             raise InputError(f"{self.path} has no column '{name}'. {_closest(name, list(self._frame))}")
         cells, problems = self._frame[plain_name(name)].iloc[rows], Problems()
-        given = cells if isinstance(kind, Id) else without_missing_marks(cells)
         if isinstance(kind, Number):
-            given = given.mask(given.astype("str").str.lower().isin(["inf", "infinity"]))
-        parsed = kind.parse(
-            given, self._table.decimal_mark, lambda bad, *words: problems.add(str(self.path), name, cells[bad], *words)
-        )
+            cells = cells.mask(cells.astype("str").str.strip().str.lower().isin(["inf", "infinity"]))
+        parsed = parse_column(self._table, cells.rename(name), Column(kind), problems)
         problems.raise_if_any()
         return parsed
 
@@ -155,25 +156,25 @@ class TableSource:
         keys = pd.DataFrame({key: self._plain(key) if key in self._frame else "" for key in KEYS}, self._frame.index)
         return keys.groupby(list(KEYS), sort=False).indices
 
-    def _periods(self, mode: str) -> dict[str, np.ndarray]:
-        label = plain_name(self._settings.modes[mode].label or mode) if "mode" in self._frame else ""
+    def _periods(self, mode: Mode) -> dict[str, np.ndarray]:
+        label = plain_name(self._settings.modes[mode].label or mode.name) if "mode" in self._frame else ""
         return {period: rows for (own, period), rows in self._groups.items() if own == label}
 
     def _column_name(self, name: str) -> str:
         return plain_name(name.replace("{period}", PLACEHOLDER)).replace(PLACEHOLDER, "{period}")
 
-    def labels(self, name: str, mode: str) -> list[str]:
+    def labels(self, name: str, mode: Mode) -> list[str]:
         if "{period}" in name:
             return labels_among(self._column_name(name), list(self._frame))
         return list(self._periods(mode))
 
-    def matrix(self, name: str, mode: str, period: str) -> np.ndarray:
+    def matrix(self, name: str, mode: Mode, period: str) -> np.ndarray:
         """A row with no period holds all day, except where the period has a row of its own."""
         periods, zones = self._periods(mode), len(self.zones.ids)
         if not (
             groups := [periods[label] for label in dict.fromkeys([ALL_DAY, plain_name(period)]) if label in periods]
         ):
-            label = self._settings.modes[mode].label or mode
+            label = self._settings.modes[mode].label or mode.name
             cure = "Add them, or give the file's own labels as label and periods in skims.toml."
             raise InputError(f"{self.path} has no rows for {label} in the period {period}. {cure}")
         column = _named(self._column_name(name), plain_name(period), list(self._frame)) if "{period}" in name else name

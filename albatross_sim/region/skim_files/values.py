@@ -17,8 +17,8 @@ from albatross_sim.region.skim_files.gaps import (
 from albatross_sim.region.skim_files.periods import period_labels
 from albatross_sim.region.skim_files.settings import KM_IN, MINUTES_IN, SkimSettings
 from albatross_sim.region.skim_files.sources import SkimSource
-from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
-from albatross_sim.vocabulary import MODES, PERIODS
+from albatross_sim.region.skims import UNREACHABLE, Skims
+from albatross_sim.vocabulary import Mode
 
 # Matrix tools mark a pair with no path by a large number.
 LONGEST_MINUTES, LONGEST_KM = 1440, 5000
@@ -38,29 +38,30 @@ def _kept(matrix: np.ndarray, longest: float, unit: float = 1) -> np.ndarray:
     return np.where((matrix > 0) & (matrix < longest / unit), matrix, np.nan) * unit
 
 
-def _labels(source: SkimSource, settings: SkimSettings, mode: str, name: str) -> tuple[list[str], int]:
+def _labels(source: SkimSource, settings: SkimSettings, mode: Mode, name: str) -> tuple[list[str], int]:
     stated = settings.modes[mode].periods or settings.periods
-    return period_labels(f"{source.path}: {name}, for {mode},", stated, source.labels(name, mode))
+    where = f"{source.path}: {name}, for {mode.name},"
+    return period_labels(where, stated, source.labels(name, mode), settings.vocabulary.periods)
 
 
-def _day_labels(source: SkimSource, settings: SkimSettings, mode: str) -> list[str]:
+def _day_labels(source: SkimSource, settings: SkimSettings, mode: Mode) -> list[str]:
     own = settings.modes[mode]
     names = own.time or [str(own.distance)]
     labels, borrowed = _labels(source, settings, mode, next((name for name in names if "{period}" in name), names[0]))
-    source.notes[f"periods with no {mode} times, which take midday's"] = borrowed if own.time else 0
+    source.notes[f"periods with no {mode.name} times, which take midday's"] = borrowed if own.time else 0
     return labels
 
 
-def _km(source: SkimSource, settings: SkimSettings, mode: str) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
+def _km(source: SkimSource, settings: SkimSettings, mode: Mode) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
     """Midday's distances, and the pairs whose value could be a code or a distance."""
     own = settings.modes[mode]
-    raw = source.matrix(str(own.distance), mode, _day_labels(source, settings, mode)[MIDDAY])
+    raw = source.matrix(str(own.distance), mode, _day_labels(source, settings, mode)[settings.midday])
     raw[are_codes(raw) | (raw == own.no_service)] = np.nan
     km = _kept(raw, LONGEST_KM, KM_IN[own.distance_unit or settings.distance_unit or "km"])
     return km, np.nonzero(np.isin(raw, NINES) & ~np.isnan(km) & ~np.eye(len(km), dtype=bool))
 
 
-def _minutes(source: SkimSource, settings: SkimSettings, mode: str, label: str) -> np.ndarray:
+def _minutes(source: SkimSource, settings: SkimSettings, mode: Mode, label: str) -> np.ndarray:
     own = settings.modes[mode]
     minutes, unit = (
         source.matrix(own.time[0], mode, label),
@@ -86,10 +87,12 @@ def _minutes(source: SkimSource, settings: SkimSettings, mode: str, label: str) 
     return minutes
 
 
-def _tolls(source: SkimSource, settings: SkimSettings, name: str, minutes: Day) -> Day:
+def _tolls(source: SkimSource, settings: SkimSettings, mode: Mode, minutes: Day) -> Day:
+    name = str(settings.modes[mode].toll)
+
     @cache
     def read(label: str) -> np.ndarray:
-        toll = source.matrix(name, "car", label)
+        toll = source.matrix(name, mode, label)
         is_code = are_codes(toll) | (toll < 0) | np.isinf(toll)
         periods = (matrix < UNREACHABLE for own, matrix in zip(labels, minutes, strict=True) if own == label)
         is_driven = reduce(np.logical_or, periods) & ~np.eye(len(toll), dtype=bool)
@@ -102,7 +105,7 @@ def _tolls(source: SkimSource, settings: SkimSettings, name: str, minutes: Day) 
         _count(source, "pairs of zones with an empty toll, read as no toll", np.isnan(toll) & is_driven)
         return np.where(is_code | np.isnan(toll), 0, toll)
 
-    labels = _labels(source, settings, "car", name)[0]
+    labels = _labels(source, settings, mode, name)[0]
     return tuple(map(read, labels))
 
 
@@ -111,15 +114,15 @@ def _count(source: SkimSource, note: str, found: np.ndarray | int) -> None:
     source.notes[note] = max(source.notes.get(note, 0), int(np.sum(found)))
 
 
-def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues, days: dict[str, Day]) -> None:
+def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues, days: dict[Mode, Day]) -> None:
     """The widest faults come first, since they make single pairs look impossible too."""
     path, zones = source.path, source.zones
     unlike = {
-        f"{mode} {'distances' if mode in clues.km else 'times'}": checks.unlike_the_map(
+        f"{mode.name} {'distances' if mode in clues.km else 'times'}": checks.unlike_the_map(
             zones, matrix, is_km=mode in clues.km
         )
         for mode, matrix in {**clues.minutes, **clues.km}.items()
-        if mode != "transit"
+        if mode.kind != "public"
     }
     for mode, day in days.items():
         if (km := checks.rough_km(zones, clues.km, mode)) is not None:
@@ -138,7 +141,7 @@ def _check(source: SkimSource, settings: SkimSettings, clues: DistanceClues, day
         checks.refuse_rows(path, zones, what, rows)
 
 
-def _read(source: SkimSource, settings: SkimSettings) -> tuple[DistanceClues, dict[str, Day]]:
+def _read(source: SkimSource, settings: SkimSettings) -> tuple[DistanceClues, dict[Mode, Day]]:
     """The file's distances and times, without its codes."""
     # Distances come first, because the first matrix that is read shows which row is which zone.
     read = {mode: _km(source, settings, mode) for mode, own in settings.modes.items() if own.distance}
@@ -158,42 +161,46 @@ def _read(source: SkimSource, settings: SkimSettings) -> tuple[DistanceClues, di
     return clues, days
 
 
-def _at_a_steady_speed(settings: SkimSettings, mode: str, clues: DistanceClues, km: np.ndarray) -> Day:
+def _at_a_steady_speed(settings: SkimSettings, mode: Mode, clues: DistanceClues, km: np.ndarray) -> Day:
     """With no distance either way there is no path, unless a mode that shares the matrix has a time."""
     own, has_path = settings.modes[mode], ~np.isnan(clues.km[mode]) | np.eye(len(km), dtype=bool)
     for other, quickest in clues.minutes.items():
         if settings.modes[other].distance == own.distance:
             has_path |= np.isfinite(quickest)
     minutes = np.where(has_path | has_path.T, km * (60 / float(own.km_per_hour or 1)), np.nan)
-    return (_kept(minutes, LONGEST_MINUTES),) * len(PERIODS)
+    return (_kept(minutes, LONGEST_MINUTES),) * len(settings.vocabulary.periods)
 
 
-def _distances(source: SkimSource, clues: DistanceClues) -> dict[str, np.ndarray]:
+def _distances(source: SkimSource, settings: SkimSettings, clues: DistanceClues) -> dict[Mode, np.ndarray]:
     km = {mode: clues.filled(mode, given) for mode, given in clues.km.items()}
     for mode, minutes in clues.minutes.items():
         if mode in km:
             source.zones.refuse_pairs(
                 source.path,
                 np.isnan(km[mode]) & np.isfinite(minutes),
-                lambda _, mode=mode: f"{mode} has a time but no distance, and nothing to infer one from",  # type: ignore[misc]
+                lambda _, mode=mode: f"{mode.name} has a time but no distance, and nothing to infer one from",  # type: ignore[misc]
                 "Give the distances, or the zones' lon and lat.",
             )
-        # A mode with no distances takes the car's, which a short cut can make too long for its time.
-        elif "car" in km and (too_far := km["car"] > checks.reach_km(mode, minutes)).any():
-            km[mode] = clues.filled(mode, np.where(too_far, np.nan, km["car"]))
-            _count(source, f"{mode} distances inferred, where the car's is too long for the time", too_far)
+            continue
+        # A mode with no distances takes its parent's or the car's, which a short cut can make too long for its time.
+        other = checks.nearest_among([*mode.lineage, *settings.vocabulary.main_mode("drive").lineage], km)
+        if other and (too_far := km[other] > checks.reach_km(mode, minutes)).any():
+            km[mode] = clues.filled(mode, np.where(too_far, np.nan, km[other]))
+            _count(
+                source, f"{mode.name} distances inferred, where the {other.name}'s is too long for the time", too_far
+            )
     return km
 
 
-def _finish_times(source: SkimSource, mode: str, minutes: np.ndarray, km: np.ndarray | None, extra: float) -> None:
-    if mode in checks.ROAD_MODES:
-        _count(source, f"times between zones inferred, by {mode}", fill_road_times(mode, minutes, km))
-    if mode != "transit":
+def _finish_times(source: SkimSource, mode: Mode, minutes: np.ndarray, km: np.ndarray | None, extra: float) -> None:
+    if mode.is_in_traffic:
+        _count(source, f"times between zones inferred, by {mode.name}", fill_road_times(mode, minutes, km))
+    if mode.kind != "public":
         own = fill_diagonal(minutes, LONE_ZONE_MINUTES)
-        _count(source, f"times within a zone inferred, by {mode}", len(own))
+        _count(source, f"times within a zone inferred, by {mode.name}", len(own))
         if km is not None:
             slow_down(mode, minutes, km, (own, own))
-    _count(source, f"pairs of zones with no {mode} service in some period", ~np.isfinite(minutes))
+    _count(source, f"pairs of zones with no {mode.name} service in some period", ~np.isfinite(minutes))
     minutes += extra
     np.nan_to_num(minutes, copy=False, nan=UNREACHABLE).clip(1, UNREACHABLE, out=minutes)
 
@@ -202,25 +209,30 @@ def skims_from(source: SkimSource, settings: SkimSettings) -> tuple[Skims, dict[
     """The skims, and counts of what was inferred or left out."""
     clues, days = _read(source, settings)
     _check(source, settings, clues, days)
-    km = _distances(source, clues)
+    km = _distances(source, settings, clues)
     for mode in settings.modes:
         if mode not in days:
             days[mode] = _at_a_steady_speed(settings, mode, clues, km[mode])
-            checks.require_roads(source.path, mode, days[mode][MIDDAY])
-            checks.require_usual_speed(source.path, mode, days[mode][MIDDAY], km[mode])
+            checks.require_roads(source.path, mode, days[mode][settings.midday])
+            checks.require_usual_speed(source.path, mode, days[mode][settings.midday], km[mode])
     for mode, own in settings.modes.items():
         rough = checks.rough_km(source.zones, km, mode)
         for minutes in _distinct(days[mode]):
             _finish_times(source, mode, minutes, rough, own.extra_minutes)
         if mode in clues.km:
             inferred = np.isnan(clues.km[mode]) & (reduce(np.minimum, _distinct(days[mode])) < UNREACHABLE)
-            _count(source, f"distances within a zone inferred, by {mode}", np.diag(inferred))
-            _count(source, f"distances between zones inferred, by {mode}", inferred.sum() - np.trace(inferred))
-    tolls = _tolls(source, settings, settings.car.toll, days["car"]) if settings.car and settings.car.toll else ()
+            _count(source, f"distances within a zone inferred, by {mode.name}", np.diag(inferred))
+            _count(source, f"distances between zones inferred, by {mode.name}", inferred.sum() - np.trace(inferred))
+    tolled = next((mode for mode, own in settings.modes.items() if own.toll), None)
     skims = Skims(
-        {mode: days[mode] for mode in settings.modes},
+        {mode.name: days[mode] for mode in settings.modes},
         # What still has no distance has no path either, by any mode of the file. It counts as far as any.
-        {mode: np.nan_to_num(km[mode], copy=False, nan=np.nanmax(km[mode])) for mode in MODES if mode in km},
-        tolls,
+        {
+            mode.name: np.nan_to_num(km[mode], copy=False, nan=np.nanmax(km[mode]))
+            for mode in settings.modes
+            if mode in km
+        },
+        _tolls(source, settings, tolled, days[tolled]) if tolled else (),
+        settings.vocabulary.periods,
     )
     return skims, {note: count for note, count in source.notes.items() if count}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_args
 
 from albatross_sim.errors import InputError
-from albatross_sim.region.skim_files.settings import SkimSettings
+from albatross_sim.region.skim_files.settings import FileSettings
 from albatross_sim.survey.schema import OWN_OUTPUT, PLACE_COLUMNS, SCHEMA
 from albatross_sim.tables.grid import header_key
 from albatross_sim.vocabulary import BUILT_IN, DAY_END, DAY_START, OUTSIDE, Terms, Vocabulary, clock
@@ -20,10 +20,11 @@ NAME_CURE = f"Use up to {LONGEST_NAME} of a to z, digits and single underscores,
 # These stand for every term or for none, or are read as an empty cell.
 RESERVED = ("all", "daily", "total", "none", "home", OUTSIDE, "na", "nan", "null", "true", "false")
 COLUMNS = (*(column for table in SCHEMA.values() for column in table), *PLACE_COLUMNS, *OWN_OUTPUT)
-# A mode's name also heads a table in skims.toml.
+# A mode's name also heads a table in skims.toml, and a column of the results by zone.
+RESULT_COLUMNS = ("trips", "geom", "fid", "scenario")
 TAKEN = {
-    "modes": (*RESERVED, *COLUMNS, *SkimSettings.model_fields),
-    "activities": (*RESERVED, *COLUMNS),
+    "modes": (*RESERVED, *COLUMNS, *RESULT_COLUMNS, *FileSettings.model_fields),
+    "activities": (*RESERVED, *COLUMNS, "travel"),
     "periods": RESERVED,
 }
 

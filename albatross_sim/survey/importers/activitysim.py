@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.region.skim_files.files import SETTINGS_FILE, find_skims, read_skims
+from albatross_sim.region.skim_files.files import find_skims, read_skims
+from albatross_sim.region.skim_files.settings import SETTINGS_FILE
 from albatross_sim.survey.checks.references import check_unique
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import region_from_tables
@@ -14,9 +15,9 @@ from albatross_sim.survey.importers import activitysim_tables as theirs
 from albatross_sim.survey.importers.activitysim_skims import read_usual_skims, skim_files, with_terminal_times
 from albatross_sim.survey.importers.activitysim_tables import HOUSEHOLD, MAZ, TAZ, ZONE, Source, find_file
 from albatross_sim.survey.input_settings import read_input_settings
+from albatross_sim.survey.vocabulary_file import folder_vocabulary
 from albatross_sim.tables.cells import Id
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import BUILT_IN, MODES
 
 COMMUTERS = ("full_time", "part_time", "student", "pupil")
 # When micro-zones are merged, these are averaged. The other numbers are counts, and are summed.
@@ -113,17 +114,21 @@ def import_activitysim(folder: Path | str) -> Region:
     own, usual = find_skims(folder), skim_files(folder)
     if not own and not usual:
         raise InputError(f"{folder} has no skims.omx. Put it there, or name the file in a {SETTINGS_FILE}.")
-    settings = read_input_settings(folder, BUILT_IN)
+    vocabulary = folder_vocabulary(folder)
+    settings = read_input_settings(folder, vocabulary)
     tables = {name: settings.applied_to(table) for name, table in _tables(folder).items()}
     given = tables["zones"].frame
     terminal = given.pop("terminal").set_axis(given["zone_id"]) if "terminal" in given else None
-    region = region_from_tables(tables, has_skims=True)
+    region = region_from_tables(tables, vocabulary, has_skims=True)
     if own and own not in usual:
-        skims, notes = read_skims(own, region.zones["zone_id"], places=region.zones)
+        skims, notes = read_skims(own, region.zones["zone_id"], places=region.zones, vocabulary=vocabulary)
     else:
-        skims, notes = read_usual_skims(usual, region.zones)
+        skims, notes = read_usual_skims(usual, region.zones, vocabulary)
         if terminal is not None:
             skims = with_terminal_times(skims, terminal.fillna(0)[region.zones["zone_id"]].to_numpy())
-    notes["modes with no skims, whose times the model infers"] = len(MODES) - 1 - len(skims.minutes)
+    untimed = (
+        mode for mode in vocabulary.modes if mode.kind != "lift" and skims.minutes.keys().isdisjoint(mode.lineage)
+    )
+    notes["modes with no skims, whose times the model infers"] = len(list(untimed))
     notes = notes | _notes(region) | region.notes
     return replace(region, skims=skims, notes={note: count for note, count in notes.items() if count > 0})

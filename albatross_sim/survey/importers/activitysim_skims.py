@@ -11,14 +11,14 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.region.skim_files.checks import SkimZones, ratios
-from albatross_sim.region.skim_files.files import SETTINGS_FILE
 from albatross_sim.region.skim_files.gaps import are_codes
 from albatross_sim.region.skim_files.periods import labels_among, with_label
-from albatross_sim.region.skim_files.settings import SkimSettings
+from albatross_sim.region.skim_files.settings import SETTINGS_FILE, SkimSettings, skim_settings
 from albatross_sim.region.skim_files.sources import OmxSource
 from albatross_sim.region.skim_files.values import skims_from
 from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.storage.omx import OmxFile, open_omx
+from albatross_sim.vocabulary import Vocabulary
 
 CAR_TIMES = ("SOV_TIME", "SOV_FREE_TIME")
 CAR_DISTANCES = ("DIST", "SOV_DIST", "SOV_FREE_DISTANCE")
@@ -82,7 +82,7 @@ def _transit(matrices: _Matrices, by_car: str) -> dict[str, Any] | None:
     return None
 
 
-def _usual_settings(matrices: _Matrices) -> SkimSettings:
+def _usual_settings(matrices: _Matrices, vocabulary: Vocabulary) -> SkimSettings:
     times, distances = matrices.named(*CAR_TIMES), matrices.named(*CAR_DISTANCES)
     for found, example in ((times, "SOV_TIME__MD"), (distances, "DIST")):
         if not found:
@@ -94,17 +94,18 @@ def _usual_settings(matrices: _Matrices) -> SkimSettings:
         "bike": {"distance": matrices.named("DISTBIKE", *CAR_DISTANCES)[0], "km_per_hour": BIKE_KM_PER_HOUR},
         "walk": {"distance": matrices.named("DISTWALK", *CAR_DISTANCES)[0], "km_per_hour": WALK_KM_PER_HOUR},
     }
-    return SkimSettings.model_validate(
-        {"file": matrices.path, "time_unit": "minutes", "distance_unit": "miles"} | modes
-    )
+    keys = {"file": matrices.path, "time_unit": "minutes", "distance_unit": "miles"}
+    return skim_settings(keys | {mode: own for mode, own in modes.items() if own}, vocabulary, matrices.path)
 
 
-def read_usual_skims(paths: Sequence[Path], zones: pd.DataFrame) -> tuple[Skims, dict[str, int]]:
+def read_usual_skims(
+    paths: Sequence[Path], zones: pd.DataFrame, vocabulary: Vocabulary
+) -> tuple[Skims, dict[str, int]]:
     with ExitStack() as stack:
         files = [stack.enter_context(open_omx(path)) for path in paths]
-        settings = _usual_settings(_Matrices(files))
+        settings = _usual_settings(_Matrices(files), vocabulary)
         skims, notes = skims_from(OmxSource(files, settings, SkimZones(zones["zone_id"], zones)), settings)
-    if transit := settings.transit:
+    if transit := next((own for mode, own in settings.modes.items() if mode.kind == "public"), None):
         stem = transit.time[0].removesuffix("__{period}")
         notes[f"matrices summed for transit, from {stem} on, inferred to be in {transit.time_unit}"] = len(transit.time)
     return skims, notes
