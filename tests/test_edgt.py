@@ -27,7 +27,7 @@ def folder(tmp_path):
     """Synthetic files in the published layout: a shopper, a child of 3, and someone who leaves the area."""
     adult = {"PENQ": 1, "PP3": 3, "P2": 2, "P4": 40, "P5": 1, "P7": 1, "P19": 1, "COEP": 50, "COEQ": 60}
     files = {
-        "02a_MENAGE": record(layout.HOUSEHOLDS, ID=HOME, M5=1, M7="02", COEM="55.5"),
+        "02a_MENAGE": record(layout.HOUSEHOLDS, ID=HOME, M5=1, M6=3, M7="02", COEM="55.5"),
         "02b_PERSO": record(layout.PERSONS, ID=HOME + "01", P13A="888888", **adult)
         + record(layout.PERSONS, ID=HOME + "02", PENQ=2, P2=1, P4="03", COEP=50, COEQ=0)
         + record(layout.PERSONS, ID=HOME + "03", P13A="949007", **adult),
@@ -78,6 +78,24 @@ def test_a_trip_file_that_was_cut_short_is_not_read_as_days_at_home(folder, line
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:lines]))
     with pytest.raises(albatross.InputError, match=message):
         albatross.import_edgt(folder, folder / "zones.csv")
+
+
+def test_a_vocabulary_tells_apart_the_modes_that_it_has(folder, cli):
+    path = folder / "02c_DEPLA.txt"
+    path.write_text(
+        trip("01", 1, "001001", "002002", "10", "01 53", "15")
+        + trip("01", 2, "002002", "001001", "11", "53 01", "32")
+        + trip("03", 1, "001001", "001001", "11", "01 01", "34")
+    )
+    (folder / "own.toml").write_text(
+        '[modes.tram]\nlike = "transit"\n[modes.motorcycle]\nlike = "car"\nvehicles = "motos"'
+    )
+    options = ["--zones", folder / "zones.csv", "--vocabulary", folder / "own.toml"]
+    assert cli("import", "edgt", folder, *options, "-o", folder / "survey")[0] == 0
+    survey = albatross.read_survey(folder / "survey")
+    assert survey.trips["mode"].tolist() == ["motorcycle", "tram", "transit"]
+    assert survey.trips["activity"][0] == "leisure"
+    assert survey.households["motos"].tolist() == [3]
 
 
 def test_a_missing_file_is_named(folder):

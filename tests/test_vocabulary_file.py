@@ -192,3 +192,19 @@ def test_a_file_adds_to_a_stored_vocabulary_and_may_repeat_it(tmp_path):
     (tmp_path / "vocabulary.json").write_text('{"format_version": 1, "modes": 3}')
     with pytest.raises(InputError, match="damaged"):
         read()
+
+
+def test_a_mapping_and_its_draft_use_the_vocabulary(tmp_path):
+    folder = write_survey(tmp_path / "raw", trips=lambda text: text.replace("work,car", "eating,motorcycle"))
+    draft = albatross.draft_mapping(folder, beside=tmp_path)
+    assert 'vocabulary = "raw/vocabulary.toml"' in draft
+    draft = (
+        draft.replace("draft = true", "")
+        .replace('time = "?"', 'time = "clock"')
+        .replace('"walk" = "walk"', '"walk" = "rail"')
+    )
+    (tmp_path / "mapping.toml").write_text(draft)
+    survey = albatross.import_table(tmp_path / "mapping.toml")
+    assert survey.vocabulary == albatross.read_vocabulary(folder)
+    assert survey.trips["mode"].tolist() == ["car", "motorcycle", "car", "passenger", "rail"]
+    assert survey.households["motorcycles"].tolist() == [1, 0]

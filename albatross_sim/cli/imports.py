@@ -11,6 +11,10 @@ from albatross_sim.cli.console import say
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Turn other files into a survey or a region.")
 
+VocabularyFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A vocabulary.toml with your own modes, activities and periods.")
+]
+
 
 def _write(region: "api.Region", output: Path) -> None:
     from albatross_sim.cli.summary_display import show_summary
@@ -39,11 +43,12 @@ def draft(
     ],
     output: OutputFile,
     encoding: Annotated[str, typer.Option(help="Of the text files, such as cp1252.")] = "utf-8",
+    vocabulary: VocabularyFile = None,
 ) -> None:
     """Draft the mapping for `import table` from a survey's files."""
     if output.exists():
         raise api.InputError(f"{output} exists, and may hold your edits. Name a new file, or delete it first.")
-    text = api.draft_mapping(*files, beside=output.parent, encoding=encoding)
+    text = api.draft_mapping(*files, beside=output.parent, encoding=encoding, vocabulary=vocabulary)
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("x", encoding="utf-8") as file:
         file.write(text)
@@ -55,9 +60,10 @@ def edgt(
     folder: Annotated[Path, typer.Argument(help="Folder with the four fixed-width files.")],
     zones: Annotated[Path, typer.Option(help="Table of zone_id, lon, lat and district.")],
     output: OutputFolder,
+    vocabulary: VocabularyFile = None,
 ) -> None:
     """Import the Loire-Atlantique travel survey (EDGT 2015)."""
-    _write(api.import_edgt(folder, zones), output)
+    _write(api.import_edgt(folder, zones, vocabulary), output)
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ from albatross_sim.survey.checks.references import check_located
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.folders import survey_from_tables
 from albatross_sim.survey.importers import edgt_layout as layout
-from albatross_sim.survey.schema import SCHEMA, parse_table
+from albatross_sim.survey.schema import own_vehicle_columns, parse_table, schema_for
+from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary
 from albatross_sim.tables.files import read_table
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import BUILT_IN, OUTSIDE
+from albatross_sim.vocabulary import OUTSIDE, Terms, Vocabulary
 
 CREDIT = (
     "Enquête déplacements grand territoire (EDGT) 2015, Département de Loire-Atlantique, "
@@ -63,13 +65,19 @@ def _zones_of_sites(trips: _Records, places: pd.Series, zones: pd.DataFrame) -> 
     return chosen
 
 
-def _households(records: _Records) -> pd.DataFrame:
+def _codes(coarse: dict[str, str], finer: dict[str, str], terms: Terms[Any]) -> dict[str, str]:
+    return coarse | {code: name for code, name in finer.items() if name in terms.names}
+
+
+def _households(records: _Records, vocabulary: Vocabulary) -> pd.DataFrame:
+    two_wheelers = [mode.vehicles for mode in vocabulary.modes if mode.name == "motorcycle"]
     return pd.DataFrame(
         {
             "household_id": records.text["ID"],
             "home_zone": records.text["ZONE"],
             "cars": records.number("M5"),
             "bikes": records.number("M7"),
+            **{column: records.number("M6") for column in own_vehicle_columns(vocabulary) if column in two_wheelers},
             "weight": records.number("COEM"),
         }
     )
@@ -103,7 +111,9 @@ def _persons(records: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
     )
 
 
-def _trips(records: _Records, stages: _Records, zone_of: dict[str, str]) -> pd.DataFrame:
+def _trips(records: _Records, stages: _Records, zone_of: dict[str, str], vocabulary: Vocabulary) -> pd.DataFrame:
+    purposes = _codes(layout.PURPOSES, layout.FINER_PURPOSES, vocabulary.activities)
+    modes = _codes(layout.MODES, layout.FINER_MODES, vocabulary.modes)
     occupants = stages.number("T8")
     on_board = pd.DataFrame({"all": occupants, "children": occupants - 1 - stages.number("T8B")})
     on_board = on_board.groupby(stages.text["TRIP"]).max()
@@ -114,9 +124,9 @@ def _trips(records: _Records, stages: _Records, zone_of: dict[str, str]) -> pd.D
             "arrive": records.number("D8A") * 60 + records.number("D8B"),
             "origin": records.text["D3"].map(zone_of).fillna(OUTSIDE),
             "destination": records.text["D7"].map(zone_of).fillna(OUTSIDE),
-            "activity": records.label("D5A", layout.PURPOSES),
-            "mode": records.label("MODP", layout.MODES),
-            "origin_activity": records.label("D2A", layout.PURPOSES),
+            "activity": records.label("D5A", purposes),
+            "mode": records.label("MODP", modes),
+            "origin_activity": records.label("D2A", purposes),
             "distance_km": records.number("DIST") / 1000,
             "occupants": records.text["ID"].map(on_board["all"]),
             "child_passengers": records.text["ID"].map(on_board["children"]),
@@ -124,13 +134,17 @@ def _trips(records: _Records, stages: _Records, zone_of: dict[str, str]) -> pd.D
     )
 
 
-def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
-    """The survey in the four published files of `folder`, with the centroids in `zones_file`."""
+def import_edgt(folder: Path | str, zones_file: Path | str, vocabulary: GivenVocabulary = None) -> Survey:
+    """The survey in the four published files of `folder`, with the centroids in `zones_file`.
+
+    The modes `tram`, `bus`, `train`, `motorcycle` and `taxi` and the activity `eating` are told apart where
+    `vocabulary` has them. By default it is the folder's `vocabulary.toml`, if there is one.
+    """
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the folder that holds the four EDGT files.")
-    problems = Problems()
-    zones = parse_table("zones", read_table(Path(zones_file), SCHEMA["zones"]), problems, BUILT_IN)
+    problems, vocabulary = Problems(), as_vocabulary(vocabulary or folder)
+    zones = parse_table("zones", read_table(Path(zones_file), schema_for(vocabulary)["zones"]), problems, vocabulary)
     check_located(zones, problems)
     problems.raise_if_any()
     files = (layout.HOUSEHOLDS, layout.PERSONS, layout.TRIPS, layout.STAGES)
@@ -146,11 +160,11 @@ def import_edgt(folder: Path | str, zones_file: Path | str) -> Survey:
     zone_of = {zone: zone for zone in zones.frame["zone_id"]} | sites
     tables = {
         "zones": zones,
-        "households": Table(households.source, _households(households)),
+        "households": Table(households.source, _households(households, vocabulary)),
         "persons": Table(persons.source, _persons(persons, zone_of)),
-        "trips": Table(trips.source, _trips(trips, stages, zone_of)),
+        "trips": Table(trips.source, _trips(trips, stages, zone_of, vocabulary)),
     }
     problems.raise_if_any()
-    survey = survey_from_tables(tables)
+    survey = survey_from_tables(tables, vocabulary)
     moved = {"trip ends at point sites, placed in an inferred zone": int(trip_ends.isin(sites).sum())}
     return replace(survey, credit=CREDIT, notes=survey.notes | moved)

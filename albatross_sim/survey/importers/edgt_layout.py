@@ -18,7 +18,9 @@ class Layout:
     fields: dict[str, tuple[int, int]]
 
 
-HOUSEHOLDS = Layout("MENAGE", "1", 75, {"ID": (8, 10), "ZONE": (8, 6), "M5": (21, 1), "M7": (51, 2), "COEM": (67, 8)})
+HOUSEHOLDS = Layout(
+    "MENAGE", "1", 75, {"ID": (8, 10), "ZONE": (8, 6), "M5": (21, 1), "M6": (50, 1), "M7": (51, 2), "COEM": (67, 8)}
+)
 PERSONS = Layout(
     "PERSO", "2", 68,
     {
@@ -61,6 +63,17 @@ MODES = _code_list(
     transit="30 31 32 33 34 35 36 37 38 39 40 41 42 51 52 53 71 72 73 91 92",
     bike="11 12 19",
     walk="01 93 94",
+)
+# Each takes its codes from the lists above where the vocabulary has its name.
+FINER_PURPOSES = _code_list(eating="53")
+FINER_MODES = _code_list(
+    tram="32 33",
+    # With coaches, school and company buses, and the river shuttle.
+    bus="30 31 34 35 36 37 38 39 40 41 42 71 72 73 91",
+    # With flights.
+    train="51 52 53 92",
+    motorcycle="13 15",
+    taxi="61",
 )
 OCCUPATIONS = _code_list(
     full_time="1 3", part_time="2", student="4", pupil="5", unemployed="6", retired="7", other="8 9"

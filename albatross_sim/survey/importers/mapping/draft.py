@@ -10,12 +10,14 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.survey.importers.mapping.codes import MOST_LISTED, in_order, rows_text
 from albatross_sim.survey.importers.mapping.guesses import Guess, guess_tables, time_spelling
-from albatross_sim.survey.importers.mapping.mapping_file import TARGETS
+from albatross_sim.survey.importers.mapping.mapping_file import targets_for
 from albatross_sim.survey.importers.mapping.previews import Found, files_among, tables_in
 from albatross_sim.survey.importers.mapping.settings import TO_FILL
 from albatross_sim.survey.importers.mapping.times import EXAMPLES
+from albatross_sim.survey.vocabulary_file import as_vocabulary
 from albatross_sim.tables.cells import FLAGS, Flag, Kind, Label, Time
-from albatross_sim.tables.files import plain_name
+from albatross_sim.tables.columns import Column
+from albatross_sim.tables.files import find_file, plain_name
 
 # A column with more values than this is shown by a few examples.
 MOST_CODES_IN_A_COMMENT = 25
@@ -71,7 +73,7 @@ def _rule_line(name: str, kind: Kind, headers: list[str], why: str, frame: pd.Da
     return f"{name} = {rule}  # GUESS, {why}{shown}"
 
 
-def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]:
+def _table_lines(table: str, columns: dict[str, Column], guess: Guess | None, folder: Path) -> Iterator[str]:
     yield f"\n[{table}]"
     if guess is None:
         yield f'file = "{TO_FILL}"'
@@ -85,7 +87,7 @@ def _table_lines(table: str, guess: Guess | None, folder: Path) -> Iterator[str]
     yield f"\n[{table}.columns]"
     guessed, code_lists, optional = guess.columns if guess else {}, list[str](), []
     lacking_place = () if "x" in guessed or (guess and guess.found.has_shapes) else ("lon", "lat")
-    for name, column in TARGETS[table].items():
+    for name, column in columns.items():
         if guess and name in guessed and not (name == "duration" and "arrive" in guessed):
             headers, why = guessed[name]
             yield _rule_line(name, column.kind, headers, why, guess.found.frame)
@@ -125,17 +127,26 @@ def _path_from(start: Path, folder: Path) -> str:
         return folder.as_posix()
 
 
-def draft_mapping(*files: Path | str, beside: Path | str = ".", encoding: str = "utf-8") -> str:
-    """The text of a mapping for these files or folders, to be saved in the folder `beside` and then edited."""
+def draft_mapping(
+    *files: Path | str, beside: Path | str = ".", encoding: str = "utf-8", vocabulary: Path | str | None = None
+) -> str:
+    """The text of a mapping for these files or folders, to be saved in the folder `beside` and then edited.
+
+    `vocabulary` is the path of a `vocabulary.toml`, which by default is the one beside the files, if there is one.
+    """
     tables, faults = _read_all(files_among(Path(file).resolve() for file in files), encoding)
-    guesses = guess_tables(tables)
     folder = Path(os.path.commonpath([found.path.parent for found in tables]))
+    vocabulary = vocabulary or find_file(folder, "vocabulary", [".toml"])
+    terms = as_vocabulary(vocabulary)
+    guesses = guess_tables(tables, terms)
     lines = [PREFACE, f"data = {quoted(_path_from(Path(beside), folder))}", f"encoding = {quoted(encoding)}"]
+    if vocabulary:
+        lines.append(f"vocabulary = {quoted(_path_from(Path(beside), Path(vocabulary)))}")
     lines += [f"# Not read: {quoted(fault.replace(f'{folder}{os.sep}', ''))}" for fault in faults]
     for found in tables:
         if all(found is not guess.found for guess in guesses.values()):
             sheet = f", sheet {quoted(found.sheet)}" if found.sheet else ""
             lines.append(f"# Not used: {quoted(found.path.name)}{sheet}, {rows_text(len(found.frame))}")
-    for table in TARGETS:
-        lines += _table_lines(table, guesses.get(table), folder)
+    for table, columns in targets_for(terms).items():
+        lines += _table_lines(table, columns, guesses.get(table), folder)
     return "\n".join(lines) + "\n"

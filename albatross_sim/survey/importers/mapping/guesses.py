@@ -7,10 +7,12 @@ import pandas as pd
 
 from albatross_sim.survey.importers.mapping import times
 from albatross_sim.survey.importers.mapping.hints import COLUMN_HINTS, FILE_HINTS, fits
-from albatross_sim.survey.importers.mapping.mapping_file import TARGETS, ZONE_COLUMNS
+from albatross_sim.survey.importers.mapping.mapping_file import ZONE_COLUMNS, targets_for
 from albatross_sim.survey.importers.mapping.previews import Found
+from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.tables.grid import header_key
 from albatross_sim.tables.time_spellings import possible_spellings
+from albatross_sim.vocabulary import Vocabulary
 
 # Real files have a few cells that are typos, missing-value codes or places beyond the area.
 NEARLY_ALL = 0.9
@@ -30,8 +32,8 @@ class Guess:
         return [header for header in self.found.frame if header not in used]
 
 
-def _by_name(table: str, found: Found) -> Guess:
-    guess, standard = Guess(found), {header_key(name): name for name in TARGETS[table]}
+def _by_name(table: str, found: Found, vocabulary: Vocabulary) -> Guess:
+    guess, standard = Guess(found), {header_key(name): name for name in targets_for(vocabulary)[table]}
     for header in found.frame:
         if name := standard.get(header_key(header)):
             guess.columns[name] = [header], "by its name"
@@ -41,13 +43,13 @@ def _by_name(table: str, found: Found) -> Guess:
     return guess
 
 
-def _choose_files(tables: list[Found]) -> dict[str, Guess]:
+def _choose_files(tables: list[Found], vocabulary: Vocabulary) -> dict[str, Guess]:
     def score(table: str, guess: Guess) -> int:
         is_named = fits(FILE_HINTS[table], guess.found.sheet or guess.found.path.stem)
         return len(guess.columns) + NAME_COUNTS_FOR * (is_named or (table == "zones" and guess.found.has_shapes))
 
     chosen: dict[str, Guess] = {}
-    pairs = [(table, _by_name(table, found)) for table, found in product(FILE_HINTS, tables)]
+    pairs = [(table, _by_name(table, found, vocabulary)) for table, found in product(FILE_HINTS, tables)]
     for table, guess in sorted(pairs, key=lambda pair: -score(*pair)):
         is_free = table not in chosen and all(guess.found is not other.found for other in chosen.values())
         if is_free and score(table, guess) >= 2:
@@ -90,7 +92,7 @@ def _guess_zones(guesses: dict[str, Guess]) -> None:
         zones.columns["zone_id"] = unique[:1], "the first column whose values are unique"
     ids = zones.found.frame[zones.columns["zone_id"][0][0]]
     for table, guess in guesses.items():
-        for name in (name for name in ZONE_COLUMNS if name in TARGETS[table] and name not in guess.columns):
+        for name in (name for name in ZONE_COLUMNS if name in SCHEMA[table] and name not in guess.columns):
             distinct = {header: guess.found.frame[header].dropna().drop_duplicates() for header in guess.unused()}
             hits = {header: cells.isin(ids).sum() for header, cells in distinct.items()}
             likely = [header for header in hits if hits[header] > max(NEARLY_ALL * len(distinct[header]), len(ids) / 3)]
@@ -121,8 +123,8 @@ def _guess_times(trips: Guess) -> None:
         trips.columns.setdefault(name, ([header], "its values look like times of day"))
 
 
-def guess_tables(tables: list[Found]) -> dict[str, Guess]:
-    guesses = _choose_files(tables)
+def guess_tables(tables: list[Found], vocabulary: Vocabulary) -> dict[str, Guess]:
+    guesses = _choose_files(tables, vocabulary)
     _guess_ids(guesses)
     if "trips" in guesses:
         _guess_times(guesses["trips"])

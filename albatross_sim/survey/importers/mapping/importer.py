@@ -50,21 +50,23 @@ def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTabl
 
 def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Survey:
     """The survey that a TOML mapping describes. `data` replaces the mapping's data folder."""
-    mapping = read_mapping(Path(mapping_path))
+    mapping, vocabulary = read_mapping(Path(mapping_path))
     folder = _folder_of(mapping, Path(mapping_path), data)
     problems, notes = Problems(), Notes()
     tables = {
-        name: table for name in mapping.tables() if (table := TableMaker(name, mapping, folder, problems, notes).make())
+        name: table
+        for name in mapping.tables()
+        if (table := TableMaker(name, mapping, vocabulary, folder, problems, notes).make())
     }
     try:
         problems.raise_if_any()
         link(mapping, tables, notes)
         raw = {name: mapped.table for name, mapped in tables.items()}
-        survey = survey_from_tables(raw, has_skims=mapping.skims is not None)
+        survey = survey_from_tables(raw, vocabulary, has_skims=mapping.skims is not None)
     except InputError as error:
         raise InputError(_in_users_terms(str(error), mapping, tables)) from error
     skims, on_skims = (
-        read_skims(folder / mapping.skims, survey.zones["zone_id"], places=survey.zones)
+        read_skims(folder / mapping.skims, survey.zones["zone_id"], places=survey.zones, vocabulary=vocabulary)
         if mapping.skims
         else (None, {})
     )

@@ -7,18 +7,24 @@ from typing import Any
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.survey.importers.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
-from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.schema import schema_for
+from albatross_sim.survey.vocabulary_file import read_vocabulary
 from albatross_sim.tables.cells import Label, Number, Time
 from albatross_sim.tables.columns import Column
 from albatross_sim.tables.files import plain_name
 from albatross_sim.tables.toml import read_toml, validated
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
-# Beside the standard columns: projected coordinates, and a trip's minutes in place of its arrival.
-TARGETS = SCHEMA | {
-    "zones": SCHEMA["zones"] | dict.fromkeys(("x", "y"), Column(Number(-math.inf))),
-    "trips": SCHEMA["trips"] | {"duration": Column(Number(0, 1440))},
-}
 ZONE_COLUMNS = ("home_zone", "work_zone", "origin", "destination")
+
+
+def targets_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
+    """Beside the standard columns: projected coordinates, and a trip's minutes in place of its arrival."""
+    schema = schema_for(vocabulary)
+    return schema | {
+        "zones": schema["zones"] | dict.fromkeys(("x", "y"), Column(Number(-math.inf))),
+        "trips": schema["trips"] | {"duration": Column(Number(0, 1440))},
+    }
 
 
 def _unfilled(node: Any, key: str) -> Iterator[str]:
@@ -59,11 +65,11 @@ def _rule_faults(rule: Rule, target: Column | None, table: TableMapping, mapping
             listed = mapping.codes.get(part.codes, {}) if isinstance(part.codes, str) else part.codes or {}
             for label in dict.fromkeys(filter(None, (*listed.values(), *part.prefer, part.value, part.default))):
                 if plain_name(label) not in (*kind.labels, *kind.synonyms):
-                    yield f"'{label}' is not a known label. {suggestion(label, kind.labels)}"
+                    yield f"'{label}' is not a known label. {suggestion(label, kind.labels)} {kind.other_cure}".strip()
 
 
-def _table_faults(name: str, table: TableMapping, mapping: Mapping) -> Iterator[str]:
-    targets = TARGETS[name]
+def _table_faults(name: str, table: TableMapping, mapping: Mapping, vocabulary: Vocabulary) -> Iterator[str]:
+    targets = targets_for(vocabulary)[name]
     given = {*table.columns, "origin", *(["arrive"] if "duration" in table.columns else [])}
     # Zones need no rule for a column that has its standard name.
     if name != "zones":
@@ -84,15 +90,16 @@ def _table_faults(name: str, table: TableMapping, mapping: Mapping) -> Iterator[
         yield from (f"{key}: {fault}" for fault in _rule_faults(rule, target, table, mapping))
 
 
-def read_mapping(path: Path) -> Mapping:
+def read_mapping(path: Path) -> tuple[Mapping, Vocabulary]:
     content = read_toml(path)
     _require_finished(content, path)
     mapping = validated(content, Mapping, path)
+    vocabulary = read_vocabulary(path.parent / mapping.vocabulary.expanduser()) if mapping.vocabulary else BUILT_IN
     faults = [
         f"{path}, {name}.{fault}"
         for name, table in mapping.tables().items()
-        for fault in _table_faults(name, table, mapping)
+        for fault in _table_faults(name, table, mapping, vocabulary)
     ]
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))
-    return mapping
+    return mapping, vocabulary

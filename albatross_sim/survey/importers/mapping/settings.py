@@ -163,6 +163,8 @@ class Mapping(Section):
     # Where timestamps in UTC are to be read.
     timezone: TimeZone | None = None
     skims: Path | None = None
+    # Relative to the mapping file.
+    vocabulary: Path | None = None
     zones: ZoneMapping
     households: TableMapping
     persons: TableMapping

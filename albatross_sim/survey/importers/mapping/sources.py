@@ -9,11 +9,12 @@ import pandas as pd
 
 from albatross_sim.survey.importers.mapping.codes import is_among
 from albatross_sim.survey.importers.mapping.settings import File, ZoneMapping
-from albatross_sim.survey.schema import SCHEMA
+from albatross_sim.survey.schema import schema_for
 from albatross_sim.survey.zone_files import GIS_SUFFIXES, read_raw_zones
 from albatross_sim.tables.expression_columns import Columns
 from albatross_sim.tables.files import is_parquet, plain_name, read_table
 from albatross_sim.tables.problems import Table
+from albatross_sim.vocabulary import Vocabulary
 
 
 class Notes(dict[str, int]):
@@ -34,16 +35,18 @@ class Notes(dict[str, int]):
             self[what] = len(self._rows[what])
 
 
-def open_file(folder: Path, file: File, headers: Sequence[str], encoding: str) -> Table:
+def open_file(folder: Path, file: File, headers: Sequence[str], encoding: str, vocabulary: Vocabulary) -> Table:
     path = folder / file.file
     if not isinstance(file, ZoneMapping):
         table = read_table(path, headers, encoding=encoding, sheet=file.sheet)
     elif path.suffix.lower() in GIS_SUFFIXES or is_parquet(path):
         id_column = next(iter(file.columns["zone_id"].reads()), "zone_id")
-        table = read_raw_zones(path, crs=file.crs, id_column=id_column, layer=file.layer, encoding=encoding)
+        table = read_raw_zones(
+            path, crs=file.crs, id_column=id_column, layer=file.layer, encoding=encoding, vocabulary=vocabulary
+        )
         table = replace(table, frame=table.frame.rename(columns={"zone_id": id_column}))
     else:
-        table = read_table(path, [*headers, *SCHEMA["zones"]], encoding=encoding, sheet=file.sheet)
+        table = read_table(path, [*headers, *schema_for(vocabulary)["zones"]], encoding=encoding, sheet=file.sheet)
         table = replace(table, crs=file.crs)
     stated = "point" if file.decimal_mark == "." else file.decimal_mark
     return replace(table, decimal_mark=stated or table.decimal_mark)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.checks.trip_times import ENDS, check_time_spelling
-from albatross_sim.survey.importers.mapping.mapping_file import TARGETS
+from albatross_sim.survey.importers.mapping.mapping_file import targets_for
 from albatross_sim.survey.importers.mapping.rules import Maker
 from albatross_sim.survey.importers.mapping.settings import File, Lookup, Mapping, Rule
 from albatross_sim.survey.importers.mapping.sources import Notes, all_rows, open_file, with_columns, without_codes
@@ -18,6 +18,7 @@ from albatross_sim.tables.expression_columns import Columns
 from albatross_sim.tables.grid import header_key, plain_name
 from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.tables.timestamps import with_local_times
+from albatross_sim.vocabulary import Vocabulary
 
 ID_COLUMNS = {"zones": "zone_id", "households": "household_id", "persons": "person_id", "trips": "person_id"}
 DTYPES: dict[type, str] = {Number: "float", Time: "float", Flag: "boolean"}
@@ -42,6 +43,7 @@ class MappedTable:
 class TableMaker:
     name: str
     mapping: Mapping
+    vocabulary: Vocabulary
     folder: Path
     problems: Problems
     notes: Notes
@@ -63,7 +65,7 @@ class TableMaker:
 
     def _open(self, file: File) -> Columns:
         reads = self.settings.reads()
-        table = open_file(self.folder, file, reads, file.encoding or self.mapping.encoding)
+        table = open_file(self.folder, file, reads, file.encoding or self.mapping.encoding, self.vocabulary)
         # Stamps in other columns, such as when a row was entered, are left as they are.
         rules = [rule for key, rule in self.settings.rules() if key.removeprefix("columns.") in ENDS or rule.time]
         timed = {plain_name(name) for rule in rules for part in rule.with_cases() for name in part.column}
@@ -105,7 +107,7 @@ class TableMaker:
             frame = raw.loc[:, [header_key(header) not in replaced for header in raw]]
         for part, rules in (("columns", self.settings.columns), ("own", self.settings.own)):
             for name, rule in rules.items():
-                kind = TARGETS[self.name][name].kind if part == "columns" else None
+                kind = targets_for(self.vocabulary)[self.name][name].kind if part == "columns" else None
                 with self._gathering(f"{part}.{name}"):
                     frame[name] = self._column(f"{part}.{name}", rule, kind, source)
         return frame
