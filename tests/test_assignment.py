@@ -14,6 +14,7 @@ from roads import grid_over, network_of, write_gmns
 import albatross_sim as albatross
 from albatross_sim.network import equilibrium, write_links
 from albatross_sim.network.assignment import day_columns
+from albatross_sim.network.demand import period_hours
 from albatross_sim.report import road_map
 from albatross_sim.report.pages import write_comparison_report, write_run_report
 from albatross_sim.runs.differences import write_differences
@@ -148,6 +149,15 @@ def test_a_run_is_assigned_by_period(day, town_run, tmp_path):
     assert TAG not in page
 
 
+def test_a_tables_trips_count_by_their_road_space_and_the_length_of_their_period(tmp_path):
+    vocabulary = {"modes": {"moped": {"like": "car", "road_space": 0.5}}, "periods": {"night": {"starts": "22:00"}}}
+    rows = ["origin,destination,mode,period,trips", "a,b,moped,night,120", "a,b,car,evening,30", "a,b,walk,night,9"]
+    (tmp_path / "trips.csv").write_text("\n".join(rows))
+    network = network_of(TWO_ROADS, "ab")
+    day = albatross.assign(network, albatross.read_demand(tmp_path / "trips.csv", network, vocabulary=vocabulary))
+    assert (day.trips, day.periods["night"].trips, day.periods["evening"].trips) == (90, 60 / 6, 30 / 3)
+
+
 def test_the_pages_of_runs_show_roads_feedback_and_execution(day, town_run, tmp_path, monkeypatch):
     monkeypatch.setattr(road_map, "ROADS_IN_A_VIEW", 50)
     rounds = [
@@ -159,7 +169,7 @@ def test_the_pages_of_runs_show_roads_feedback_and_execution(day, town_run, tmp_
         replace(town_run, folder=shutil.copytree(town_run.folder, tmp_path / name), about=town_run.about | more)
         for name in ("base", "other")
     )
-    columns = day_columns(day.periods)
+    columns = day_columns(day.periods, period_hours(day.day))
     write_links(day.network, columns, base.folder / "links.parquet")
     write_links(day.network, columns | {"flow": 2 * columns["flow"]}, other.folder / "links.parquet")
     write_run_report(base, tmp_path / "run.html")

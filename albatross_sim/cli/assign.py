@@ -63,6 +63,9 @@ def assign(
     time_unit: Annotated[str | None, typer.Option(help="minute, hour or second. Overrules a TNTP file.")] = None,
     crs: Annotated[str | None, typer.Option(help="Of the coordinates, such as EPSG:3735. Overrules the file.")] = None,
     matrix: Annotated[str | None, typer.Option(help="The matrix to take from an OMX file.")] = None,
+    vocabulary: Annotated[
+        Path | None, typer.Option(help="A vocabulary.toml with the modes and periods that a demand table names.")
+    ] = None,
     encoding: Annotated[str, typer.Option(help="Of the CSV files.")] = "utf-8",
     workers: Workers = None,
     as_json: AsJson = False,
@@ -74,7 +77,8 @@ def assign(
         raise InputError("Give NETWORK DEMAND -o DIR to assign, or NETWORK --check to check the network.")
     units = {"length_unit": length_unit, "speed_unit": speed_unit, "time_unit": time_unit}
     roads = api.read_network(network, **units, crs=crs, encoding=encoding)
-    trips = api.read_demand(demand, roads, matrix=matrix, encoding=encoding).scaled(factor) if demand else None
+    trips = api.read_demand(demand, roads, matrix=matrix, encoding=encoding, vocabulary=vocabulary) if demand else None
+    trips = trips.scaled(factor) if trips else None
     roads = trips.attached_to(roads) if trips else roads
     if check or output is None:
         return show_network_check(api.check_network(roads), as_json)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
-from albatross_sim.network.demand import PERIOD_HOURS, Demand, demand_from_frame
+from albatross_sim.network.demand import Demand, demand_from_frame, period_hours
 from albatross_sim.network.equilibrium import equilibrium_flows, require_aequilibrae
 from albatross_sim.network.model import Network, first_ids
 from albatross_sim.network.paths import Arcs, least_costs, require_zones
 from albatross_sim.progress import Progress, silent
+from albatross_sim.vocabulary import BUILT_IN, Period, Terms
 
 GAP, MAX_ITERATIONS = 1e-4, 1000
 # AequilibraE aims a little lower, so that rounding cannot put our own measure of the gap above the target.
@@ -47,6 +48,8 @@ class Assignment:
     minutes_per_km: float
     warnings: tuple[str, ...] = ()
     periods: Mapping[str, "Assignment"] = field(default_factory=dict)
+    # What the names of `periods` stand for.
+    day: Terms[Period] = BUILT_IN.periods
 
     def __repr__(self) -> str:
         return f"Assignment(objective={self.objective:,.1f}, relative_gap={self.relative_gap:.2g})"
@@ -130,7 +133,7 @@ def _assign_hour(
     )
 
 
-def day_columns(periods: Mapping[str, Assignment], hours: Mapping[str, float] = PERIOD_HOURS) -> dict[str, np.ndarray]:
+def day_columns(periods: Mapping[str, Assignment], hours: Mapping[str, float]) -> dict[str, np.ndarray]:
     """`flow`, the day's vehicles, and each period's flow_ (an hour's), minutes_ and saturation_."""
     columns = {"flow": np.sum([hours[name] * one.links["flow"] for name, one in periods.items()], axis=0)}
     for name, one in periods.items():
@@ -139,17 +142,18 @@ def day_columns(periods: Mapping[str, Assignment], hours: Mapping[str, float] = 
     return columns
 
 
-def _whole_day(periods: Mapping[str, Assignment]) -> Assignment:
-    worst = max(periods.values(), key=lambda one: one.relative_gap)
+def _whole_day(periods: Mapping[str, Assignment], day: Terms[Period]) -> Assignment:
+    worst, hours = max(periods.values(), key=lambda one: one.relative_gap), period_hours(day)
     totals: dict[str, Any] = {
-        total: sum(PERIOD_HOURS[name] * getattr(one, total) for name, one in periods.items()) for total in TOTALS
+        total: sum(hours[name] * getattr(one, total) for name, one in periods.items()) for total in TOTALS
     }
     return replace(
         worst,
-        links=worst.network.links.assign(**day_columns(periods)),
+        links=worst.network.links.assign(**day_columns(periods, hours)),
         history=pd.concat([one.history.assign(period=name) for name, one in periods.items()], ignore_index=True),
         warnings=tuple(f"In an hour of {name}: {text}" for name, one in periods.items() for text in one.warnings),
         periods=periods,
+        day=day,
         **totals,
     )
 
@@ -199,6 +203,6 @@ def assign(
         for name, matrix in demand.hourly_matrices(network):
             progress(f"Assigning {name}".strip())
             periods[name] = _assign_hour(network, matrix, *options)
-        result = periods[""] if "" in periods else _whole_day(periods)
+        result = periods[""] if "" in periods else _whole_day(periods, demand.periods)
         return replace(result, warnings=(*demand.warnings, *result.warnings))
     return _assign_hour(network, demand, *options)

@@ -14,27 +14,27 @@ from albatross_sim.network.model import MOST_ZONES, Network, first_ids, require_
 from albatross_sim.network.tntp import TRIPS, files_named, read_tntp_trips
 from albatross_sim.network.zone_connectors import attach_zones
 from albatross_sim.reprs import outline
+from albatross_sim.storage.outputs import read_json
+from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary
 from albatross_sim.tables.cells import Id, Label, Number
 from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import find_table, frame_table, is_parquet, read_table
 from albatross_sim.tables.grid import header_key
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS
+from albatross_sim.vocabulary import BUILT_IN, DAY_END, Period, Terms, Vocabulary
 
-PERIOD_HOURS = dict(zip(PERIODS, (np.diff([*PERIOD_STARTS, DAY_END]) / 60).tolist(), strict=True))
 ENDS = ("origin", "destination")
 HEADERS = {
     "origin": ("origin", "o_zone_id", "orig_taz", "origin_zone", "from_zone", "from", "o"),
     "destination": ("destination", "d_zone_id", "dest_taz", "destination_zone", "to_zone", "to", "d"),
     "trips": ("trips", "volume", "total", "demand", "flow", "vehicles"),
 }
-COLUMNS = {
-    **dict.fromkeys(ENDS, Column(Id(), required=True)),
-    "trips": Column(Number(), required=True),
-    "mode": Column(Label(MODES, {"auto": "car"})),
-    "period": Column(Label(PERIODS)),
-}
+COLUMNS = {**dict.fromkeys(ENDS, Column(Id(), required=True)), "trips": Column(Number(), required=True)}
 PERIOD_ENDS = dict.fromkeys(("demand_period_starting_hours", "demand_period_ending_hours"), Column(Number(0, 48)))
+
+
+def period_hours(periods: Terms[Period]) -> dict[str, float]:
+    return dict(zip(periods.names, (np.diff([*periods.array("starts"), DAY_END]) / 60).tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class Demand:
     # A run's zones, which take the place of the network's.
     zones: pd.DataFrame | None = None
     warnings: tuple[str, ...] = ()
+    periods: Terms[Period] = BUILT_IN.periods
 
     __repr__ = outline
 
@@ -63,7 +64,7 @@ class Demand:
     def hourly_matrices(self, network: Network) -> Iterator[tuple[str, np.ndarray]]:
         """Each period's mean hour or, with no periods, one matrix named ''. Rows of the same pair add up."""
         zones = pd.Index(network.zone_ids, dtype="str")
-        for name, hours in PERIOD_HOURS.items() if "period" in self.trips else [("", 1.0)]:
+        for name, hours in period_hours(self.periods).items() if "period" in self.trips else [("", 1.0)]:
             rows = self.trips[self.trips["period"] == name] if name else self.trips
             origin, destination = (zones.get_indexer(rows[end]) for end in ENDS)
             cells = np.bincount(origin * len(zones) + destination, rows["trips"].to_numpy(float), len(zones) ** 2)
@@ -82,20 +83,28 @@ def _require_known_zones(table: Table, network: Network) -> None:
     problems.raise_if_any()
 
 
-def _parsed(table: Table) -> pd.DataFrame:
+def _in_cars(trips: pd.DataFrame, vocabulary: Vocabulary) -> pd.DataFrame:
+    """Trips by mode as the cars that they count as in traffic."""
+    cars = trips["mode"].astype("str").map({mode.name: mode.road_space for mode in vocabulary.modes})
+    return trips.drop(columns="mode").assign(trips=trips["trips"] * cars)[cars > 0]
+
+
+def _parsed(table: Table, vocabulary: Vocabulary) -> pd.DataFrame:
     keys, names = {header_key(name): name for name in table.frame}, dict[str, str]()
     for standard, spellings in HEADERS.items():
         found = [keys[key] for key in map(header_key, spellings) if key in keys]
         if len(found) > 1 and header_key(found[0]) != standard:
             raise InputError(f"{table.source} has both {found[0]} and {found[1]}. Rename one of them {standard}.")
         names |= dict.fromkeys(found[:1], standard)
-    problems = Problems()
-    frame = parse_columns(replace(table, frame=table.frame.rename(columns=names)), COLUMNS, problems)
+    modes, problems = vocabulary.modes.names, Problems()
+    synonyms = {} if "auto" in modes else {"auto": vocabulary.main_mode("drive").name}
+    labels = {"mode": Column(Label(modes, synonyms)), "period": Column(Label(vocabulary.periods.names))}
+    frame = parse_columns(replace(table, frame=table.frame.rename(columns=names)), COLUMNS | labels, problems)
     problems.raise_if_any()
-    for name in {"mode", "period"}.intersection(frame):
+    for name in labels.keys() & set(frame):
         problems.add(table.source, name, frame[name][frame[name].isna()], "is not allowed here", "Fill it in.")
     problems.raise_if_any()
-    return frame[frame.pop("mode") == "car"] if "mode" in frame else frame
+    return _in_cars(frame, vocabulary) if "mode" in frame else frame
 
 
 def _checked(source: str, trips: pd.DataFrame, network: Network) -> Demand:
@@ -105,7 +114,7 @@ def _checked(source: str, trips: pd.DataFrame, network: Network) -> Demand:
 
 
 def demand_from_frame(frame: pd.DataFrame, network: Network) -> Demand:
-    return _checked("The demand", _parsed(frame_table(frame, "The demand")), network)
+    return _checked("The demand", _parsed(frame_table(frame, "The demand"), BUILT_IN), network)
 
 
 def _read_omx(path: Path, network: Network, name: str | None) -> pd.DataFrame:
@@ -128,8 +137,14 @@ def _read_omx(path: Path, network: Network, name: str | None) -> pd.DataFrame:
 
 def _read_run(folder: Path) -> Demand:
     od, zones = (read_table(folder / name, ()) for name in ("od.parquet", "inputs/zones.parquet"))
-    cars = od.frame[od.frame["mode"] == "car"]
-    return Demand(cars[[*ENDS, "trips", "period"]].astype(dict.fromkeys((*ENDS, "period"), "str")), zones.frame)
+    about = read_json(folder / "run.json")
+    try:
+        # Earlier releases had only the built-in one.
+        vocabulary = Vocabulary.from_dict(about["vocabulary"]) if "vocabulary" in about else BUILT_IN
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / 'run.json'} is damaged (it holds no vocabulary). Simulate again.") from error
+    cars = _in_cars(od.frame, vocabulary)[[*ENDS, "trips", "period"]]
+    return Demand(cars.astype(dict.fromkeys((*ENDS, "period"), "str")), zones.frame, periods=vocabulary.periods)
 
 
 def _file_in(folder: Path) -> Path:
@@ -156,9 +171,19 @@ def _in_an_hour(demand: Demand, folder: Path, encoding: str) -> Demand:
     return replace(demand.scaled(1 / hours), warnings=(warning,))
 
 
-def read_demand(path: Path | str, network: Network, *, matrix: str | None = None, encoding: str = "utf-8") -> Demand:
-    """Read car trips for `assign`, and check their zones against the network. `matrix` names one in an OMX file."""
-    path = Path(path)
+def read_demand(
+    path: Path | str,
+    network: Network,
+    *,
+    matrix: str | None = None,
+    encoding: str = "utf-8",
+    vocabulary: GivenVocabulary = None,
+) -> Demand:
+    """Read car trips for `assign`, and check their zones against the network. `matrix` names one in an OMX file.
+
+    `vocabulary` is as for `make_region`, and gives the modes and periods that a table names. A run has its own.
+    """
+    path, terms = Path(path), as_vocabulary(vocabulary)
     if not path.exists():
         raise InputError(f"{path} does not exist. Name TNTP trips, a table, an OMX file or a run.")
     if (path / "run.json").is_file():
@@ -170,10 +195,11 @@ def read_demand(path: Path | str, network: Network, *, matrix: str | None = None
     if path.suffix.lower() == ".tntp":
         trips = read_tntp_trips(path)
     elif path.suffix.lower() == ".omx":
-        trips = _parsed(frame_table(_read_omx(path, network, matrix), f"{path} (its cells that are not 0)"))
+        trips = _parsed(frame_table(_read_omx(path, network, matrix), f"{path} (its cells that are not 0)"), terms)
     else:
-        trips = _parsed(read_table(path, [name for names in HEADERS.values() for name in names], encoding=encoding))
+        headers = [name for names in HEADERS.values() for name in names]
+        trips = _parsed(read_table(path, headers, encoding=encoding), terms)
     if trips.empty:
         raise InputError(f"{path} has no car trips. Add rows of origin, destination and trips.")
-    demand = _checked(str(path), trips, network)
+    demand = replace(_checked(str(path), trips, network), periods=terms.periods)
     return _in_an_hour(demand, path.parent, encoding) if find_table(path.parent, "link") else demand

@@ -3,13 +3,12 @@
 import numpy as np
 
 from albatross_sim.errors import InputError
-from albatross_sim.network.model import Network
+from albatross_sim.network.model import NETWORK_MODES, Network
 from albatross_sim.network.paths import Arcs, least_costs, require_zones, sums_along_paths
 from albatross_sim.region.distance import LONE_ZONE_RADIUS_KM, NEIGHBOURS
 from albatross_sim.region.skims import UNREACHABLE, Skims
-from albatross_sim.vocabulary import BIKE, BUILT_IN, CAR, MODES, PERIODS, WALK
+from albatross_sim.vocabulary import BUILT_IN
 
-KM_PER_HOUR = {mode: BUILT_IN.modes[mode].usual_km_per_hour for mode in (CAR, BIKE, WALK)}
 SHORTEST_MINUTES = 1.0
 
 
@@ -45,14 +44,15 @@ def network_skims(network: Network) -> Skims:
     """Car, bike and walk at free flow, for every period. A mode that no link allows is left for the model to fill."""
     require_zones(network)
     links, minutes, km = network.links, {}, {}
-    for mode, speed in KM_PER_HOUR.items():
-        if not links[MODES[mode]].any():
+    for mode in NETWORK_MODES:
+        if not links[mode].any():
             continue
-        if mode == CAR:
+        speed = BUILT_IN.modes[mode].usual_km_per_hour
+        if mode == "car":
             times, distances, _ = car_skims(network)
         else:
-            distances = least_costs(Arcs.of(network, MODES[mode]), links["km"].to_numpy(float))
+            distances = least_costs(Arcs.of(network, mode), links["km"].to_numpy(float))
             times = distances * (60 / speed)
-        minutes[MODES[mode]] = (as_skim(times, 60 * LONE_ZONE_RADIUS_KM / speed, SHORTEST_MINUTES),) * len(PERIODS)
-        km[MODES[mode]] = as_skim(distances, LONE_ZONE_RADIUS_KM)
-    return Skims(minutes, km)
+        minutes[mode] = as_skim(times, 60 * LONE_ZONE_RADIUS_KM / speed, SHORTEST_MINUTES)
+        km[mode] = as_skim(distances, LONE_ZONE_RADIUS_KM)
+    return Skims.all_day(minutes, km)

@@ -10,19 +10,22 @@ import numpy as np
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.network import Network, assign, car_skims, network_skims, write_links
 from albatross_sim.network.assignment import day_columns
+from albatross_sim.network.demand import period_hours
 from albatross_sim.policy.links import networks_by_period
 from albatross_sim.policy.scene import set_scene
 from albatross_sim.population.roster import joined
 from albatross_sim.progress import Progress, silent
-from albatross_sim.region.skims import MIDDAY, UNREACHABLE, Skims
+from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.runner.job import Job
 from albatross_sim.scenario.settings import NetworkSettings
 from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.survey.data import Region
-from albatross_sim.vocabulary import CAR, DAY_END, PERIODS, period_of
+from albatross_sim.vocabulary import Mode, Period, Terms, Vocabulary
 
 # Of car trips between rounds, and between the minutes that they were planned with and those that they cause.
 TOLERANCE = 0.005
+# The network's column for the links that a kind of mode may use.
+SLOW_LINKS = {"cycle": "bike", "walk": "walk"}
 
 
 @dataclass(frozen=True)
@@ -50,22 +53,49 @@ def _sample(job: Job, most_households: int) -> tuple[Region, float]:
     return joined([chosen(people) for people in job.roster.load_all()]), 1 / share
 
 
-def _car_trips(job: Job, people: Region, scale: float) -> tuple[np.ndarray, np.ndarray]:
-    """Trips by period, origin and destination; and the hours that each period would last at a typical trip's flow."""
+def _busy_hours(departs: np.ndarray, weight: np.ndarray, period: Period, length: float) -> float:
+    """The hours that a period would last at a typical trip's flow."""
+    by_hour = np.bincount((departs - period.starts) // 60, weight)
+    widths = np.minimum(length - np.arange(len(by_hour)), 1)
+    return float(by_hour.sum() ** 2 / (by_hour**2 / widths).sum()) if by_hour.any() else min(length, 1)
+
+
+def _car_trips(job: Job, people: Region, scale: float) -> tuple[np.ndarray, list[float]]:
+    """Trips by period, origin and destination, each as the cars that it counts as; and the periods' busy hours."""
     days, zones = job.scene.simulator(people, job.seed, observed_skeleton=False).all_days(), len(people.zones)
-    drives = np.flatnonzero(days.episodes["mode"] == CAR)
-    here, there = days.episodes[drives - 1], days.episodes[drives]
-    weight, period = people.persons["weight"].to_numpy()[days.owner[drives]] * scale, period_of(here["end"])
-    trips, by_hour = np.zeros((len(PERIODS), zones, zones)), np.zeros((len(PERIODS), DAY_END // 60 + 1))
+    vocabulary, arrivals = job.scene.model.vocabulary, days.arrivals
+    here, there, periods = days.episodes[arrivals - 1], days.episodes[arrivals], vocabulary.periods
+    cars = vocabulary.modes.array("road_space")[there["mode"]]
+    weight = people.persons["weight"].to_numpy()[days.owner[arrivals]] * scale * cars
+    trips, period = np.zeros((len(periods), zones, zones)), vocabulary.period_of(here["end"])
     np.add.at(trips, (period, here["zone"], there["zone"]), weight)
-    np.add.at(by_hour, (period, here["end"] // 60), weight)
-    return trips, np.maximum(by_hour.sum(axis=1) ** 2 / np.maximum((by_hour**2).sum(axis=1), 1e-12), 1)
+    lengths = enumerate(period_hours(periods).values())
+    return trips, [
+        _busy_hours(here["end"][period == n], weight[period == n], periods[n], hours) for n, hours in lengths
+    ]
+
+
+def _at_stated_speed(mode: Mode, km: np.ndarray, extra_minutes: float) -> np.ndarray:
+    assert mode.km_per_hour
+    minutes = km * np.float32(60 / mode.km_per_hour) + np.float32(extra_minutes)
+    return np.where(km < UNREACHABLE, minutes.clip(1, UNREACHABLE), np.float32(UNREACHABLE))
+
+
+def _with_slow_modes(usual: Skims, network: Network, modes: Terms[Mode]) -> Skims:
+    slow, minutes, km = network_skims(network), dict(usual.minutes), dict(usual.km)
+    for mode in modes:
+        if (links := SLOW_LINKS.get(mode.kind, "")) in slow.km:
+            km[mode.name] = slow.km[links]
+            own = _at_stated_speed(mode, slow.km[links], 0) if mode.km_per_hour else slow.off_peak(links)
+            minutes[mode.name] = (own,) * len(usual.periods)
+    return replace(usual, minutes=minutes, km=km)
 
 
 @dataclass(frozen=True)
 class _Roads:
     by_period: list[Network]
-    # The model's own, which give transit, and car trips within a zone.
+    vocabulary: Vocabulary
+    # They give the modes that are not in traffic, and car trips within a zone.
     usual: Skims
     settings: NetworkSettings
     minutes_per_money: float
@@ -74,19 +104,22 @@ class _Roads:
         """Door-to-door minutes, kilometres and tolls."""
         minutes, km, tolls = car_skims(self.by_period[period], link_minutes, self.minutes_per_money)
         minutes = np.clip(minutes + np.float32(self.settings.extra_minutes), 1, UNREACHABLE)
-        np.fill_diagonal(minutes, np.diag(self.usual.minutes["car"][period]))
-        np.fill_diagonal(km, np.diag(self.usual.km["car"]))
+        car = self.vocabulary.main_mode("drive").name
+        np.fill_diagonal(minutes, np.diag(self.usual.minutes[car][period]))
+        np.fill_diagonal(km, np.diag(self.usual.km[car]))
         cut_off = minutes >= UNREACHABLE
-        return np.stack([minutes, np.where(cut_off, self.usual.km["car"], km), np.where(cut_off, 0, tolls)])
+        return np.stack([minutes, np.where(cut_off, self.usual.km[car], km), np.where(cut_off, 0, tolls)])
 
-    def skims(self, car: Iterable[np.ndarray], slow: Skims) -> Skims:
-        """`car` is by period, as the method `car` gives it."""
-        minutes, km, tolls = zip(*car, strict=True)
-        return Skims(
-            {**self.usual.minutes, **slow.minutes, "car": minutes, "passenger": minutes},
-            {**self.usual.km, **slow.km, "car": km[MIDDAY], "passenger": km[MIDDAY]},
-            tolls if any(toll.any() for toll in tolls) else (),
-        )
+    def skims(self, car: Iterable[np.ndarray]) -> Skims:
+        """`car` is by period, as the method `car` gives it. A mode with a stated speed keeps to it on an open road."""
+        by_road, lengths, tolls = zip(*car, strict=True)
+        minutes, km = dict(self.usual.minutes), dict(self.usual.km)
+        for mode in (mode for mode in self.vocabulary.modes if mode.is_in_traffic):
+            minutes[mode.name], km[mode.name] = by_road, lengths[self.usual.midday]
+            if mode.km_per_hour:
+                least = _at_stated_speed(mode, km[mode.name], mode.start_minutes)
+                minutes[mode.name] = tuple(np.maximum(matrix, least) for matrix in by_road)
+        return Skims(minutes, km, tolls if any(toll.any() for toll in tolls) else (), self.usual.periods)
 
 
 def with_skims(job: Job, skims: Skims) -> Job:
@@ -97,15 +130,16 @@ def with_skims(job: Job, skims: Skims) -> Job:
 def settle(job: Job, network: Network, settings: NetworkSettings, progress: Progress = silent) -> Settled:
     """`network` has the job's zones attached. Every round has the same random numbers, so only congestion differs."""
     model, rounds = job.scene.model, list[dict[str, Any]]()
-    by_period = networks_by_period(job.scene.policy, network, job.roster.zones, model.vocabulary)
-    roads = _Roads(by_period, job.scene.tariff.skims, settings, 60 / model.prices.value_of_time)
-    (people, scale), slow = _sample(job, settings.households), network_skims(network)
-    empty = replace(roads, by_period=[network]).car(0)
-    job = replace(job, roster=replace(job.roster, usual_skims=roads.skims([empty] * len(PERIODS), slow)))
-    car, converged = np.stack([roads.car(period) for period in range(len(PERIODS))]), False
+    vocabulary, periods = model.vocabulary, model.vocabulary.periods.names
+    by_period = networks_by_period(job.scene.policy, network, job.roster.zones, vocabulary)
+    usual = _with_slow_modes(job.scene.tariff.skims, network, vocabulary.modes)
+    roads = _Roads(by_period, vocabulary, usual, settings, 60 / model.prices.value_of_time)
+    (people, scale), empty = _sample(job, settings.households), replace(roads, by_period=[network]).car(0)
+    job = replace(job, roster=replace(job.roster, usual_skims=roads.skims([empty] * len(periods))))
+    car, converged = np.stack([roads.car(period) for period in range(len(periods))]), False
     for number in range(1, settings.rounds + 1):
         progress("Settling congestion", number - 1, settings.rounds)
-        job = with_skims(job, roads.skims(car, slow))
+        job = with_skims(job, roads.skims(car))
         trips, hours = _car_trips(job, people, scale)
         loaded = [
             assign(
@@ -129,7 +163,7 @@ def settle(job: Job, network: Network, settings: NetworkSettings, progress: Prog
         if converged := change is not None and max(change, mismatch) < TOLERANCE:
             break
         car = car + (caused - car) * np.float32(2 / (number + 1))
-    columns = day_columns(dict(zip(PERIODS, loaded, strict=True)), dict(zip(PERIODS, hours, strict=True)))
+    columns = day_columns(dict(zip(periods, loaded, strict=True)), dict(zip(periods, hours, strict=True)))
     about = {"converged": converged, "rounds": rounds, "warnings": list(network.warnings)}
     stated = settings.model_dump(include={"extra_minutes", "traffic_factor"})
     return Settled(job, network, columns, about | {"settings": stated})
