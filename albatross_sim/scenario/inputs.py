@@ -105,7 +105,9 @@ def load_survey(scenario: Scenario) -> Survey | None:
         return import_table(settings.mapping, scenario.stated_data)
     assert settings.folder is not None
     folder = _data_folder(scenario, settings.folder)
-    return import_edgt(folder, folder / settings.zones) if settings.format == "edgt" else read_survey(folder)
+    if settings.format == "edgt":
+        return import_edgt(folder, folder / settings.zones, vocabulary=settings.vocabulary)
+    return read_survey(folder)
 
 
 def _open_region(scenario: Scenario) -> AbstractContextManager[Region | StoredRegion | None]:

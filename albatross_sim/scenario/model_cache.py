@@ -20,7 +20,15 @@ VARIABLE = "ALBATROSS_CACHE"
 
 
 def _cache_name(survey: Survey, settings: ModelSettings, prices: Prices) -> str:
-    facts = (settings, prices, survey.credit, survey.synthetic, code_versions(), version("scipy"))
+    facts = (
+        settings,
+        prices,
+        survey.credit,
+        survey.synthetic,
+        survey.vocabulary.to_dict(),
+        code_versions(),
+        version("scipy"),
+    )
     digest = hashlib.sha256(repr(facts).encode())
     for table in survey.tables().values():
         digest.update(table.to_parquet(index=False))

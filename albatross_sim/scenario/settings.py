@@ -27,6 +27,8 @@ class SurveySettings(Section):
     folder: Path | None = None
     # For `edgt`, relative to `folder`.
     zones: Path = Path("zones.csv")
+    # For `edgt`, relative to the scenario file: the modes and activities to tell apart.
+    vocabulary: Path | None = None
     # In place of the other keys. Relative to the scenario file.
     mapping: Path | None = None
 
@@ -34,6 +36,8 @@ class SurveySettings(Section):
     def _says_where(self) -> Self:
         if self.model_fields_set != {"mapping"} and (self.mapping or not self.folder):
             raise ValueError("give either a folder, or a mapping and no other key")
+        if self.vocabulary and self.format != "edgt":
+            raise ValueError("only edgt takes a vocabulary here. Put the file in the folder, as vocabulary.toml")
         return self
 
 
@@ -170,7 +174,9 @@ def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, 
     if isinstance(survey := content.get("survey"), dict):
         if "mapping" in survey or "mapping" in inherited.get("survey", {}):
             inherited.pop("survey", None)
-        content["survey"] = survey | ({"mapping": _beside(path, survey["mapping"])} if "mapping" in survey else {})
+        content["survey"] = survey | {
+            key: _beside(path, survey[key]) for key in ("mapping", "vocabulary") if key in survey
+        }
     if "region" in content:
         inherited.pop("region", None)
     content = _merged(inherited | {"lever": []}, content)
