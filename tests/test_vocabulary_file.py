@@ -1,4 +1,5 @@
 import json
+import tomllib
 from functools import partial
 
 import pandas as pd
@@ -208,3 +209,18 @@ def test_a_mapping_and_its_draft_use_the_vocabulary(tmp_path):
     assert survey.vocabulary == albatross.read_vocabulary(folder)
     assert survey.trips["mode"].tolist() == ["car", "motorcycle", "car", "passenger", "rail"]
     assert survey.households["motorcycles"].tolist() == [1, 0]
+
+
+def test_a_given_vocabulary_takes_the_place_of_the_folder_s(tmp_path, monkeypatch):
+    folder, given = write_survey(tmp_path, "no TOML"), make_vocabulary(tomllib.loads(FILE))
+    assert albatross.read_survey(folder, vocabulary=given).vocabulary == given
+    monkeypatch.setattr(large_regions, "MOST_ROWS_IN_MEMORY", 0)
+    with albatross.open_region(folder, vocabulary=given) as streamed:
+        assert streamed.load().persons["moto_licence"].tolist() == [True, False, False]
+
+
+def test_a_run_s_inputs_come_back_with_its_vocabulary(starter, town, tmp_path):
+    part = town.subset(town.households["household_id"][:20])
+    region = albatross.make_region(**part.tables(), vocabulary={"periods": {"night": {"starts": "22:00"}}})
+    run = albatross.simulate(starter, region, tmp_path / "run")
+    assert albatross.read_region(run.folder / "inputs").vocabulary == run.vocabulary != BUILT_IN

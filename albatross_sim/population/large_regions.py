@@ -16,7 +16,7 @@ from albatross_sim.survey.assembly import REGION_TABLES, finished_people, finish
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import examine, read_tables
 from albatross_sim.survey.input_settings import read_input_settings
-from albatross_sim.survey.vocabulary_file import folder_vocabulary
+from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary
 from albatross_sim.tables.files import find_table, likely_rows
 from albatross_sim.tables.ids import positions
 from albatross_sim.tables.problems import Problems, Table
@@ -25,12 +25,12 @@ from albatross_sim.vocabulary import Vocabulary
 MOST_ROWS_IN_MEMORY = 300_000
 
 
-def _large_tables(folder: Path) -> list[BatchedTable]:
+def _large_tables(folder: Path, given: GivenVocabulary) -> list[BatchedTable]:
     """Households and persons if either is large. `read_region` words whatever is wrong with the files."""
     with suppress(InputError):
         paths = {name: path for name in PEOPLE_TABLES if folder.is_dir() and (path := find_table(folder, name))}
         if len(paths) == len(PEOPLE_TABLES) and max(map(likely_rows, paths.values())) > MOST_ROWS_IN_MEMORY:
-            vocabulary = folder_vocabulary(folder)
+            vocabulary = as_vocabulary(folder if given is None else given)
             settings = read_input_settings(folder, vocabulary)
             return [BatchedTable(name, path, settings, vocabulary) for name, path in paths.items()]
     return []
@@ -57,7 +57,7 @@ def _shelved(ranges: Ranges, zones: Table | None, vocabulary: Vocabulary, scratc
 
 
 def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scratch: Path) -> StoredRegion:
-    places = examine(folder, ("zones",))
+    places = examine(folder, ("zones",), vocabulary=households.vocabulary)
     zones = places.tables.get("zones")
     zones = zones if zones and "zone_id" in zones.frame and len(zones.frame) else None
     problems = Problems()
@@ -73,15 +73,17 @@ def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scrat
 
 
 @contextmanager
-def open_region(folder: Path | str, *, scratch: Path | str | None = None) -> Iterator[Region | StoredRegion]:
+def open_region(
+    folder: Path | str, *, scratch: Path | str | None = None, vocabulary: GivenVocabulary = None
+) -> Iterator[Region | StoredRegion]:
     """Read and check a region as `read_region` does, for `simulate` or `trace` inside a `with` block.
 
     A large region's people are not held in memory. They wait in a new folder inside `scratch`, or else in the system's
     temporary folder, until the block ends. Drawing households from such a region loads it.
     """
     folder = Path(folder)
-    if not (tables := _large_tables(folder)):
-        yield read_tables(folder, REGION_TABLES)
+    if not (tables := _large_tables(folder, vocabulary)):
+        yield read_tables(folder, REGION_TABLES, vocabulary=vocabulary)
         return
     with TemporaryDirectory(prefix=".albatross-region-", dir=scratch) as own:
         yield _stored(folder, tables[0], tables[1], Path(own))

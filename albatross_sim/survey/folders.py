@@ -19,7 +19,7 @@ from albatross_sim.survey.assembly import survey_from_tables as survey_from_tabl
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.input_settings import InputSettings, read_input_settings
 from albatross_sim.survey.schema import parse_table, schema_for
-from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary, folder_vocabulary, write_vocabulary
+from albatross_sim.survey.vocabulary_file import GivenVocabulary, as_vocabulary, is_run_inputs, write_vocabulary
 from albatross_sim.survey.zone_files import GIS_SUFFIXES, join_shapes, read_raw_zones
 from albatross_sim.tables.files import find_file, find_table, frame_table, is_parquet, read_table
 from albatross_sim.tables.problems import Problems, Table
@@ -85,13 +85,9 @@ def _absent(folder: Path, name: str) -> InputError:
     return InputError(f"{folder} has no {name}.csv or {name}.parquet. Add the table {name}, as {formats}.")
 
 
-def _is_run_inputs(folder: Path) -> bool:
-    return folder.name == "inputs" and (folder.parent / "run.json").exists()
-
-
 def is_stored(path: Path) -> bool:
     """Whether albatross wrote this table."""
-    return is_parquet(path) and ((path.parent / ABOUT_FILE).exists() or _is_run_inputs(path.parent))
+    return is_parquet(path) and ((path.parent / ABOUT_FILE).exists() or is_run_inputs(path.parent))
 
 
 def _read_zones(folder: Path, settings: InputSettings, vocabulary: Vocabulary, problems: Problems) -> Table:
@@ -151,11 +147,13 @@ def table_names(folder: Path) -> tuple[str, ...]:
     return SURVEY_TABLES if folder.is_dir() and find_table(folder, "trips") else REGION_TABLES
 
 
-def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) -> Reading:
+def examine(
+    folder: Path, names: tuple[str, ...], *, is_record: bool = False, vocabulary: GivenVocabulary = None
+) -> Reading:
     """Read and check these tables and any skims. Only a fault of the folder itself or of its settings is raised."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a folder that holds the tables {', '.join(names)}.")
-    about, vocabulary = _read_about(folder), folder_vocabulary(folder)
+    about, vocabulary = _read_about(folder), as_vocabulary(folder if vocabulary is None else vocabulary)
     settings, skims_file = read_input_settings(folder, vocabulary), find_skims(folder)
     problems, raw = Problems(), {}
     for name in names:
@@ -189,20 +187,25 @@ def examine(folder: Path, names: tuple[str, ...], *, is_record: bool = False) ->
     return Reading(tables, problems, vocabulary, region)
 
 
-def read_tables(folder: Path, names: tuple[str, ...], *, is_record: bool = False) -> Region:
-    reading = examine(folder, names, is_record=is_record)
+def read_tables(
+    folder: Path, names: tuple[str, ...], *, is_record: bool = False, vocabulary: GivenVocabulary = None
+) -> Region:
+    reading = examine(folder, names, is_record=is_record, vocabulary=vocabulary)
     reading.problems.raise_if_any()
     return cast(Region, reading.region)
 
 
-def read_region(folder: Path | str) -> Region:
-    """Read and check a folder with zones, households and persons. A run's `inputs` are taken as they were simulated."""
-    return read_tables(Path(folder), REGION_TABLES, is_record=_is_run_inputs(Path(folder)))
+def read_region(folder: Path | str, *, vocabulary: GivenVocabulary = None) -> Region:
+    """Read and check a folder with zones, households and persons. A run's `inputs` are taken as they were simulated.
+
+    `vocabulary` takes the place of the folder's own.
+    """
+    return read_tables(Path(folder), REGION_TABLES, is_record=is_run_inputs(Path(folder)), vocabulary=vocabulary)
 
 
-def read_survey(folder: Path | str) -> Survey:
-    """Read and check a folder with zones, households, persons and trips."""
-    return cast(Survey, read_tables(Path(folder), SURVEY_TABLES))
+def read_survey(folder: Path | str, *, vocabulary: GivenVocabulary = None) -> Survey:
+    """Read and check a folder with zones, households, persons and trips. `vocabulary` takes the place of its own."""
+    return cast(Survey, read_tables(Path(folder), SURVEY_TABLES, vocabulary=vocabulary))
 
 
 def read_folder(folder: Path | str) -> Region:

@@ -13,12 +13,15 @@ from albatross_sim.tables.toml import read_toml, validated
 from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 STORED_FILE, FORMAT_VERSION = "vocabulary.json", 1
+# Lists the vocabulary of the inputs beside it.
+RUN_FILE = "run.json"
 
 # A vocabulary, its entries, or the path of its file. None is the built-in one.
 GivenVocabulary: TypeAlias = Vocabulary | Mapping[str, Any] | Path | str | None
 
 
-def _made(content: Mapping[str, Any], base: Vocabulary, source: Path | str) -> Vocabulary:
+def laid_over(content: Mapping[str, Any], base: Vocabulary, source: Path | str) -> Vocabulary:
+    """`base` with the changes and additions in `content`, which has the tables and keys of a `vocabulary.toml`."""
     entries = validated(dict(content), Entries, source)
     for part, most in MOST_TERMS.items():
         # Before any chain of `like` is followed.
@@ -35,30 +38,40 @@ def make_vocabulary(entries: Mapping[str, Any]) -> Vocabulary:
     >>> make_vocabulary({"modes": {"tram": {"like": "transit"}}}).modes.names
     ('car', 'passenger', 'transit', 'bike', 'walk', 'tram')
     """
-    return _made(entries, BUILT_IN, "vocabulary")
+    return laid_over(entries, BUILT_IN, "vocabulary")
 
 
-def _stored(path: Path) -> Vocabulary:
-    content = read_json(path)
-    require_format(path, content, FORMAT_VERSION)
+def is_run_inputs(folder: Path) -> bool:
+    return folder.name == "inputs" and (folder.parent / RUN_FILE).exists()
+
+
+def _stored(folder: Path) -> Vocabulary:
+    path, records = folder / STORED_FILE, None
+    if path.exists():
+        records = read_json(path)
+        require_format(path, records, FORMAT_VERSION)
+    elif is_run_inputs(folder):
+        path = folder.parent / RUN_FILE
+        records = read_json(path).get("vocabulary")
+    if records is None:
+        return BUILT_IN
     try:
-        vocabulary = Vocabulary.from_dict(content)
-    except (ValueError, KeyError) as error:
+        vocabulary = Vocabulary.from_dict(records)
+    except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged (it holds no vocabulary). Write this folder again.") from error
     return require_sound(vocabulary, path)
 
 
 def folder_vocabulary(folder: Path) -> Vocabulary:
     """A `vocabulary.toml` adds to the vocabulary that the folder was stored with, or else to the built-in one."""
-    base = _stored(folder / STORED_FILE) if (folder / STORED_FILE).exists() else BUILT_IN
     path = find_file(folder, "vocabulary", [".toml"])
-    return _made(read_toml(path), base, path) if path else base
+    return laid_over(read_toml(path), _stored(folder), path) if path else _stored(folder)
 
 
 def read_vocabulary(path: Path | str) -> Vocabulary:
     """The vocabulary in the TOML file at `path`, or that of the region or survey if `path` is its folder."""
     path = Path(path)
-    return folder_vocabulary(path) if path.is_dir() else _made(read_toml(path), BUILT_IN, path)
+    return folder_vocabulary(path) if path.is_dir() else laid_over(read_toml(path), BUILT_IN, path)
 
 
 def as_vocabulary(given: GivenVocabulary) -> Vocabulary:

@@ -58,7 +58,7 @@ class ColumnValues:
     column: str
     is_of_zones: bool
     # Of vehicles or of people on board, where 8 and 9 are the usual codes.
-    is_count: bool
+    is_count: bool = False
     # Counts by value: of those that are shaped like a code, and of the others.
     _shaped: pd.Series = field(default_factory=_no_numbers)
     _others: pd.Series = field(default_factory=_no_numbers)

@@ -143,7 +143,7 @@ def import_edgt(folder: Path | str, zones_file: Path | str, vocabulary: GivenVoc
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the folder that holds the four EDGT files.")
-    problems, vocabulary = Problems(), as_vocabulary(vocabulary or folder)
+    problems, vocabulary = Problems(), as_vocabulary(folder if vocabulary is None else vocabulary)
     zones = parse_table("zones", read_table(Path(zones_file), schema_for(vocabulary)["zones"]), problems, vocabulary)
     check_located(zones, problems)
     problems.raise_if_any()
