@@ -8,7 +8,7 @@ import pytest
 import albatross_sim as albatross
 from albatross_sim import InputError, Targets
 from albatross_sim.calibration.sample import Sample
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.survey.diaries import residents_by_zone
 from albatross_sim.vocabulary import BIKE
 
@@ -92,7 +92,7 @@ def test_given_workplaces_are_blamed_for_the_length_of_work_trips(starter, town)
 
 def test_what_the_model_or_the_region_lacks_is_named_and_changes_nothing(starter, town):
     classifiers = list(starter.classifiers)
-    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+    for facet in (NUMBER["work_mode"], NUMBER["other_mode"]):
         classifiers[facet] = replace(classifiers[facet], learner=None, classes=np.delete(np.arange(5), BIKE))
     hours = {name: span for name, span in starter.activity_times.opening_hours.items() if name != "medical"}
     model = replace(

@@ -5,7 +5,7 @@ import pytest
 from examples import survey_of
 
 import albatross_sim as albatross
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES
+from albatross_sim.schedule.facets.table import FACET_NAMES
 
 
 @pytest.fixture(scope="module")

@@ -13,9 +13,10 @@ from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.region.travel import build_skims
 from albatross_sim.runner.job import plan_job
 from albatross_sim.runner.simulation import carry_out
-from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.survey.data import codes
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES, OCCUPATIONS, clock, period_of
+from albatross_sim.vocabulary import BUILT_IN, OCCUPATIONS, clock
+
+ACTIVITIES, MODES = BUILT_IN.activities.names, BUILT_IN.modes.names
 
 
 def random_region(rng):
@@ -94,7 +95,7 @@ def reckless(model, rng):
     """Classifiers with no sense at all, which push against every constraint."""
     classifiers = tuple(
         replace(blank, uses_exposure=False, constants=rng.lognormal(0, 1.5, blank.constants.shape))
-        for blank in map(by_offers_alone, FACETS)
+        for blank in (by_offers_alone(each.facet) for each in model.classifiers)
     )
     return replace(model, classifiers=classifiers)
 
@@ -145,7 +146,7 @@ def test_no_trip_is_quicker_than_its_hour_allows_where_modes_come_and_go(starter
     faults, trips = albatross.audit(run), run.trips
     assert not faults.any(), faults[faults > 0]
     ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
-    least = minutes[codes(trips["mode"], MODES), period_of(trips["depart"].to_numpy()), *ends]
+    least = minutes[codes(trips["mode"], MODES), BUILT_IN.period_of(trips["depart"].to_numpy()), *ends]
     assert (trips["arrive"] - trips["depart"] >= least - 0.501).all()
 
 

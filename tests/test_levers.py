@@ -12,7 +12,7 @@ from albatross_sim.population.roster import roster_of
 from albatross_sim.runner.job import job_of, plan_job
 from albatross_sim.runner.simulation import carry_out
 from albatross_sim.schedule.day.slots import Window
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.schedule.location.bands import draw_zone
 from albatross_sim.schedule.location.search import zone_search
 from albatross_sim.schedule.state import BLOCK, NONE, PLAN
@@ -270,7 +270,7 @@ def test_a_lever_that_the_model_cannot_feel_is_refused(starter, town, tmp_path):
     with pytest.raises(albatross.InputError, match="work_mode is learned by chaid"):
         simulate(replace(starter, about={"facets": facets}), kind="zone_charge", amount=1)
     classifiers = list(starter.classifiers)
-    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+    for facet in (NUMBER["work_mode"], NUMBER["other_mode"]):
         classifiers[facet] = replace(classifiers[facet], classes=np.array([0, 1, 4]))
     with pytest.raises(albatross.InputError, match="its survey has no transit"):
         simulate(replace(starter, classifiers=classifiers), kind="travel_time", mode="transit", factor=0.5)

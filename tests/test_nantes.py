@@ -7,8 +7,7 @@ from conftest import ROOT
 import albatross_sim as albatross
 from albatross_sim.model.classifier import fit_classifier
 from albatross_sim.progress import silent
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.training.replay import Replay
 from albatross_sim.training.train import gather_lessons
 
@@ -76,10 +75,13 @@ def test_the_hybrid_predicts_held_out_modes_no_worse_than_chaid(scenario_folder,
     model = lessons.untrained
     replay = Replay(model.classifiers, model.typical, seed=0)
     replay.run(model.world(test), test)
-    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
-        chaid, cases = fit_classifier("chaid", FACETS[facet], lessons.cases[facet], 0), replay.cases(facet)
+    for facet in (NUMBER["work_mode"], NUMBER["other_mode"]):
+        chaid, cases = (
+            fit_classifier("chaid", model.classifiers[facet].facet, lessons.cases[facet], 0),
+            replay.cases(facet),
+        )
         chaid_loss = -np.average(np.log(chaid.chosen_probabilities(cases)), weights=cases.weights)
-        assert scenario_folder[1].facets.loc[FACETS[facet].name, "log_loss"] <= chaid_loss
+        assert scenario_folder[1].facets.loc[model.classifiers[facet].facet.name, "log_loss"] <= chaid_loss
 
 
 def test_people_walk_and_cycle_about_as_far_as_they_do(starter, nantes, tmp_path):

@@ -12,7 +12,9 @@ from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.training.train import blind_folds
-from albatross_sim.vocabulary import BUILT_IN, GROCERY
+from albatross_sim.vocabulary import BUILT_IN
+
+GROCERY = BUILT_IN.activities.code("grocery")
 
 
 def test_crow_distance():
@@ -52,7 +54,9 @@ def test_prices():
 
 def test_opening_hours_hold_99_percent_of_episodes():
     start = np.random.default_rng(0).normal(800, 150, 5000).astype(int)
-    ((opens, closes),) = learn_opening_hours(np.full(5000, GROCERY), start, start + 30).values()
+    ((opens, closes),) = learn_opening_hours(
+        np.full(5000, GROCERY), start, start + 30, BUILT_IN.activities.names
+    ).values()
     assert 0.99 <= ((start >= opens) & (start + 30 <= closes)).mean() < 0.992
 
 
@@ -61,7 +65,7 @@ def test_a_zone_that_draws_from_afar_is_more_attractive_than_one_with_as_many_lo
     trips = pd.DataFrame(
         {"person": range(400), "activity": GROCERY, "origin": 0, "destination": [0, 1] * 200, "weight": 1.0}
     )
-    local, distant, unvisited = visit_shares(trips, minutes)[GROCERY]
+    local, distant, unvisited = visit_shares(trips, minutes, len(BUILT_IN.activities))[GROCERY]
     assert distant > 5 * local
     assert 0 < unvisited < local
 

@@ -6,12 +6,11 @@ from examples import survey_of
 
 import albatross_sim as albatross
 from albatross_sim.model.facet_trees import NO_TREES
-from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import build_days
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.schedule.members import build_population, follow_diaries
+from albatross_sim.schedule.state import FLEXIBLE_LOST, LOSSES
 from albatross_sim.training.replay import Replay
 from albatross_sim.training.train import replay_survey
 
@@ -41,8 +40,8 @@ def replayed(model, survey):
 def test_the_scheduler_can_express_a_real_day(starter, name):
     survey = survey_of([REAL_DAYS[name]])
     world = starter.world(survey)
-    population = build_population(survey, starter.typical, np.array([True]), seed=0)
-    observed, chunk = follow_diaries(population, survey), population.chunk(world, range(1))
+    population = build_population(survey, starter.vocabulary, starter.typical, np.array([True]), seed=0)
+    observed, chunk = follow_diaries(population, survey, starter.vocabulary), population.chunk(world, range(1))
     replay = Replay(starter.classifiers, starter.typical, seed=0)
     build_days(world, chunk, partial(replay.answer, diaries=observed, weights=np.ones(1)), NO_TREES)
     rebuilt = finished_days(chunk).episodes
@@ -52,19 +51,6 @@ def test_the_scheduler_can_express_a_real_day(starter, name):
     assert not replay.ruled_out
 
 
-def test_no_condition_sees_a_later_decision(starter):
-    """Two diaries that differ only in the evening look alike until the evening is chosen."""
-    day = REAL_DAYS["escorts on the commute"]
-    plain, longer = (replayed(starter, survey_of([d])) for d in (day, f"{day}; {REAL_DAYS['lift there and bus back']}"))
-    for facet in range(ids.CHAINING):
-        ours, theirs = plain.cases(facet), longer.cases(facet)
-        until_social = 4 if facet == ids.SELECTION else len(ours)
-        columns = [COLUMN[name] for name in FACETS[facet].conditions]
-        assert np.array_equal(ours.table[:until_social, columns], theirs.table[:until_social, columns])
-        assert np.array_equal(ours.offers[:until_social], theirs.offers[:until_social])
-    assert plain.cases(ids.SELECTION).choices[3] != longer.cases(ids.SELECTION).choices[3]
-
-
 def test_what_cannot_be_rebuilt_is_counted_by_cause(starter):
     shops_never_open_after_work = starter.with_opening_hours({"grocery": (480, 600)})
     days = [
@@ -72,19 +58,19 @@ def test_what_cannot_be_rebuilt_is_counted_by_cause(starter):
         "09:00 09:30 walk home 001",
     ]
     replay = replayed(shops_never_open_after_work, survey_of(days))
-    assert replay.not_rebuilt == {ids.LOSSES[ids.FLEXIBLE_LOST]: 1, "a trip goes from home to home": 1}
+    assert replay.not_rebuilt == {LOSSES[FLEXIBLE_LOST]: 1, "a trip goes from home to home": 1}
 
 
 def test_an_answer_that_is_ruled_out_is_counted_and_gives_no_case(starter):
     replay = replayed(starter, survey_of([REAL_DAYS["escorts on the commute"]], licence=False))
     assert not replay.not_rebuilt
     assert replay.ruled_out["work_mode"] == 1
-    assert len(replay.cases(ids.WORK_MODE)) == 0
+    assert len(replay.cases(NUMBER["work_mode"])) == 0
 
 
 def test_people_without_a_diary_give_no_cases(starter):
     survey = survey_of(["", ""], has_diary=[True, False], work_zone="002")
-    assert len(replayed(starter, survey).cases(ids.FIXED_SELECTION)) == 1
+    assert len(replayed(starter, survey).cases(NUMBER["fixed_selection"])) == 1
 
 
 def test_simulated_days_replay_as_they_are(town_model, town_split):

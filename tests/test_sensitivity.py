@@ -9,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import albatross_sim as albatross
-from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES
+from albatross_sim.schedule.conditions import generalised_times, moves_with_travel
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.training.replay import Replay
-from albatross_sim.vocabulary import CAR, MODES, PASSENGER, TRANSIT
+from albatross_sim.vocabulary import BUILT_IN
+
+MODES = BUILT_IN.modes.names
+CAR, PASSENGER, TRANSIT = map(MODES.index, ("car", "passenger", "transit"))
 
 
 def with_slower_mode(model, survey, mode, factor):
@@ -34,7 +36,7 @@ def single_stops(town_survey):
     return town_survey.subset(persons["household_id"][(trips == 2) & ~persons["household_id"].duplicated(keep=False)])
 
 
-def mode_probabilities(model, survey, facets=(ids.WORK_MODE, ids.OTHER_MODE)):
+def mode_probabilities(model, survey, facets=(NUMBER["work_mode"], NUMBER["other_mode"])):
     """By household."""
     replay = Replay(model.classifiers, model.typical, seed=0)
     replay.run(model.world(survey), survey)
@@ -52,10 +54,10 @@ def changes(before, after, fewest=50):
 
 
 def test_the_network_sees_neither_time_nor_cost_and_every_minute_counts_against_its_mode(starter):
-    for facet in (ids.WORK_MODE, ids.OTHER_MODE):
+    for facet in (NUMBER["work_mode"], NUMBER["other_mode"]):
         classifier = starter.classifiers[facet]
-        assert classifier.conditions[-len(MODES) :] == GENERALISED_TIMES
-        assert not TRAVEL_DEPENDENT & set(classifier.conditions[: -len(MODES)])
+        assert classifier.conditions[-len(MODES) :] == generalised_times(starter.vocabulary)
+        assert not any(map(moves_with_travel, classifier.conditions[: -len(MODES)]))
         assert (classifier.learner.coefficients < 0).all()
 
 
@@ -73,7 +75,7 @@ def test_a_slower_mode_is_never_likelier(starter, single_stops, mode, factor):
 def test_a_dearer_mode_is_never_likelier(starter, single_stops, price, factor):
     """Fuel prices lifts too. Where the destination is open, the two may not grow dearer by quite the same."""
     dearer = with_price(starter, price, factor)
-    for facet, by_car in ((ids.WORK_MODE, [CAR]), (ids.OTHER_MODE, [CAR, PASSENGER])):
+    for facet, by_car in ((NUMBER["work_mode"], [CAR]), (NUMBER["other_mode"], [CAR, PASSENGER])):
         change = changes(*(mode_probabilities(model, single_stops, [facet]) for model in (starter, dearer)), fewest=25)
         change = change[:, by_car if price == "car_per_km" else [TRANSIT]].sum(axis=1)
         assert change.max() <= 1e-9
@@ -85,7 +87,7 @@ def test_location_answers_smoothly_to_cost(starter, town_survey):
         model = with_price(starter, "car_per_km", factor)
         replay = Replay(model.classifiers, model.typical, seed=0)
         replay.run(model.world(town_survey), town_survey)
-        bands = model.classifiers[ids.LOCATION_BAND].probabilities(replay.cases(ids.LOCATION_BAND))
+        bands = model.classifiers[NUMBER["location_band"]].probabilities(replay.cases(NUMBER["location_band"]))
         return bands @ np.arange(bands.shape[1])
 
     steps = np.diff([mean_band(factor) for factor in (1, 1.01, 1.02, 1.03)], axis=0)

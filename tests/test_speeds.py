@@ -11,9 +11,8 @@ import albatross_sim as albatross
 from albatross_sim.region.distance import crow_km
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.region.travel import build_skims, learn_travel
-from albatross_sim.scoring import feasibility
 from albatross_sim.training.train import untrained_model
-from albatross_sim.vocabulary import BUILT_IN, MODES, TOP_KM_PER_HOUR
+from albatross_sim.vocabulary import BUILT_IN
 
 ZONES = albatross.synthetic_town(10, 30).zones
 CROW = crow_km(ZONES, ZONES)
@@ -29,14 +28,14 @@ def skims_from(trips, given=None):
     return build_skims(learn_travel(trips, np.ones(len(trips)), ZONES, BUILT_IN), ZONES, BUILT_IN, given)
 
 
-@given(seed=st.integers(0, 10**6), mode=st.sampled_from(MODES))
+@given(seed=st.integers(0, 10**6), mode=st.sampled_from(BUILT_IN.modes.names))
 def test_time_and_distance_grow_with_distance_even_where_reports_do_not(seed, mode):
     rng = np.random.default_rng(seed)
     origin, destination = rng.integers(0, len(ZONES), (2, 2000))
     reported = {"mode": mode, "distance_km": rng.uniform(0.1, 3, 2000)}
     skims = skims_from(trips_between(origin, destination, rng.integers(1, 60, 2000), **reported))
     minutes, km = skims.off_peak(mode), skims.km[mode]
-    assert (60 * km / minutes <= TOP_KM_PER_HOUR[mode]).all()
+    assert (60 * km / minutes <= BUILT_IN.modes[mode].top_km_per_hour).all()
     assert (km >= CROW * 0.9999).all()
     pairs = (CROW > 0) & (minutes < UNREACHABLE)
     order = np.argsort(CROW[pairs])
@@ -69,12 +68,8 @@ def test_what_the_skims_lack_gives_way_to_what_they_give(starter):
 
 
 def test_no_lever_takes_a_mode_past_its_top_speed(starter, town, tmp_path):
-    policy = albatross.make_policy([{"kind": "travel_time", "mode": list(MODES), "factor": 0.01}])
+    policy = albatross.make_policy([{"kind": "travel_time", "mode": list(BUILT_IN.modes.names), "factor": 0.01}])
     run = albatross.simulate(starter, town, tmp_path / "run", policy=policy)
     walks = run.trips.query("mode == 'walk' and distance_km > 2")
     assert (60 * walks["distance_km"] / (walks["arrive"] - walks["depart"])).median() == pytest.approx(8, abs=0.2)
     assert not albatross.audit(run).any()
-
-
-def test_the_audit_keeps_the_same_top_speeds():
-    assert feasibility.TOP_KM_PER_HOUR == TOP_KM_PER_HOUR

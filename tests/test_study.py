@@ -11,11 +11,13 @@ from albatross_sim.model.classifier import Cases, fit_classifier
 from albatross_sim.model.simulator import make_simulator
 from albatross_sim.progress import silent
 from albatross_sim.schedule.conditions import COLUMN
-from albatross_sim.schedule.facets.catalogue import Facet
+from albatross_sim.schedule.facet import facets_in
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.scoring.bootstrap import intervals, resampled_weights
 from albatross_sim.training.best import choose_learner
 from albatross_sim.training.recipes import learner_by_facet
 from albatross_sim.training.train import fit_model, gather_lessons
+from albatross_sim.vocabulary import BUILT_IN
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +97,7 @@ def test_best_is_not_fooled_by_a_learner_that_remembers_households():
     cases = Cases(table, np.ones((households, 2)), choices, np.ones(households), np.arange(households, dtype=np.uint64))
     repeated, facet = (
         cases.take(np.repeat(np.arange(households), 12)),
-        Facet("f", "?", ("no", "yes"), ("age", "income")),
+        replace(facets_in(BUILT_IN)[NUMBER["selection"]], conditions=("age", "income")),
     )
     by_row = replace(repeated, households=np.arange(len(repeated), dtype=np.uint64))
 

@@ -8,7 +8,7 @@ import pytest
 import albatross_sim as albatross
 from albatross_sim.hashing import uniform
 from albatross_sim.model.simulator import make_simulator
-from albatross_sim.schedule.draws import draw_alternative, draw_alternatives, stream
+from albatross_sim.schedule.draws import draw_alternative, draw_alternatives, stream, stream_bits
 from albatross_sim.schedule.state import NONE
 
 
@@ -42,6 +42,10 @@ def test_the_winner_of_a_draw_is_that_of_the_plain_race(alternatives):
     keys, weights = rng.integers(0, 2**63, 500).astype(np.uint64), rng.lognormal(0, 1, (500, alternatives))
     weights[:, 1:] *= rng.random((500, alternatives - 1)) < 0.7
     winners = (-np.log(uniform(stream(keys[:, None], np.arange(alternatives)))) / weights).argmin(axis=1)
-    together = np.zeros(len(keys), int)
-    draw_alternatives(keys, weights, together, np.zeros((6, len(keys))))
-    assert together.tolist() == list(map(draw_alternative, keys, weights)) == winners.tolist()
+    bits, together = stream_bits(np.arange(alternatives)), np.zeros(len(keys), int)
+    draw_alternatives(keys, weights, bits, together, np.zeros((6, len(keys))))
+    assert (
+        together.tolist()
+        == [draw_alternative(*each, bits) for each in zip(keys, weights, strict=True)]
+        == winners.tolist()
+    )

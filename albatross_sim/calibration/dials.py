@@ -8,9 +8,10 @@ import numpy as np
 from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
 from albatross_sim.calibration.targets import ALL
 from albatross_sim.model.model import Model
-from albatross_sim.schedule.facets import ids, location
+from albatross_sim.schedule.facets import location
 from albatross_sim.schedule.facets.chaining import OWN_TOUR
 from albatross_sim.schedule.facets.selection import YES
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.schedule.state import NONE, VIA_HOME, World
 from albatross_sim.vocabulary import ACTIVITIES, GROCERY, HOME, MODES
@@ -28,9 +29,9 @@ BAND_MINUTES = (np.array(BAND_EDGES) + np.array([*BAND_EDGES[1:], 1.5 * BAND_EDG
 NEAREST_RULES = [location.NEAREST_HOME, location.BY_STOP_BEFORE, location.BY_STOP_AFTER]
 HABITUAL_RULES = [location.USUAL_PLACE, location.VISITED]
 PLACE_FACETS = (
-    (ids.USUAL_RULE, ids.USUAL_BAND),
-    (ids.FIXED_RULE, ids.FIXED_BAND),
-    (ids.LOCATION_RULE, ids.LOCATION_BAND),
+    (NUMBER["usual_place_rule"], NUMBER["usual_place_band"]),
+    (NUMBER["fixed_location_rule"], NUMBER["fixed_location_band"]),
+    (NUMBER["location_rule"], NUMBER["location_band"]),
 )
 
 
@@ -55,7 +56,11 @@ class Dial:
 
 def make_dials(model: Model, world: World, targets: Mapping[str, Mapping[str, float]]) -> list[Dial]:
     modes = sorted(
-        {int(mode) for facet in (ids.WORK_MODE, ids.OTHER_MODE) for mode in model.classifiers[facet].classes}
+        {
+            int(mode)
+            for facet in (NUMBER["work_mode"], NUMBER["other_mode"])
+            for mode in model.classifiers[facet].classes
+        }
     )
     activities = [
         code
@@ -102,9 +107,9 @@ def turned(model: Model, dials: Sequence[Dial]) -> Model:
         factor = np.exp(dial.setting)
         for member in dial.members:
             if dial.kind == SHARES:
-                first[ids.WORK_MODE][:, member] *= factor
-                first[ids.OTHER_MODE][:, member] *= factor
-                first[ids.TRIP_MODE][:, member] *= np.exp(
+                first[NUMBER["work_mode"]][:, member] *= factor
+                first[NUMBER["other_mode"]][:, member] *= factor
+                first[NUMBER["trip_mode"]][:, member] *= np.exp(
                     dial.setting - np.clip(dial.setting, -TOURS_ALONE, TOURS_ALONE)
                 )
             elif dial.kind == LENGTHS:
@@ -113,11 +118,11 @@ def turned(model: Model, dials: Sequence[Dial]) -> Model:
                     first[rule_facet][member] *= rules
                     first[band_facet][member] *= bands
             elif member == HOME:
-                first[ids.FIXED_LINK][:, VIA_HOME] *= factor
-                first[ids.CHAINING][:, OWN_TOUR] *= factor
+                first[NUMBER["fixed_link"]][:, VIA_HOME] *= factor
+                first[NUMBER["chaining"]][:, OWN_TOUR] *= factor
             elif member < GROCERY:
-                first[ids.FIXED_SELECTION][:, member] *= factor
+                first[NUMBER["fixed_selection"]][:, member] *= factor
             else:
-                first[ids.SELECTION][member, YES] *= factor
+                first[NUMBER["selection"]][member, YES] *= factor
     pairs = zip(model.classifiers, constants, strict=True)
     return replace(model, classifiers=tuple(replace(classifier, constants=own) for classifier, own in pairs))

@@ -44,13 +44,13 @@ def _lacking(dial: Dial, model: Model) -> str:
 
 def _obstacle_in_region(dial: Dial, too_low: bool, model: Model, region: Region) -> str | None:
     weight = counted_weights(model, region)
-    population = build_population(region, model.typical, weight > 0, seed=0)
+    population = build_population(region, model.vocabulary, model.typical, weight > 0, seed=0)
     persons, weight = population.persons, weight[population.rows]
     if dial.name == "car" and too_low:
-        able = np.average((persons["licence"] > 0) & (persons["cars"] > 0), weights=weight)
+        able = np.average(persons["modes"] & 1, weights=weight)
         return f"only {able:.0%} of the people have a licence and a car at home, and they share the cars"
     if dial.name == "bike" and too_low:
-        able = np.average(persons["bikes"] > 0, weights=weight)
+        able = np.average(persons["modes"] >> 3 & 1, weights=weight)
         return f"{able:.0%} of the people have a bike at home, and some trips are too long for one"
     if dial.kind == LENGTHS:
         theirs = weight * np.isin(persons["usual_activity"], dial.members)

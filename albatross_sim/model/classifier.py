@@ -10,10 +10,12 @@ from albatross_sim.hashing import library_seed
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.learners.registry import make_learner
-from albatross_sim.schedule.conditions import COLUMN, CONDITIONS, TRAVEL_DEPENDENT
-from albatross_sim.schedule.facets.catalogue import Facet
-from albatross_sim.schedule.mode_hybrid import GENERALISED_TIMES, ModeHybrid, fit_mode_hybrid
+from albatross_sim.model.translation import Translation
+from albatross_sim.schedule.conditions import generalised_columns, generalised_times, moves_with_travel
+from albatross_sim.schedule.facet import Facet
+from albatross_sim.schedule.mode_hybrid import ModeHybrid, fit_mode_hybrid
 from albatross_sim.schedule.state import LEAST_RATE, MOST_SEGMENTS
+from albatross_sim.vocabulary import Vocabulary
 
 BALANCING_ROUNDS = 30
 # Learners that stratify their own folds fail on a class with fewer rows.
@@ -25,7 +27,7 @@ DISTANCES = {"km", "longest_leg_km", "km_from_home", "commute_km"}
 class Cases:
     """The decisions at which a diary chose among two alternatives or more."""
 
-    # All conditions, in the order of `COLUMN`. A classifier sees only its facet's.
+    # All conditions, in the order of `CONDITIONS_DTYPE`. A classifier sees only its facet's.
     table: np.ndarray
     offers: np.ndarray
     choices: np.ndarray
@@ -54,6 +56,8 @@ class Cases:
 
 @dataclass(frozen=True)
 class FacetClassifier:
+    """It keeps the vocabulary that it learned in, and translates the questions of another."""
+
     facet: Facet
     # Those that it was fitted on. A later release may show the facet more.
     conditions: tuple[str, ...]
@@ -63,33 +67,50 @@ class FacetClassifier:
     classes: np.ndarray
     # Whether the learner was fitted with the offers as exposure. If not, it sees them as features.
     uses_exposure: bool
-    # By set (see `Facet.segments`), segment and alternative.
+    # [set of `Facet.segments`, segment, alternative].
     # Each multiplies a probability, so that it is drawn as often as it was chosen.
     constants: np.ndarray
+    # The vocabulary of the questions, if it is not the facet's.
+    asked_in: Vocabulary | None = None
+
+    @cached_property
+    def translation(self) -> Translation:
+        return Translation.of(self.facet, self.conditions, self.asked_in or self.facet.vocabulary)
 
     @cached_property
     def columns(self) -> np.ndarray:
-        return np.array([COLUMN[name] for name in self.conditions], np.int64)
+        return np.array([self.translation.columns[name] for name in self.conditions], np.int64)
 
     def features(self, table: np.ndarray, rows: np.ndarray, offers: np.ndarray) -> np.ndarray:
         """What the learner sees. 32 bits, so that a kernel and scikit-learn fall on the same side of a split."""
-        conditions = table.take(rows, axis=0).take(self.columns, axis=1)
-        return conditions if self.uses_exposure else np.hstack([conditions, offers], dtype=np.float32)
+        conditions = self.translation.values(table, rows, self.conditions)
+        return (
+            conditions
+            if self.uses_exposure
+            else np.hstack([conditions, self.translation.offers(offers)], dtype=np.float32)
+        )
 
     def segments(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """By set of constants, then row."""
-        values = np.array([table[rows, COLUMN[name]] for name in self.facet.segments])
-        return np.minimum(values.astype(int), MOST_SEGMENTS - 1)
+        """[set of constants, row]."""
+        return np.minimum(self.translation.values(table, rows, self.facet.segments).T.astype(int), MOST_SEGMENTS - 1)
+
+    def _at_own_times(self, table: np.ndarray, rows: np.ndarray, X: np.ndarray) -> np.ndarray:
+        """By asked mode: how much likelier it is for its own generalised time than for the one the hybrid saw."""
+        asked, learned = self.translation.asked.vocabulary, self.translation.alternatives
+        own = table[rows][:, generalised_columns(asked)]
+        coefficients = np.zeros(len(self.facet.alternatives))
+        coefficients[self.learner.modes] = self.learner.coefficients
+        return np.exp(coefficients[learned] * (own - X[:, len(self.learner.categories) + learned]))
 
     def rates(self, class_probabilities: np.ndarray) -> np.ndarray:
-        """The learner's answers by alternative."""
-        rates = np.full((len(class_probabilities), len(self.facet.alternatives)), LEAST_RATE)
-        rates[:, self.classes] += class_probabilities
+        """The learner's answers by its own alternative."""
+        rates = np.zeros((len(class_probabilities), len(self.facet.alternatives)))
+        rates[:, self.classes] = class_probabilities
         return rates
 
     def weights(self, table: np.ndarray, rows: np.ndarray, offers: np.ndarray) -> np.ndarray:
-        """What each alternative is drawn in proportion to, for these rows of a table of conditions."""
-        X, every_row = self.features(table, rows, offers), np.arange(len(rows))
+        """What each asked alternative is drawn in proportion to, for these rows of a table of conditions."""
+        X, every_row, own = self.features(table, rows, offers), np.arange(len(rows)), self.translation.alternatives
         if isinstance(self.learner, FlatTree):
             answers = self.learner.values[self.learner.apply(X, every_row)]
         elif isinstance(self.learner, FlatEnsemble | ModeHybrid):
@@ -98,10 +119,13 @@ class FacetClassifier:
             answers = np.ones((len(rows), len(self.classes)))
         else:
             answers = self.learner.predict_proba(X.astype(float))
-        weights = self.rates(answers) * (offers if self.uses_exposure else offers > 0)
-        for constants, segments in zip(self.constants, self.segments(table, rows), strict=True):
+        rates = self.rates(answers).take(own, axis=1)
+        if isinstance(self.learner, ModeHybrid) and self.translation.is_needed:
+            rates *= self._at_own_times(table, rows, X)
+        weights = (rates + LEAST_RATE) * (offers if self.uses_exposure else offers > 0)
+        for constants, segments in zip(self.constants.take(own, axis=2), self.segments(table, rows), strict=True):
             weights *= constants[segments]
-        return weights
+        return self.translation.shared(weights)
 
     def probabilities(self, cases: Cases) -> np.ndarray:
         weights = self.weights(cases.table, np.arange(len(cases)), cases.offers)
@@ -111,8 +135,8 @@ class FacetClassifier:
         return self.probabilities(cases)[np.arange(len(cases)), cases.choices]
 
 
-def nominal_positions(conditions: tuple[str, ...]) -> list[int]:
-    return [position for position, name in enumerate(conditions) if CONDITIONS[name].labels]
+def nominal_positions(facet: Facet, conditions: tuple[str, ...]) -> list[int]:
+    return [position for position, name in enumerate(conditions) if facet.meanings[name].labels]
 
 
 def by_offers_alone(facet: Facet) -> FacetClassifier:
@@ -144,7 +168,7 @@ def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> Facet
     if len(classes) < 2:
         return replace(classifier, classes=classes) if len(classes) else classifier
 
-    estimator, seed = make_learner(learner, nominal_positions(conditions)), library_seed(seed)
+    estimator, seed = make_learner(learner, nominal_positions(facet, conditions)), library_seed(seed)
     settings = estimator.get_params()
     estimator.set_params(**{k: seed for k, v in settings.items() if k.endswith("random_state") and v is None})
     uses_exposure = has_fit_parameter(estimator, "exposure")
@@ -173,12 +197,13 @@ def _with_constants(classifier: FacetClassifier, cases: Cases) -> FacetClassifie
 
 def fit_hybrid(facet: Facet, cases: Cases, seed: int) -> FacetClassifier:
     """The network sees no distance either, because learned times and costs are functions of it."""
-    hidden = TRAVEL_DEPENDENT | DISTANCES
-    conditions = (*(name for name in facet.conditions if name not in hidden), *GENERALISED_TIMES)
+    shown = tuple(name for name in facet.conditions if not moves_with_travel(name) and name not in DISTANCES)
+    conditions = (*shown, *generalised_times(facet.vocabulary))
     blank = replace(by_offers_alone(facet), conditions=conditions, classes=np.unique(cases.choices))
     X = blank.features(cases.table, np.arange(len(cases)), cases.offers).astype(float)
+    categories, modes = np.array([len(facet.meanings[name].labels) for name in shown]), facet.vocabulary.modes
     hybrid = fit_mode_hybrid(
-        conditions, X, cases.choices, cases.offers > 0, cases.effective_weights, cases.households, seed
+        categories, modes, X, cases.choices, cases.offers > 0, cases.effective_weights, cases.households, seed
     )
     return _with_constants(replace(blank, learner=hybrid), cases)
 

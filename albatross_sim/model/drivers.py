@@ -10,7 +10,6 @@ from albatross_sim.model.classifier import FacetClassifier
 from albatross_sim.model.facet_trees import pack_trees
 from albatross_sim.schedule import kernels
 from albatross_sim.schedule.engine import Question
-from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.state import NONE, FacetTrees
 
 
@@ -31,7 +30,7 @@ class Simulation:
     skeleton_diaries: np.ndarray | None = None
 
     def is_from_diary(self, facet: int) -> bool:
-        return self.skeleton_diaries is not None and facet < ids.WORK_MODE
+        return self.skeleton_diaries is not None and self.classifiers[facet].facet.is_of_skeleton
 
     @cached_property
     def trees(self) -> FacetTrees:

@@ -9,6 +9,7 @@ from albatross_sim.learners.building import single_leaf
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.model.classifier import Cases, FacetClassifier, nominal_positions
+from albatross_sim.schedule.facet import Facet
 
 MOST_SHUFFLED_CASES = 2000
 
@@ -56,7 +57,7 @@ def explanation_of(classifier: FacetClassifier, cases: Cases, seed: int) -> Expl
     if is_imitation:
         uniforms = seeded_uniforms(rows.astype(str), seed, "imitation")
         drawn = (uniforms[:, None] > probabilities.cumsum(axis=1)[:, :-1]).sum(axis=1)
-        imitation = make_learner("chaid", nominal_positions(classifier.conditions))
+        imitation = make_learner("chaid", nominal_positions(classifier.facet, classifier.conditions))
         tree = imitation.fit(X[:, : len(classifier.conditions)], drawn, sample_weight=cases.effective_weights).tree_
     else:
         tree = single_leaf(np.ones(1)) if classifier.learner is None else classifier.learner
@@ -69,3 +70,9 @@ def explanation_of(classifier: FacetClassifier, cases: Cases, seed: int) -> Expl
         _importances(classifier, cases, np.random.default_rng(library_seed(seed))) if len(cases) else np.empty(0)
     )
     return Explanation(tree, fidelity, importances)
+
+
+def no_explanation(facet: Facet) -> Explanation:
+    """For a facet that has had no cases."""
+    leaf = single_leaf(np.ones(len(facet.alternatives)))
+    return Explanation(leaf._replace(weights=np.zeros(1)), None, np.empty(0))

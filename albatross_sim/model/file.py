@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +16,22 @@ from albatross_sim.errors import InputError
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.model.classifier import FacetClassifier, by_offers_alone
-from albatross_sim.model.explanation import Explanation
+from albatross_sim.model.explanation import Explanation, no_explanation
+from albatross_sim.model.first_format import migrated
 from albatross_sim.model.model import Model
 from albatross_sim.model.stored_estimators import dump_estimator, load_estimator
 from albatross_sim.region.attraction import LearnedAttraction
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.money import Prices
 from albatross_sim.region.travel import ModeCurves
-from albatross_sim.schedule.conditions import COLUMN
-from albatross_sim.schedule.facets.catalogue import FACETS, Facet
+from albatross_sim.schedule.facet import Facet, facets_in
 from albatross_sim.schedule.members import Typical
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.state import MINUTE_KINDS
 from albatross_sim.schedule.world.activity_times import MINUTES, ActivityTimes
 from albatross_sim.storage.outputs import new_file, require_format
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import Vocabulary
+from albatross_sim.vocabulary.vocabulary import MOST_ACTIVITIES, MOST_MODES, MOST_VEHICLE_COLUMNS
 
 FORMAT_VERSION = 2
 INDEX = "model.json"
@@ -51,8 +53,8 @@ def _entries(model: Model) -> dict[str, bytes]:
         "fingerprints": model.fingerprints,
     }
     entries, facets = {}, {}
-    for facet, classifier, explanation in zip(FACETS, model.classifiers, model.explanations, strict=True):
-        learner = classifier.learner
+    for classifier, explanation in zip(model.classifiers, model.explanations, strict=True):
+        facet, learner = classifier.facet, classifier.learner
         arrays |= {f"{facet.name}/explanation/{part}": array for part, array in explanation.tree._asdict().items()}
         kind = next((name for name, flat in FLAT_KINDS.items() if isinstance(learner, flat)), None)
         if kind:
@@ -62,17 +64,20 @@ def _entries(model: Model) -> dict[str, bytes]:
             entries[f"{facet.name}/estimator.skops"] = dump_estimator(learner)
         facets[facet.name] = {
             "kind": kind,
-            "conditions": classifier.conditions,
+            "alternatives": facet.alternatives,
+            "conditions": {name: facet.meanings[name].labels for name in classifier.conditions},
             "classes": classifier.classes.tolist(),
             "uses_exposure": classifier.uses_exposure,
-            "constants": classifier.constants.tolist(),
+            "constants": dict(zip(facet.segments, classifier.constants.tolist(), strict=True)),
             "fidelity": explanation.fidelity,
             "importances": explanation.importances.tolist(),
         }
     index = {
         "format_version": FORMAT_VERSION,
         "about": model.about,
-        "travel": [curves.model_dump() for curves in model.travel.values()],
+        "learned": model.learned.to_dict(),
+        "vocabulary": model.vocabulary.to_dict(),
+        "travel": {mode: curves.model_dump() for mode, curves in model.travel.items()},
         "prices": model.prices.model_dump(),
         "opening_hours": model.activity_times.opening_hours,
         "typical": model.typical.model_dump(),
@@ -143,10 +148,15 @@ def _read_classifier(
     archive: zipfile.ZipFile, facet: Facet, stored: dict[str, Any], trusted: Sequence[str]
 ) -> FacetClassifier:
     conditions, classes = tuple(stored["conditions"]), np.array(stored["classes"], np.int64)
-    constants, sets = by_offers_alone(facet).constants, len(stored["constants"])
-    # An earlier release had fewer sets.
-    constants[:sets] = _amounts(stored["constants"], constants[:sets].shape, f"{facet.name} constants")
-    _require(constants.all() and set(conditions) <= set(COLUMN), f"{facet.name} conditions")
+    _require(tuple(stored["alternatives"]) == facet.alternatives, f"{facet.name} alternatives")
+    for name, labels in stored["conditions"].items():
+        _require(
+            name in facet.meanings and tuple(labels) == facet.meanings[name].labels, f"{facet.name} condition {name}"
+        )
+    constants = by_offers_alone(facet).constants
+    for segment, own in stored["constants"].items():
+        constants[facet.segments.index(segment)] = _amounts(own, constants.shape[1:], f"{facet.name} constants")
+    _require(constants.all(), f"{facet.name} constants")
     _require(set(classes) <= set(range(len(facet.alternatives))), f"{facet.name} classes")
     learner: Any = None
     if stored["kind"] in FLAT_KINDS:
@@ -156,26 +166,44 @@ def _read_classifier(
     return FacetClassifier(facet, conditions, learner, classes, bool(stored["uses_exposure"]), constants)
 
 
+def _read_vocabulary(stored: dict[str, Any]) -> Vocabulary:
+    """Nothing checks the bounds of the kernels' arrays, which these limits size."""
+    vocabulary = Vocabulary.from_dict(stored)
+    sizes = len(vocabulary.modes), len(vocabulary.activities), len(vocabulary.vehicle_columns)
+    _require(np.less_equal(sizes, (MOST_MODES, MOST_ACTIVITIES, MOST_VEHICLE_COLUMNS)).all(), "vocabulary")
+    return vocabulary
+
+
 def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) -> Model:
     if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
         raise InputError(f"{path} unpacks to more than {MOST_BYTES >> 30} GiB, which is the limit for a model.")
     index = json.loads(archive.read(INDEX))
     require_format(path, index, FORMAT_VERSION)
-    zones = pd.DataFrame(index["zones"])
-    shares = _amounts(_array(archive, "attraction"), (len(ACTIVITIES), len(zones)), "attraction")
-    minute_shares = _amounts(_array(archive, "minute_shares"), (MINUTE_KINDS, len(ACTIVITIES), MINUTES), "times")
+    index = migrated(index) if index["format_version"] == 1 else index
+    learned, vocabulary = _read_vocabulary(index["learned"]), _read_vocabulary(index["vocabulary"])
+    zones, activities = pd.DataFrame(index["zones"]), len(vocabulary.activities)
+    shares = _amounts(_array(archive, "attraction"), (activities, len(zones)), "attraction")
+    minute_shares = _amounts(_array(archive, "minute_shares"), (MINUTE_KINDS, activities, MINUTES), "times")
     _require(minute_shares.all() and np.allclose(minute_shares.sum(axis=2), 1, atol=1e-3), "times")
-    _require(len(index["travel"]) == len(MODES), "travel curves")
+    _require(set(index["opening_hours"]) <= set(vocabulary.activities.names), "opening hours")
+    classifiers, explanations, about = [], [], dict(index["about"])
+    for facet in facets_in(learned):
+        # A facet that is newer than the model chooses by its offers alone.
+        stored = index["facets"].get(facet.name)
+        classifier = _read_classifier(archive, facet, stored, trusted) if stored else by_offers_alone(facet)
+        classifiers.append(replace(classifier, asked_in=None if vocabulary == learned else vocabulary))
+        explanations.append(_read_explanation(archive, facet, stored) if stored else no_explanation(facet))
+        about["facets"].setdefault(facet.name, {"learner": "none", "cases": 0, "answers_ruled_out": 0})
     return Model(
-        classifiers=tuple(_read_classifier(archive, f, index["facets"][f.name], trusted) for f in FACETS),
-        explanations=tuple(_read_explanation(archive, f, index["facets"][f.name]) for f in FACETS),
-        travel={mode: ModeCurves(**curves) for mode, curves in zip(MODES, index["travel"], strict=True)},
+        classifiers=tuple(classifiers),
+        explanations=tuple(explanations),
+        travel={mode: ModeCurves(**index["travel"][mode]) for mode in vocabulary.modes.names},
         prices=Prices(**index["prices"]),
         attraction=LearnedAttraction(zones, shares, float(index["population"])),
-        activity_times=ActivityTimes(minute_shares, checked_opening_hours(index["opening_hours"])),
+        activity_times=ActivityTimes(minute_shares, checked_opening_hours(index["opening_hours"]), vocabulary),
         typical=Typical(**index["typical"]),
         fingerprints=_array(archive, "fingerprints"),
-        about=dict(index["about"]),
+        about=about,
     )
 
 

@@ -12,7 +12,7 @@ from albatross_sim.model.classifier import FacetClassifier
 from albatross_sim.model.explanation import Explanation
 from albatross_sim.population.roster import Roster
 from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
-from albatross_sim.region.hours import checked_opening_hours
+from albatross_sim.region.hours import by_activity, checked_opening_hours
 from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, parking_costs
@@ -23,7 +23,8 @@ from albatross_sim.schedule.world.activity_times import ActivityTimes
 from albatross_sim.schedule.world.landscape import Landscape
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import residents_by_zone
-from albatross_sim.vocabulary import BUILT_IN, Vocabulary
+from albatross_sim.vocabulary import Vocabulary
+from albatross_sim.vocabulary.variants import joined
 
 
 def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
@@ -32,7 +33,7 @@ def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Model:
-    # In the order of `FACETS`.
+    # In the order of the table of facets.
     classifiers: tuple[FacetClassifier, ...]
     explanations: tuple[Explanation, ...]
     travel: dict[str, ModeCurves]
@@ -45,27 +46,53 @@ class Model:
     fingerprints: np.ndarray
     # The credit, the learners, and the counts of training and replay.
     about: dict[str, Any]
-    # What it simulates.
-    vocabulary: Vocabulary = BUILT_IN
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """What it simulates. All but its classifiers go by these codes."""
+        return self.activity_times.vocabulary
+
+    @property
+    def learned(self) -> Vocabulary:
+        """What its classifiers learned."""
+        return self.classifiers[0].facet.vocabulary
 
     def __repr__(self) -> str:
         terms = f"{len(self.vocabulary.modes)} modes, {len(self.vocabulary.activities)} activities"
         return f"Model(trained on {self.about['diaries']:,} diaries, {terms})"
 
     def in_vocabulary(self, given: Vocabulary) -> "Model":
-        """The same model for a region with these modes, activities and periods, matched by name."""
-        return replace(self, vocabulary=Vocabulary(self.vocabulary.modes, self.vocabulary.activities, given.periods))
+        """The same model for a region with these modes, activities and periods, matched by name.
+
+        A mode that it never saw goes as the mode that it is like.
+        """
+        own, vocabulary = self.vocabulary, joined(self.learned, given)
+        if vocabulary == own:
+            return self
+        modes, activities = own.modes.codes_of(vocabulary.modes), own.activities.codes_of(vocabulary.activities)
+        return replace(
+            self,
+            classifiers=tuple(replace(classifier, asked_in=vocabulary) for classifier in self.classifiers),
+            travel={
+                name: self.travel[own.modes.names[code]]
+                for name, code in zip(vocabulary.modes.names, modes, strict=True)
+            },
+            attraction=replace(self.attraction, shares=self.attraction.shares[activities]),
+            activity_times=self.activity_times.in_vocabulary(vocabulary),
+        )
 
     def was_trained_on(self, households: pd.DataFrame) -> np.ndarray:
         return np.isin(household_fingerprints(households), self.fingerprints)
 
     def with_opening_hours(self, hours: Mapping[str, tuple[int, int]]) -> "Model":
         """The same model with these activities open between two minutes after midnight."""
-        changed = self.activity_times.opening_hours | checked_opening_hours(hours)
+        changed = self.activity_times.opening_hours | by_activity(
+            checked_opening_hours(hours), self.vocabulary.activities
+        )
         return replace(self, activity_times=replace(self.activity_times, opening_hours=changed))
 
     def attraction_in(self, region: Region) -> Attraction:
-        return region_attraction(self.attraction, region.zones, residents_by_zone(region))
+        return region_attraction(self.attraction, region.zones, residents_by_zone(region), self.vocabulary.activities)
 
     def skims_in(self, region: Region | Roster) -> Skims:
         return build_skims(self.travel, region.zones, self.vocabulary, region.skims)

@@ -8,13 +8,12 @@ import pandas as pd
 
 from albatross_sim.model.simulator import Simulator
 from albatross_sim.reprs import outline
-from albatross_sim.schedule.conditions import COLUMN, CONDITIONS
+from albatross_sim.schedule.conditions import columns_in
 from albatross_sim.schedule.engine import Question
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.facet import Facet
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import NO_MODE
-from albatross_sim.vocabulary import ACTIVITIES, MODES, PARTIES
+from albatross_sim.vocabulary import PARTIES
 
 
 @dataclass(frozen=True)
@@ -27,21 +26,26 @@ class Trace:
     __repr__ = outline
 
 
-def _why_ruled_out(question: Question, alternative: str) -> str:
-    person = question.chunk.persons[question.members[0]]
-    if question.facet == ids.TRIP_MODE:
+def _why_no_mode(question: Question, facet: Facet, name: str) -> str:
+    person, vocabulary = question.chunk.persons[question.members[0]], facet.vocabulary
+    mode = vocabulary.modes[name]
+    if mode.vehicles and not person["vehicles"][vocabulary.vehicle_columns.index(mode.vehicles)]:
+        return f"no {name}"
+    if not person["modes"] >> vocabulary.modes.code(name) & 1:
+        return "no licence"
+    if facet.feels_travel != "logit":
         return "not at hand, or does not fit in time"
-    if alternative == "car":
-        if not person["licence"]:
-            return "no licence"
-        return "cars are taken, or it does not fit in time" if person["cars"] else "no car"
-    if alternative == "bike":
-        return "bikes are taken, or it does not fit in time" if person["bikes"] else "no bike"
-    if alternative == "household":
+    return f"{mode.vehicles} are taken, or it does not fit in time" if mode.vehicles else "does not fit in the day"
+
+
+def _why_ruled_out(question: Question, facet: Facet, alternative: str) -> str:
+    if facet.is_of_modes:
+        return _why_no_mode(question, facet, alternative)
+    if facet.alternatives == PARTIES:
         return "lives alone"
-    if FACETS[question.facet].name.endswith("_rule"):
+    if facet.name.endswith("_rule"):
         return "names no zone in reach that an earlier rule has not named"
-    if FACETS[question.facet].name.endswith("_band"):
+    if facet.name.endswith("_band"):
         return "no zone in reach"
     return "does not fit in the day"
 
@@ -51,18 +55,26 @@ def trace_household(simulator: Simulator, region: Region) -> Trace:
     population, decisions = simulator.population, []
     person_ids = region.persons["person_id"].to_numpy()[population.rows]
 
+    vocabulary = simulator.driver.classifiers[0].translation.asked.vocabulary
+    columns = columns_in(vocabulary)
+
     def recording(question: Question) -> tuple[np.ndarray, np.ndarray]:
-        facet, values = FACETS[question.facet], question.chunk.condition_table[0]
+        facet, values = (
+            simulator.driver.classifiers[question.facet].translation.asked,
+            question.chunk.condition_table[0],
+        )
         weights, offered = simulator.driver.weights(question)[0], question.offers[0] > 0
         person = question.chunk.persons[question.members[0]]
         decision: dict[str, Any] = {
             "person_id": person_ids[question.members[0]],
             "facet": facet.name,
             "question": facet.question,
-            "conditions": {name: CONDITIONS[name].show(values[COLUMN[name]]) for name in facet.conditions},
-            "ruled_out": {a: _why_ruled_out(question, a) for a in np.compress(~offered, facet.alternatives).tolist()},
+            "conditions": {name: facet.meanings[name].show(values[columns[name]]) for name in facet.conditions},
+            "ruled_out": {
+                a: _why_ruled_out(question, facet, a) for a in np.compress(~offered, facet.alternatives).tolist()
+            },
             "probabilities": {facet.alternatives[a]: weights[a] / weights.sum() for a in np.flatnonzero(offered)},
-            "from_diary": question.facet < ids.WORK_MODE and person["diary_end"] > person["diary_first"],
+            "from_diary": facet.is_of_skeleton and person["diary_end"] > person["diary_first"],
         }
         choices, details = simulator.driver(question)
         decisions.append(decision | {"choice": facet.alternatives[choices[0]]})
@@ -73,15 +85,17 @@ def trace_household(simulator: Simulator, region: Region) -> Trace:
         {
             "person_id": person_ids[days.owner],
             "modelled": population.persons["plans_a_day"][days.owner] == 1,
-            "activity": np.take(ACTIVITIES, days.episodes["activity"]),
+            "activity": np.take(vocabulary.activities.names, days.episodes["activity"]),
             "zone": region.zones["zone_id"].to_numpy()[days.episodes["zone"]],
             "start": days.episodes["start"],
             "end": days.episodes["end"],
-            "mode": np.where(days.episodes["mode"] == NO_MODE, "", np.take(MODES, days.episodes["mode"])),
+            "mode": np.where(
+                days.episodes["mode"] == NO_MODE, "", np.take(vocabulary.modes.names, days.episodes["mode"])
+            ),
             "party": np.take(PARTIES, days.episodes["party"]),
         }
     )
-    columns = [
+    headers = [
         "person_id",
         "facet",
         "question",
@@ -91,4 +105,4 @@ def trace_household(simulator: Simulator, region: Region) -> Trace:
         "choice",
         "from_diary",
     ]
-    return Trace(pd.DataFrame(decisions, columns=columns), episodes)
+    return Trace(pd.DataFrame(decisions, columns=headers), episodes)

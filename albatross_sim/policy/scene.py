@@ -41,7 +41,10 @@ class Scene:
 def set_scene(model: Model, roster: Roster, policy: Policy, markets: Sequence[int]) -> Scene:
     zones, usual = roster.zones, model.landscape(roster)
     attraction = changed_attraction(
-        policy, zones, region_attraction(model.attraction, zones, roster.residents), model.vocabulary
+        policy,
+        zones,
+        region_attraction(model.attraction, zones, roster.residents, model.vocabulary.activities),
+        model.vocabulary,
     )
     tariff = replace(usual.tariff, changes=travel_changes(policy, zones, usual.tariff))
     hours = hours_changes(policy, zones, model.activity_times.opening_hours, model.vocabulary)

@@ -17,9 +17,9 @@ from albatross_sim.policy.levers import (
     WorkingWeek,
 )
 from albatross_sim.policy.reach import require_known_names
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
 from albatross_sim.schedule.mode_hybrid import HYBRID
-from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
+from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID
 
 
 def require_learners_feel(policy: Policy, learners: Mapping[str, str]) -> None:
@@ -44,17 +44,26 @@ def require_stages(policy: Policy, *, has_network: bool, is_executed: bool) -> N
         raise policy.refusal(number, f"planned days do not feel a lack of spaces. {cure}")
 
 
+def _modes_chosen(model: Model) -> set[str]:
+    """The names that stand for a mode which the survey's tours use, or which goes as such a one does."""
+    chosen = {mode for name in MODE_FACETS for mode in model.classifiers[NUMBER[name]].classes}
+    learned = model.learned.modes.codes_of(model.vocabulary.modes)
+    return {
+        name
+        for mode, code in zip(model.vocabulary.modes, learned, strict=True)
+        if code in chosen
+        for name in mode.lineage
+    }
+
+
 def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -> None:
     if not policy:
         return
     vocabulary = model.vocabulary
     require_known_names(policy, vocabulary)
     require_learners_feel(policy, {name: facet["learner"] for name, facet in model.about["facets"].items()})
-    modes = [
-        vocabulary.modes[int(n)] for facet in (ids.WORK_MODE, ids.OTHER_MODE) for n in model.classifiers[facet].classes
-    ]
     activities = [each for each in vocabulary.activities if each.name in model.activity_times.opening_hours]
-    felt = {name for term in (*modes, *activities) for name in term.lineage}
+    felt = _modes_chosen(model) | {name for activity in activities for name in activity.lineage}
     for number, lever in enumerate(policy.levers):
         needed = []
         if isinstance(lever, TravelLever):

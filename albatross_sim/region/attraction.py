@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.region.distance import has_coordinates, paired_crow_km
-from albatross_sim.vocabulary import ACTIVITIES, EDUCATION, ESCORT, HOME, SOCIAL, WORK
+from albatross_sim.vocabulary import HOME, Activity, Terms, first_among
 
 # A sample misses small destinations, so each zone starts with this many visits at the expected rate.
 PRIOR_VISITS, PRIOR_VISITS_OF_ALL = 2, 5
@@ -16,7 +16,6 @@ BALANCING_ROUNDS = 4
 EVEN_SHARE = 0.2
 SAME_PLACE_KM = 0.5
 FEWEST_KNOWN_ZONES = 0.9
-WHERE_PEOPLE_LIVE = (HOME, EDUCATION, ESCORT, SOCIAL)
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def _sizes(
     return sizes
 
 
-def visit_shares(trips: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
+def visit_shares(trips: pd.DataFrame, minutes: np.ndarray, activities: int) -> np.ndarray:
     """Shares by activity and zone, from trips with a person, activity, origin, destination and weight.
 
     A count of visits would confuse being attractive with being near many people. No zone gets 0: a
@@ -64,7 +63,7 @@ def visit_shares(trips: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
     # Coming back after lunch is not a second vote for the place.
     repeats = trips.groupby(["person", "activity", "destination"])["weight"].transform("size")
     votes = (trips["weight"] / repeats / (trips["weight"].mean() or 1)).to_numpy()
-    visits, starts = np.zeros((2, len(ACTIVITIES), len(minutes)))
+    visits, starts = np.zeros((2, activities, len(minutes)))
     np.add.at(visits, (trips["activity"], trips["destination"]), votes)
     np.add.at(starts, (trips["activity"], trips["origin"]), votes)
     nearness = minutes ** np.float32(-DECAY_POWER)
@@ -90,7 +89,9 @@ def is_known_to(learned: LearnedAttraction, zones: pd.DataFrame) -> bool:
     return _learned_shares(learned, zones) is not None
 
 
-def region_attraction(learned: LearnedAttraction, zones: pd.DataFrame, residents: np.ndarray) -> Attraction:
+def region_attraction(
+    learned: LearnedAttraction, zones: pd.DataFrame, residents: np.ndarray, activities: Terms[Activity]
+) -> Attraction:
     """Each activity's attraction from the best source at hand. `residents` is people by zone."""
     from_survey = _learned_shares(learned, zones)
     if "population" in zones:
@@ -98,20 +99,21 @@ def region_attraction(learned: LearnedAttraction, zones: pd.DataFrame, residents
     else:
         people, people_source = residents + residents.mean() * EVEN_SHARE, "residents"
     has_jobs = "jobs" in zones and zones["jobs"].sum() > 0
-    amounts, sources = np.empty((len(ACTIVITIES), len(zones))), {}
-    for code, activity in enumerate(ACTIVITIES):
-        if f"size_{activity}" in zones:
-            amounts[code], sources[activity] = zones[f"size_{activity}"], f"size_{activity}"
-        elif code == WORK and has_jobs:
+    amounts, sources = np.empty((len(activities), len(zones))), {}
+    for code, each in enumerate(activities):
+        activity = each.name
+        if column := first_among((f"size_{name}" for name in each.lineage), zones.columns):
+            amounts[code], sources[activity] = zones[column], column
+        elif each.kind == "work" and has_jobs:
             amounts[code], sources[activity] = zones["jobs"], "jobs"
         elif from_survey is not None:
             amounts[code], sources[activity] = from_survey[code], "survey"
-        elif has_jobs and code not in WHERE_PEOPLE_LIVE:
+        elif has_jobs and not each.is_near_homes:
             amounts[code] = _shares(people) + _shares(zones["jobs"].to_numpy())
             sources[activity] = f"{people_source} and jobs"
         else:
             amounts[code], sources[activity] = people, people_source
-    del sources["home"]
+    del sources[activities[HOME].name]
     if "population" in zones:
         population = float(people.sum())
     elif from_survey is not None:

@@ -1,13 +1,13 @@
 """Opening hours."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 
 from albatross_sim.errors import InputError, suggestion
-from albatross_sim.vocabulary import ACTIVITIES, DAY_END, DAY_START, HOME, clock
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, Activity, Terms, clock, first_among
 
 SHARE_OUTSIDE_HOURS = 0.01
 # Other ways to write 00:00 to 24:00.
@@ -16,13 +16,13 @@ ROUND_THE_CLOCK = ((0, 0), (0, 1439))
 OpeningHours = dict[str, tuple[int, int]]
 
 
-def learn_opening_hours(activity: np.ndarray, start: np.ndarray, end: np.ndarray) -> OpeningHours:
+def learn_opening_hours(activity: np.ndarray, start: np.ndarray, end: np.ndarray, names: Sequence[str]) -> OpeningHours:
     """For each activity that occurs, the span that holds 99% of its episodes."""
     hours = {}
     for code in np.unique(activity[activity != HOME]):
         opens = np.quantile(start[activity == code], SHARE_OUTSIDE_HOURS / 2, method="lower")
         closes = np.quantile(end[activity == code], 1 - SHARE_OUTSIDE_HOURS / 2, method="higher")
-        hours[ACTIVITIES[code]] = (int(opens), int(min(max(closes, opens + 1), DAY_END)))
+        hours[names[code]] = (int(opens), int(min(max(closes, opens + 1), DAY_END)))
     return hours
 
 
@@ -49,12 +49,19 @@ def checked_opening_hours(hours: Mapping[str, tuple[int, int]]) -> OpeningHours:
     """Opening hours that a user has set, in minutes after midnight, as spans of the day."""
     spans = {}
     for activity, written in hours.items():
-        if activity not in ACTIVITIES[1:]:
-            raise InputError(f"'{activity}' cannot have opening hours. {suggestion(activity, ACTIVITIES[1:])}")
         opens, closes = spans[activity] = cast(tuple[int, int], within_day(*map(int, written)))
         if min(written) < 0 or max(written) > DAY_END or opens >= closes:
             raise InputError(f"By its opening hours, {span_fault(activity, *written)}")
     return spans
+
+
+def by_activity(hours: OpeningHours, activities: Terms[Activity]) -> OpeningHours:
+    """A name stands for its family, and each activity takes the hours of the nearest name in its lineage."""
+    known = [name for name in activities.known_names if name != activities[HOME].name]
+    for name in hours:
+        if name not in known:
+            raise InputError(f"'{name}' cannot have opening hours. {suggestion(name, known)}")
+    return {each.name: hours[given] for each in activities if (given := first_among(each.lineage, hours))}
 
 
 @dataclass(frozen=True)

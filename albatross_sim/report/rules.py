@@ -12,11 +12,11 @@ from albatross_sim.learners.flat_ensemble import REST_AS_MISSING
 from albatross_sim.learners.flat_tree import FlatTree
 from albatross_sim.model.model import Model
 from albatross_sim.reprs import outline
-from albatross_sim.schedule.conditions import CONDITIONS, Condition
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS, Facet
+from albatross_sim.schedule.conditions import Condition
+from albatross_sim.schedule.facet import Facet
+from albatross_sim.schedule.facets.table import FACET_NAMES
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.scoring.facet_scores import classifier_size
-from albatross_sim.vocabulary import MODES
 
 # What a branch asks of a feature: to be one of some categories, or above one value and up to another.
 Test = frozenset[int] | tuple[float, float]
@@ -126,8 +126,8 @@ def explain(model: Model, facet: str) -> Explained:
         raise InputError(f"There is no facet named '{facet}'. {suggestion(name, FACET_NAMES)}")
     number = FACET_NAMES.index(name)
     classifier, explanation = model.classifiers[number], model.explanations[number]
-    conditions = [CONDITIONS[condition] for condition in classifier.conditions]
-    offers = [Condition(f"offer of '{alternative}'", "ratio") for alternative in FACETS[number].alternatives]
+    conditions = [classifier.facet.meanings[condition] for condition in classifier.conditions]
+    offers = [Condition(f"offer of '{alternative}'", "ratio") for alternative in classifier.facet.alternatives]
     importance = pd.DataFrame(
         {
             "variable": classifier.conditions,
@@ -136,14 +136,18 @@ def explain(model: Model, facet: str) -> Explained:
         }
     )
     importance = importance.iloc[np.argsort(-explanation.importances, kind="stable")].query("importance > 0")
-    root = _node(explanation.tree, conditions + offers, FACETS[number], 0, {}, -1)
+    root = _node(explanation.tree, conditions + offers, classifier.facet, 0, {}, -1)
     learner = model.about["facets"][name]["learner"]
     coefficients = {}
     if isinstance(hybrid := classifier.learner, ModeHybrid):
-        coefficients = dict(zip(np.take(MODES, hybrid.modes).tolist(), hybrid.coefficients.tolist(), strict=True))
+        coefficients = dict(
+            zip(
+                np.take(classifier.facet.alternatives, hybrid.modes).tolist(), hybrid.coefficients.tolist(), strict=True
+            )
+        )
     importance = importance.reset_index(drop=True)
     calibrated = any(name in record["facets"] for record in model.about.get("calibrations", []))
-    return Explained(FACETS[number], learner, explanation.fidelity, root, importance, coefficients, calibrated)
+    return Explained(classifier.facet, learner, explanation.fidelity, root, importance, coefficients, calibrated)
 
 
 def overview(model: Model) -> pd.DataFrame:

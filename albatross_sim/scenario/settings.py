@@ -13,7 +13,7 @@ from albatross_sim.policy.files import Policy, make_policy
 from albatross_sim.policy.sensitivity import require_learners_feel, require_stages
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.money import Prices
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES
+from albatross_sim.schedule.facets.table import FACET_NAMES
 from albatross_sim.tables.toml import Section, read_toml, validated
 from albatross_sim.training.recipes import DEFAULT_LEARNER, learner_by_facet
 

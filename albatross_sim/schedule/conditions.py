@@ -1,11 +1,14 @@
 """Everything that a classifier may be shown. Zone ids are never among it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from albatross_sim.vocabulary import ACTIVITIES, DAY_START, DAYS, MODES, OCCUPATIONS, PARTIES, SEXES, WORKPLACES, clock
+from albatross_sim.vocabulary import DAY_START, DAYS, OCCUPATIONS, PARTIES, SEXES, WORKPLACES, Vocabulary, clock
+from albatross_sim.vocabulary.vocabulary import MOST_MODES
 
 LINKS = ("via home", "straight on", "after a break")
 CHAININGS = ("own tour", "before a stop", "after a stop", "between two stops", "in a break")
@@ -26,6 +29,8 @@ class Condition:
     unit: str = ""
     labels: tuple[str, ...] = ()
     may_be_none: bool = False
+    # Where its labels are the names in a vocabulary.
+    terms: Literal["modes", "activities"] | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -95,16 +100,16 @@ DAY = {
     "last_return": Condition("last return home", "clock", may_be_none=True),
     "open_break": Condition("time left in a break", "min", may_be_none=True),
     "empty_break": Condition("a break has nothing in it", labels=YES_NO),
-    "day_mode": Condition("mode of the longest tour", labels=MODES),
+    "day_mode": Condition("mode of the longest tour", terms="modes"),
     "car_tours": Condition("tours by car"),
 }
 
 # The episode, tour or trip being decided.
 DECISION = {
-    "activity": Condition("activity", labels=ACTIVITIES),
+    "activity": Condition("activity", terms="activities"),
     "ordinal": Condition("earlier episodes of this activity"),
-    "previous_activity": Condition("activity before", labels=ACTIVITIES),
-    "next_activity": Condition("activity after", labels=ACTIVITIES),
+    "previous_activity": Condition("activity before", terms="activities"),
+    "next_activity": Condition("activity after", terms="activities"),
     "previous_duration": Condition("duration of the activity before", "min"),
     "previous_link": Condition("how the activity before was reached", labels=LINKS),
     "previous_at_usual_place": Condition("the activity before is at the usual place", labels=YES_NO),
@@ -122,11 +127,11 @@ DECISION = {
     "previous_party": Condition("party of the stop before", labels=PARTIES),
     "next_party": Condition("party of the stop after", labels=PARTIES),
     "duration": Condition("duration", "min"),
-    "tour_mode": Condition("mode of the tour", labels=MODES),
+    "tour_mode": Condition("mode of the tour", terms="modes"),
     "tour_stops": Condition("stops on the tour"),
     "tour_escorts": Condition("escort stops on the tour"),
     "tour_minutes": Condition("time at the tour's stops", "min"),
-    "previous_tour_mode": Condition("mode of the tour before", labels=MODES),
+    "previous_tour_mode": Condition("mode of the tour before", terms="modes"),
     "km": Condition("distance by road", "km"),
     "longest_leg_km": Condition("longest leg", "km"),
     "km_class": Condition("length of the trip, or of the tour's longest", labels=KM_CLASSES),
@@ -134,29 +139,74 @@ DECISION = {
     "origin_access": Condition("walking access at the origin", "log people"),
     "destination_density": Condition("density at the destination", "log people"),
     "origin_density": Condition("density at the origin", "log people"),
-    "mode": Condition("mode of the trip there", labels=MODES),
-    "previous_mode": Condition("mode of the trip before", labels=MODES),
-    "next_mode": Condition("mode of the trip on", labels=MODES),
+    "mode": Condition("mode of the trip there", terms="modes"),
+    "previous_mode": Condition("mode of the trip before", terms="modes"),
+    "next_mode": Condition("mode of the trip on", terms="modes"),
     "tour_mode_used": Condition("the tour's mode has been used", labels=YES_NO),
     "trips_left": Condition("later trips on the tour"),
     "trips_to_vehicle": Condition("trips until back in this zone", may_be_none=True),
     "usual_place_km": Condition("distance from home to this activity's usual place", "km", may_be_none=True),
     "home_zone_pull": Condition("share of the pull that is nearest to home", "ratio"),
     "mean_detour": Condition("mean detour to the zones in reach", "min"),
-    **{f"{mode}_minutes": Condition(f"{mode} time", "min") for mode in ("car", "transit", "bike", "walk")},
-    **{f"{mode}_generalised": Condition(f"generalised {mode} time", "min") for mode in MODES},
-    **{
-        f"{mode}_access": Condition(f"{mode} access to the activity", "log people")
-        for mode in ("car", "transit", "bike", "walk")
-    },
 }
 
-CONDITIONS = PROFILE | CONTEXT | DAY | DECISION
-COLUMN = {name: column for column, name in enumerate(CONDITIONS)}
-# These move when travel times or costs do.
-TRAVEL_DEPENDENT = {name for name in CONDITIONS if name.endswith(("_access", "_generalised"))} | {
-    *(f"{mode}_minutes" for mode in MODES),
+# Each has a value for every mode, under a name such as `minutes_by_car`.
+BY_MODE = {
+    "minutes": Condition("{} time", "min"),
+    "generalised": Condition("generalised {} time", "min"),
+    "access": Condition("{} access to the activity", "log people"),
+}
+
+_PLAIN = PROFILE | CONTEXT | DAY | DECISION
+COLUMN = {name: column for column, name in enumerate(_PLAIN)}
+COLUMNS = len(_PLAIN) + len(BY_MODE) * MOST_MODES
+CONDITIONS_DTYPE = np.dtype(
+    [*((name, np.float32) for name in _PLAIN), *((name, np.float32, (MOST_MODES,)) for name in BY_MODE)]
+)
+_TRAVEL_DEPENDENT = {name for name in _PLAIN if name.endswith("_access")} | {
     *("minutes_out", "first_departure", "last_return", "open_break", "free_share", "room", "spare"),
     *("home_zone_pull", "mean_detour"),
 }
-CONDITIONS_DTYPE = np.dtype([(name, np.float32) for name in CONDITIONS])
+
+
+def mode_conditions(mode: str, code: int) -> dict[str, int]:
+    """The columns of a mode's own conditions, by name."""
+    return {f"{kind}_by_{mode}": len(_PLAIN) + number * MOST_MODES + code for number, kind in enumerate(BY_MODE)}
+
+
+def columns_in(vocabulary: Vocabulary) -> dict[str, int]:
+    by_mode = (mode_conditions(mode, code) for code, mode in enumerate(vocabulary.modes.names))
+    return COLUMN | {name: column for own in by_mode for name, column in own.items()}
+
+
+def generalised_times(vocabulary: Vocabulary) -> tuple[str, ...]:
+    return tuple(f"generalised_by_{mode}" for mode in vocabulary.modes.names)
+
+
+def generalised_columns(vocabulary: Vocabulary) -> list[int]:
+    first = len(_PLAIN) + list(BY_MODE).index("generalised") * MOST_MODES
+    return list(range(first, first + len(vocabulary.modes)))
+
+
+def moves_with_travel(name: str) -> bool:
+    """Whether a condition changes when travel times or costs do."""
+    return name in _TRAVEL_DEPENDENT or name not in _PLAIN
+
+
+@lru_cache(maxsize=32)
+def conditions_in(vocabulary: Vocabulary) -> dict[str, Condition]:
+    plain = {
+        name: replace(each, labels=getattr(vocabulary, each.terms).names) if each.terms else each
+        for name, each in _PLAIN.items()
+    }
+    return plain | {
+        f"{kind}_by_{mode}": replace(each, words=each.words.format(mode))
+        for kind, each in BY_MODE.items()
+        for mode in vocabulary.modes.names
+    }
+
+
+def spelled_out(names: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """With `{mode}` as each mode but lifts, which go as driving does, and `{walk}` as walking."""
+    modes, walk = [mode.name for mode in vocabulary.modes if mode.kind != "lift"], vocabulary.main_mode("walk").name
+    return tuple(dict.fromkeys(name.format(mode=mode, walk=walk) for name in names for mode in modes))

@@ -6,16 +6,14 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.hashing import scramble, uniform
-from albatross_sim.schedule.state import DURATIONS, ENDS, MOST_ALTERNATIVES, NONE, Record, World
+from albatross_sim.schedule.state import DURATIONS, ENDS, NONE, Record, World
 from albatross_sim.vocabulary import DAY_END
 
-# Streams of a decision beyond its alternatives, which take the numbers from 0.
+# Streams of a decision beyond its alternatives, whose own are below 100 or above 1,000.
 MINUTE_STREAM, SLOT_STREAM, ZONE_STREAM = 100, 101, 102
 GOLDEN_BITS = np.uint64(0x9E3779B97F4A7C15)
 # Room for rounding.
 MARGIN = 1 + 1e-9
-# What `stream` mixes into a key for each alternative.
-STREAM_BITS = scramble(np.arange(MOST_ALTERNATIVES, dtype=np.uint64) + GOLDEN_BITS)
 
 # The minutes from which a fixed activity counts as long.
 ENDS_BY_THE_CLOCK = 60
@@ -24,10 +22,15 @@ WIDEST_CLASS = 120
 NEAR_END = 20
 
 
-@helper
-def episode_name(activity: int, ordinal: int) -> int:
+def stream_bits(numbers: np.ndarray) -> np.ndarray:
+    """What `stream` mixes into a key for each of these."""
+    return scramble(numbers.astype(np.uint64) + GOLDEN_BITS)
+
+
+@pasted
+def episode_name(world: World, activity: int, ordinal: int) -> int:
     """A decision is named for what it is about, such as the second grocery stop."""
-    return activity * 256 + ordinal
+    return world.activities[activity].stream * 256 + ordinal
 
 
 @helper
@@ -42,22 +45,24 @@ def race_time(key: int, weight: float) -> float:
 
 
 @pasted
-def _luck(key: int, alternative: int) -> float:
-    return uniform(scramble(key ^ STREAM_BITS[np.uint64(alternative)]))
+def _luck(key: int, bits: int) -> float:
+    return uniform(scramble(key ^ bits))
 
 
 @helper
-def draw_alternative(key: int, weights: np.ndarray) -> int:
+def draw_alternative(key: int, weights: np.ndarray, bits: np.ndarray) -> int:
     winner, best = NONE, np.inf
     for alternative in range(len(weights)):
         if weights[alternative] > 0:
-            time = -math.log(_luck(key, alternative)) / weights[alternative]
+            time = -math.log(_luck(key, bits[alternative])) / weights[alternative]
             winner, best = alternative if time < best else winner, min(time, best)
     return winner
 
 
 @helper
-def draw_alternatives(keys: np.ndarray, weights: np.ndarray, choices: np.ndarray, workspace: np.ndarray) -> None:
+def draw_alternatives(
+    keys: np.ndarray, weights: np.ndarray, bits: np.ndarray, choices: np.ndarray, workspace: np.ndarray
+) -> None:
     """As `draw_alternative` for each row of weights, in loops that the compiler can vectorise.
 
     -log(u) lies between 2(1 - u) / (1 + u) and (1 - u) / sqrt(u), which settles most races with no logarithm.
@@ -68,8 +73,9 @@ def draw_alternatives(keys: np.ndarray, weights: np.ndarray, choices: np.ndarray
     for row in range(count):
         least[row] = second[row] = np.inf
     for alternative in range(weights.shape[1]):
+        own_bits = bits[alternative]
         for row in range(count):
-            column[row], luck[row] = weights[row, alternative], _luck(keys[row], alternative)
+            column[row], luck[row] = weights[row, alternative], _luck(keys[row], own_bits)
         for row in range(count):
             u, so_far, runner_up, who, whose = luck[row], least[row], second[row], leader[row], leaders_luck[row]
             low = 2 * (1 - u) / ((1 + u) * column[row])
@@ -79,7 +85,7 @@ def draw_alternatives(keys: np.ndarray, weights: np.ndarray, choices: np.ndarray
             leader[row], leaders_luck[row] = float(alternative) if leads else who, u if leads else whose
     for row in range(count):
         is_sure = least[row] * (1 + leaders_luck[row]) * MARGIN < second[row] * 2 * math.sqrt(leaders_luck[row])
-        choices[row] = int(leader[row]) if is_sure else draw_alternative(keys[row], weights[row])
+        choices[row] = int(leader[row]) if is_sure else draw_alternative(keys[row], weights[row], bits)
 
 
 @helper

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from albatross_sim.schedule import kernels
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.dispatch import FINISHED
+from albatross_sim.schedule.facets.table import FACET_NAMES
 from albatross_sim.schedule.state import NONE, Chunk, FacetTrees, World
 
 
@@ -29,7 +29,7 @@ class Question:
 
     def draw(self, weights: np.ndarray, choices: np.ndarray) -> None:
         """Draw the choices that are NONE, each in proportion to its row of weights."""
-        kernels.draw(self.chunk.plans, self.households, weights, choices)
+        kernels.draw(self.chunk.plans, self.households, weights, self.world.alternative_bits[self.facet], choices)
 
 
 class Driver(Protocol):
@@ -46,14 +46,14 @@ def build_days(world: World, chunk: Chunk, driver: Driver, trees: FacetTrees) ->
     choices, details = np.full((2, len(households)), NONE)
     while True:
         kernels.advance(world, chunk, trees, households, choices, details)
-        waiting = np.bincount(chunk.next_facet, minlength=ids.FINISHED)[: ids.FINISHED]
+        waiting = np.bincount(chunk.next_facet, minlength=FINISHED)[:FINISHED]
         if not waiting.any():
             return
         # Households do not affect each other, so serve the longest queue: that takes fewest steps.
         facet = int(waiting.argmax())
         households = np.flatnonzero(chunk.next_facet == facet)
-        offers = np.zeros((len(households), len(FACETS[facet].alternatives)))
+        offers = np.zeros((len(households), world.alternatives[facet]))
         kernels.describe(world, chunk, facet, households, offers)
         choices, details = driver(Question(world, chunk, facet, households, offers))
         if (choices == NONE).any():
-            raise RuntimeError(f"A household has no alternative left at {FACETS[facet].name}. This is a bug.")
+            raise RuntimeError(f"A household has no alternative left at {FACET_NAMES[facet]}. This is a bug.")

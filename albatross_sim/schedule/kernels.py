@@ -6,15 +6,13 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.compiled.references import by_reference
-from albatross_sim.schedule import steps
+from albatross_sim.schedule import dispatch
 from albatross_sim.schedule.draws import draw_alternative, draw_alternatives
-from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.mode_hybrid import hybrid_answer
 from albatross_sim.schedule.quick_trees import quick_walk
 from albatross_sim.schedule.state import (
     A_TREE,
     LEAST_RATE,
-    MOST_ALTERNATIVES,
     MOST_SEGMENTS,
     NONE,
     Chunk,
@@ -30,7 +28,7 @@ HOUSEHOLDS, CHOICES, ENDS, WALKING = range(4)
 def describe(world: World, chunk: Chunk, facet: int, households: np.ndarray, offers: np.ndarray) -> None:
     world_at, chunk_at = by_reference(world), by_reference(chunk)
     for row in range(len(households)):
-        steps.describe(world_at, chunk_at, facet, households[row], offers[row])
+        dispatch.describe(world_at, chunk_at, facet, households[row], offers[row])
 
 
 @kernel
@@ -45,32 +43,32 @@ def observe(
 ) -> None:
     world_at, chunk_at = by_reference(world), by_reference(chunk)
     for row in range(len(households)):
-        answer = steps.observe(world_at, chunk_at, facet, households[row], offers[row], diaries)
+        answer = dispatch.observe(world_at, chunk_at, facet, households[row], offers[row], diaries)
         answers[0, row], answers[1, row], answers[2, row] = answer
 
 
 @kernel
-def draw(plans: np.ndarray, households: np.ndarray, weights: np.ndarray, choices: np.ndarray) -> None:
+def draw(plans: np.ndarray, households: np.ndarray, weights: np.ndarray, bits: np.ndarray, choices: np.ndarray) -> None:
     for row in range(len(households)):
         if choices[row] == NONE:
-            choices[row] = draw_alternative(plans[households[row]].key, weights[row])
+            choices[row] = draw_alternative(plans[households[row]].key, weights[row], bits)
 
 
 @helper
-def _weigh_by_tree(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+def _weigh_by_tree(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray, alternatives: int) -> None:
     ends, rates, offers = chunk.batch[ENDS], trees.rates, chunk.offers
     quick_walk(trees.nodes, trees.roots[facet], chunk.condition_table, households, ends, chunk.batch[WALKING])
-    for alternative in range(trees.alternatives[facet]):
+    for alternative in range(alternatives):
         for row in range(len(households)):
             offers[row, alternative] *= rates[np.uint64(ends[row]), alternative]
 
 
 @helper
-def _weigh_by_hybrid(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+def _weigh_by_hybrid(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray, alternatives: int) -> None:
     hybrid, columns = trees.hybrids[trees.answerers[facet]], trees.hybrid_columns[trees.answerers[facet]]
     for row in range(len(households)):
         hybrid_answer(hybrid, chunk.condition_table[households[row]], columns, chunk.workspace)
-        for mode in range(trees.alternatives[facet]):
+        for mode in range(alternatives):
             rate = LEAST_RATE
             for k in range(len(hybrid.modes)):
                 rate += chunk.workspace[k] if hybrid.modes[k] == mode else 0.0
@@ -78,19 +76,19 @@ def _weigh_by_hybrid(trees: FacetTrees, chunk: Chunk, facet: int, households: np
 
 
 @helper
-def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) -> None:
+def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray, alternatives: int) -> None:
     """Turn the batch's offers into weights, as `FacetClassifier.weights` does."""
     if trees.answerers[facet] == A_TREE:
-        _weigh_by_tree(trees, chunk, facet, households)
+        _weigh_by_tree(trees, chunk, facet, households, alternatives)
     else:
-        _weigh_by_hybrid(trees, chunk, facet, households)
+        _weigh_by_hybrid(trees, chunk, facet, households, alternatives)
     segments, table, offers = chunk.batch[ENDS], chunk.condition_table, chunk.offers
     for each in range(trees.first_sets[facet], trees.first_sets[facet + 1]):
         column, constants = trees.segment_columns[each], trees.constants[each]
         for row in range(len(households)):
             segment = min(int(table[np.uint64(households[row]), column]), MOST_SEGMENTS - 1)
             segments[row] = segment + MOST_SEGMENTS * (segment < 0)
-        for alternative in range(trees.alternatives[facet]):
+        for alternative in range(alternatives):
             for row in range(len(households)):
                 offers[row, alternative] *= constants[np.uint64(segments[row]), alternative]
 
@@ -98,28 +96,28 @@ def _weigh(trees: FacetTrees, chunk: Chunk, facet: int, households: np.ndarray) 
 @helper
 def _choose(world: World, chunk: Chunk, trees: FacetTrees, facet: int, count: int) -> None:
     """For the first `count` households of the batch."""
-    households, choices, alternatives = chunk.batch[HOUSEHOLDS], chunk.batch[CHOICES], trees.alternatives[facet]
+    households, choices, alternatives = chunk.batch[HOUSEHOLDS], chunk.batch[CHOICES], world.alternatives[facet]
     offers = chunk.offers
     for row in range(count):
-        for alternative in range(MOST_ALTERNATIVES):
+        for alternative in range(alternatives):
             offers[row, alternative] = 0
     for row in range(count):
-        steps.describe(world, chunk, facet, households[row], offers[row, :alternatives])
-    _weigh(trees, chunk, facet, households[:count])
+        dispatch.describe(world, chunk, facet, households[row], offers[row, :alternatives])
+    _weigh(trees, chunk, facet, households[:count], alternatives)
     for row in range(count):
         chunk.keys[row] = chunk.plans[households[row]].key
-    draw_alternatives(chunk.keys[:count], offers[:, :alternatives], choices, chunk.races)
+    draw_alternatives(chunk.keys[:count], offers[:, :alternatives], world.alternative_bits[facet], choices, chunk.races)
 
 
 @helper
 def _go_on(world: World, chunk: Chunk, trees: FacetTrees, household: int, choice: int, detail: int) -> bool:
     """Apply a choice, if there is one. Returns whether the household then queues at a facet that is answered here."""
     if choice != NONE:
-        steps.apply(world, chunk, chunk.next_facet[household], household, choice, detail)
-    if chunk.next_facet[household] == ids.DONE:
-        steps.next_member(world, chunk, household)
+        dispatch.apply(world, chunk, chunk.next_facet[household], household, choice, detail)
+    if chunk.next_facet[household] == dispatch.DONE:
+        dispatch.next_member(world, chunk, household)
     facet = chunk.next_facet[household]
-    if facet == ids.FINISHED or trees.answerers[facet] == NONE:
+    if facet == dispatch.FINISHED or trees.answerers[facet] == NONE:
         return False
     chunk.queues[facet, chunk.queue_lengths[facet]] = household
     chunk.queue_lengths[facet] += 1

@@ -9,13 +9,12 @@ from pydantic import BaseModel
 
 from albatross_sim.hashing import pick_by_weight, reseeded, scramble, text_keys, uniform
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS
-from albatross_sim.schedule.conditions import COLUMN, CONDITIONS_DTYPE, PROFILE
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.conditions import COLUMN, COLUMNS, CONDITIONS_DTYPE, PROFILE
+from albatross_sim.schedule.dispatch import DONE
 from albatross_sim.schedule.mode_hybrid import MOST_UNITS
 from albatross_sim.schedule.state import (
     BLOCK,
     EPISODE,
-    MOST_ALTERNATIVES,
     MOST_EPISODES,
     NONE,
     PERSON,
@@ -26,19 +25,16 @@ from albatross_sim.schedule.state import (
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import (
-    CAR,
     DAYS,
-    EDUCATION,
     HOME,
-    MODES,
     OCCUPATIONS,
     PART_TIME,
     PUPIL,
     SEXES,
-    WALK,
-    WORK,
     WORKPLACES,
+    Vocabulary,
 )
+from albatross_sim.vocabulary.records import ActivityKind
 
 # Households that the kernel works on at once. Their arrays stay in the cache, in which a power of 2 would collide.
 UNDER_WAY = 520
@@ -46,6 +42,7 @@ ADULT_AGE = 18
 # A survey whose youngest diarist is older than this is small, not one that leaves out children.
 OLDEST_AGE_LIMIT = ADULT_AGE
 FEWEST_HOME_WORKERS = 30
+USUAL_KINDS: tuple[ActivityKind, ...] = ("work", "study")
 
 
 class Typical(BaseModel):
@@ -104,26 +101,26 @@ class Population:
         members = self.members(households)
         persons, profiles = self.persons[members].copy(), self.profiles[members].copy()
         home = persons["home"]
-        profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, WALK]
-        profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, CAR]
+        profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, world.walk]
+        profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, world.drive]
         profiles[:, COLUMN["home_density"]] = world.density[home]
         profiles[:, COLUMN["home_zone_km"]] = world.road_km[home, home]
         bounds = self.first_member[households.start : households.stop + 1] - members.start
         plans = np.zeros(len(bounds) - 1, PLAN)
         plans["first_member"], plans["end_member"], plans["member"] = bounds[:-1], bounds[1:], bounds[:-1] - 1
-        table = np.zeros((len(plans), len(COLUMN)), np.float32)
+        table = np.zeros((len(plans), COLUMNS), np.float32)
         episodes = np.zeros((MOST_EPISODES, len(persons)), EPISODE)
-        waiting = np.full(len(plans), ids.DONE)
+        waiting = np.full(len(plans), DONE)
         return Chunk(
             persons, profiles, episodes, plans, table.view(CONDITIONS_DTYPE)[:, 0], table, waiting,
             scratch=np.zeros((4, max(BLOCK, len(world.zone_at) // BLOCK)), np.float32),
-            workspace=np.zeros(MOST_UNITS + len(MODES)),
-            queues=np.zeros((ids.DONE, UNDER_WAY), np.int64),
-            queue_lengths=np.zeros(ids.DONE, np.int64),
+            workspace=np.zeros(MOST_UNITS + world.modes),
+            queues=np.zeros((DONE, UNDER_WAY), np.int64),
+            queue_lengths=np.zeros(DONE, np.int64),
             batch=np.zeros((4, UNDER_WAY), np.int64),
             keys=np.zeros(UNDER_WAY, np.uint64),
             races=np.zeros((6, UNDER_WAY)),
-            offers=np.zeros((UNDER_WAY, MOST_ALTERNATIVES)),
+            offers=np.zeros((UNDER_WAY, world.alternative_bits.shape[1])),
         )  # fmt: skip
 
     def follow(self, diaries: Diaries, has_diary: np.ndarray) -> None:
@@ -156,14 +153,37 @@ def _days(
     return np.where(own == NONE, shared[household], own), drawn[household]
 
 
-def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, seed: int) -> Population:
+def _stated(table: pd.DataFrame, column: str) -> np.ndarray:
+    return table[column].to_numpy(float, na_value=np.nan) if column in table else np.full(len(table), np.nan)
+
+
+def _holds(persons: pd.DataFrame, licence: str) -> np.ndarray:
+    """Where it is not stated, every adult does."""
+    stated = _stated(persons, licence)
+    return np.where(np.isnan(stated), persons["age"].to_numpy() >= ADULT_AGE, stated > 0)
+
+
+def _equip(persons: np.ndarray, region: Region, vocabulary: Vocabulary, household: np.ndarray) -> None:
+    """Set the vehicles and the modes. Where it is not stated, each member has a bike and nobody has anything else."""
+    for pool, column in enumerate(vocabulary.vehicle_columns):
+        stated, assumed = _stated(region.households, column), np.bincount(household, minlength=len(region.households))
+        persons["vehicles"][:, pool] = np.where(np.isnan(stated), assumed * (column == "bikes"), stated)[household]
+    licences = {column: _holds(region.persons, column) for column in vocabulary.licence_columns}
+    for code, mode in enumerate(vocabulary.modes):
+        has_one = persons["vehicles"][:, vocabulary.vehicle_columns.index(mode.vehicles)] > 0 if mode.vehicles else True
+        persons["modes"] |= np.int32(has_one & (licences[mode.licence] if mode.licence else True)) << code
+
+
+def build_population(
+    region: Region, vocabulary: Vocabulary, typical: Typical, plans_a_day: np.ndarray, seed: int
+) -> Population:
     """Workers plan first, so they have first call on the cars; then the others, from the oldest down."""
     table, households, zone_ids = region.persons, region.households, region.zones["zone_id"]
     household = codes(table["household_id"], households["household_id"])
     age, occupation = table["age"].to_numpy(), codes(table["occupation"], OCCUPATIONS)
     worker, adult = occupation <= PART_TIME, age >= ADULT_AGE
-    stated_licence = table["licence"].to_numpy(float, na_value=np.nan) if "licence" in table else age * np.nan
-    licence = np.where(np.isnan(stated_licence), adult, stated_licence > 0)
+    licence = _holds(table, "licence")
+    work, study = (vocabulary.activities.code(vocabulary.main_activity(kind).name) for kind in USUAL_KINDS)
     usual_zone = _optional_codes(table, "work_zone", zone_ids)
     household_keys = text_keys(households["household_id"])
     day, day_drawn = _days(region, household, household_keys, typical, seed)
@@ -183,11 +203,11 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
 
     persons = np.zeros(len(table), PERSON)
     persons["key"] = scramble(reseeded(household_keys, seed, "days")[household] ^ text_keys(table["person_id"]))
-    persons["plans_a_day"], persons["licence"], persons["cars"] = plans_a_day, licence, cars
+    persons["plans_a_day"], persons["company"] = plans_a_day, members > 1
+    _equip(persons, region, vocabulary, household)
     persons["home"] = codes(households["home_zone"], zone_ids)[household]
-    persons["bikes"], persons["company"] = np.where(np.isnan(bikes), members, bikes), members > 1
     has_no_place = works_from_home(table) & (usual_zone == NONE)
-    persons["usual_activity"] = np.select([has_no_place, worker, occupation <= PUPIL], [NONE, WORK, EDUCATION], NONE)
+    persons["usual_activity"] = np.select([has_no_place, worker, occupation <= PUPIL], [NONE, work, study], NONE)
     persons["usual_zone"], persons["escort_zone"] = usual_zone, school[household]
     persons["diary_usual_zone"] = persons["lost"] = NONE
     persons["work_percent"] = 100
@@ -223,7 +243,7 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
 
     unsurveyed_day = (day != NONE) & (np.array(typical.day_shares)[day] == 0) & any(typical.day_shares)
     assumed = {
-        "licence assumed from age": np.isnan(stated_licence),
+        "licence assumed from age": np.isnan(_stated(table, "licence")),
         "day of the week drawn": day_drawn,
         "day of the week that the survey lacks, modelled as its average day": unsurveyed_day,
         "usual place drawn": (persons["usual_activity"] != NONE) & (usual_zone == NONE),
@@ -234,11 +254,12 @@ def build_population(region: Region, typical: Typical, plans_a_day: np.ndarray, 
     return Population(rows, first_member, persons.take(rows), profiles, counts)
 
 
-def follow_diaries(population: Population, survey: Survey) -> Diaries:
-    """The survey's diaries in the population's order, with the population set to follow them."""
-    persons = survey.persons.iloc[population.rows]
-    diaries = build_diaries(
-        persons["person_id"], population.persons["home"], survey.trips, survey.zones["zone_id"], survey.vocabulary
-    )
+def follow_diaries(population: Population, survey: Survey, vocabulary: Vocabulary) -> Diaries:
+    """The survey's diaries in the population's order and this vocabulary, with the population set to follow them."""
+    persons, home, own = survey.persons.iloc[population.rows], population.persons["home"], survey.vocabulary
+    diaries = build_diaries(persons["person_id"], home, survey.trips, survey.zones["zone_id"], own)
+    episodes = diaries.episodes
+    episodes["activity"] = vocabulary.activities.codes_of(own.activities)[episodes["activity"]]
+    episodes["mode"] = np.append(vocabulary.modes.codes_of(own.modes), NONE)[episodes["mode"]]
     population.follow(diaries, persons["has_diary"].to_numpy())
     return diaries

@@ -7,17 +7,15 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper, kernel, pasted
 from albatross_sim.hashing import library_seed
-from albatross_sim.schedule.conditions import CONDITIONS
-from albatross_sim.vocabulary import BIKE, MODES, WALK
+from albatross_sim.vocabulary import Mode, Terms
+from albatross_sim.vocabulary.vocabulary import MOST_MODES
 
 HYBRID = "hybrid"
-GENERALISED_TIMES = tuple(f"{mode}_generalised" for mode in MODES)
 HIDDEN_UNITS, MOST_UNITS = 32, 256
 # Learned times follow distance alike for car and transit, so a survey says little about how a minute counts
 # between them. It is taken to count this much at least. Minutes by bike or on foot may count for more.
 LEAST_WEIGHT_OF_A_MINUTE = 0.02
 HIGHEST_COEFFICIENTS = (-LEAST_WEIGHT_OF_A_MINUTE, 0, 0)
-TERM_APPLIES_TO = np.array([np.ones(len(MODES)), np.arange(len(MODES)) == BIKE, np.arange(len(MODES)) == WALK]).T
 
 
 class ModeHybrid(NamedTuple):
@@ -38,13 +36,13 @@ class ModeHybrid(NamedTuple):
     modes: np.ndarray
 
     def predict_proba(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        answers, workspace = np.empty((len(rows), len(self.modes))), np.empty(MOST_UNITS + len(MODES))
+        answers, workspace = np.empty((len(rows), len(self.modes))), np.empty(MOST_UNITS + MOST_MODES)
         _answer_rows(self, table, rows, np.arange(table.shape[1]), workspace, answers)
         return answers
 
     def is_sound(self, features: int, classes: int) -> bool:
         widths, units = np.maximum(self.categories, 1), len(self.hidden_biases)
-        shapes = [(features - len(MODES),)] * 4 + [(widths.sum(), units), (units,), (units, classes)] + [(classes,)] * 3
+        shapes = [(len(self.categories),)] * 4 + [(widths.sum(), units), (units,), (units, classes)] + [(classes,)] * 3
         return bool(
             [array.shape for array in self] == shapes
             and all(np.isfinite(array).all() for array in self)
@@ -53,7 +51,7 @@ class ModeHybrid(NamedTuple):
             and units <= MOST_UNITS
             and (self.categories >= 0).all()
             and len(set(self.modes)) == classes
-            and set(self.modes) <= set(range(len(MODES)))
+            and set(self.modes) <= set(range(min(features - len(self.categories), MOST_MODES)))
         )
 
 
@@ -120,7 +118,8 @@ def _answer_rows(
 
 
 def fit_mode_hybrid(
-    conditions: tuple[str, ...],
+    categories: np.ndarray,
+    all_modes: Terms[Mode],
     X: np.ndarray,
     chosen: np.ndarray,
     available: np.ndarray,
@@ -128,13 +127,13 @@ def fit_mode_hybrid(
     households: np.ndarray,
     seed: int,
 ) -> ModeHybrid:
-    """`conditions` names the columns of `X`, and ends with `GENERALISED_TIMES`."""
+    """`X` has a column for each of `categories`, which is 0 for a number, and then each mode's generalised time."""
     from albatross_sim.choice.hybrid_core import HybridLogit
 
     modes, classes = np.unique(chosen, return_inverse=True)
-    categories = np.array([len(CONDITIONS[name].labels) for name in conditions[: -len(MODES)]])
     inputs = np.hstack([X[:, [j]] == np.arange(n) if n else X[:, [j]] for j, n in enumerate(categories)], dtype=float)
-    applies = TERM_APPLIES_TO[modes]
+    kinds = all_modes.array("kind")[modes]
+    applies = np.column_stack([np.ones(len(modes)), kinds == "cycle", kinds == "walk"])
     # With constants among the terms, the logit that the network starts from is already sound.
     constants = np.eye(len(modes))[:, 1:]
     times = X[:, len(categories) + modes, None] * applies

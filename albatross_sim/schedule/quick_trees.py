@@ -4,10 +4,12 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
+from albatross_sim.schedule.state import MOST_SEGMENTS
 
 THRESHOLDS, CHILDREN = 3, 16
 
-# The child is that of the category plus 1, or of the number of thresholds that the value is above.
+# The child is that of the number of thresholds that the value is above, or of its category. A nominal node's
+# categories start at `nominal` less 2, and its last child takes all the higher ones.
 # A child below 0 is an answer: `~child` is the node of the flat tree.
 QUICK_NODE = np.dtype(
     [
@@ -15,11 +17,6 @@ QUICK_NODE = np.dtype(
         ("children", np.int32, (CHILDREN,)),
     ]
 )  # fmt: skip
-
-
-def fits_quick_nodes(tree: FlatTree) -> bool:
-    categories = tree.branches["value"][np.repeat(tree.nodes["nominal"] != 0, tree.nodes["branches"])]
-    return bool(np.isin(categories, np.arange(-1, CHILDREN - 2)).all())
 
 
 def add_quick_nodes(quick: list[tuple], tree: FlatTree, first_answer: int) -> int:
@@ -38,8 +35,10 @@ def add_quick_nodes(quick: list[tuple], tree: FlatTree, first_answer: int) -> in
         own, to = values[first : first + count], [place[child] for child in children[first : first + count]]
         if nominal:
             child_of = dict(zip(reversed(own), reversed(to), strict=True))
-            by_category = [child_of.get(category, place[node]) for category in range(-1, CHILDREN - 1)]
-            place[node] = add(feature, 1, [], by_category, place[node])
+            unknown = place[node]
+            for start in reversed(range(-1, int(min(max(own, default=-1), MOST_SEGMENTS)) + 1, CHILDREN - 1)):
+                by_category = [child_of.get(category, unknown) for category in range(start, start + CHILDREN - 1)]
+                place[node] = add(feature, start + 2, [], by_category, place[node])
             continue
         # The highest value that takes a branch never falls, and one node holds only so many.
         own = np.maximum.accumulate(own).tolist()
@@ -66,8 +65,8 @@ def quick_walk(
             node = nodes[np.uint64(ends[each])]
             value, limits = table[np.uint64(rows[each]), np.uint32(node.feature)], node.thresholds
             above = int(value > limits[0]) + int(value > limits[1]) + int(value > limits[2])
-            category = min(np.uint64(np.int64(value) + 1), np.uint64(CHILDREN - 1))
-            child = node.children[np.uint64(above) + np.uint64(node.nominal) * category]
+            category = min(np.uint64(np.int64(value) + 2 - node.nominal), np.uint64(CHILDREN - 1))
+            child = node.children[np.uint64(above) + np.uint64(node.nominal > 0) * category]
             ends[each], walking[still] = child, each
             still += np.uint64(child >= 0)
         count = np.int64(still)  # type: ignore[assignment]

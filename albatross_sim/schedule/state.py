@@ -6,26 +6,28 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper
 from albatross_sim.survey.checks.unusable_days import MOST_TRIPS
-from albatross_sim.vocabulary import ACTIVITIES
+from albatross_sim.vocabulary.vocabulary import MOST_ACTIVITIES, MOST_VEHICLE_COLUMNS
 
 # One row of a record array inside a kernel. Numba gives it attributes that no static type describes.
 Record = Any
 
 NONE = -1
 MOST_EPISODES = MOST_TRIPS + 1
-MOST_ALTERNATIVES = 16
 MOST_BUSY_SPELLS = 8
-# Higher values of a condition share the last segment.
-MOST_SEGMENTS = len(ACTIVITIES)
+# Higher values of a condition share the last segment, and so does NONE.
+MOST_SEGMENTS = MOST_ACTIVITIES + 1
 RULES, BANDS = 10, 6
 # Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
 LEAST_RATE = 1e-9
 # The zones in a block: see `blocks`.
 BLOCK = 32
 
-# A tour is timed at a pace: that of a mode, or one of these, which count each trip at the quickest of several.
-# The first is a transit tour's until its trips get their own modes. The second adds lifts, and is open to everybody.
-TRANSIT_OR_WALK, WITHOUT_VEHICLE = 5, 6
+# Why replay had to leave an episode out.
+LOSSES = (
+    "a fixed activity does not fit its opening hours or travel time",
+    "a flexible activity does not fit its opening hours, travel time or vehicle",
+)
+FIXED_LOST, FLEXIBLE_LOST = range(2)
 
 # How a fixed activity follows the one before it.
 VIA_HOME, STRAIGHT_ON, AFTER_BREAK = range(3)
@@ -56,8 +58,9 @@ EPISODE = np.dtype(
 )
 
 PERSON = np.dtype(
-    _integers("plans_a_day home licence cars bikes company usual_activity usual_zone escort_zone episodes")
-    + [("key", np.uint64)]
+    _integers("plans_a_day home company usual_activity usual_zone escort_zone episodes")
+    # A bit for each mode that the person may use, and the household's vehicles by pool.
+    + [*_integers("modes"), ("vehicles", np.int16, (MOST_VEHICLE_COLUMNS,)), ("key", np.uint64)]
     # What a policy has settled for the person. Work lasts this percentage of its usual time; 0 is a day off.
     + _integers("market teleworks work_percent")
     # The person's diary, if it is to be followed, and why an episode of it could not be.
@@ -71,8 +74,8 @@ PLAN = np.dtype(
     # The row of `World.regimes` that the member travels by, the minute in it that stands for a time not yet chosen,
     # and the pace of a tour whose mode is not yet chosen.
     + _integers("travel_market any_time open_pace")
-    # The current decision: its name among those of its facet, and the key of its random numbers.
-    + _integers("name")
+    # The current decision: its name among those of its facet, whether it ended the round, and its random numbers.
+    + _integers("name is_declined")
     + [("key", np.uint64)]
     # The episode being chosen.
     + _integers("activity ordinal source link chaining position own_tour start duration party mode pace zone")
@@ -80,12 +83,23 @@ PLAN = np.dtype(
     # Its possible locations: the zone that each rule names, and the pull of the others by band.
     + [("rule_zones", np.int64, (RULES,)), ("band_pull", np.float64, (BANDS,))]
     + [("band_zones", np.int64, (BANDS,)), ("band_top", np.int64, (BANDS,))]
-    # When the earlier members have every car (row 0) or every bike (row 1).
-    + [("busy_spells", np.int64, (2,)), ("busy", np.int64, (2, MOST_BUSY_SPELLS, 2))],
+    # By pool: when the earlier members have all its vehicles.
+    + [("busy_spells", np.int16, (MOST_VEHICLE_COLUMNS,))]
+    + [("busy", np.int16, (MOST_VEHICLE_COLUMNS, MOST_BUSY_SPELLS, 2))],
     align=True,
 )
 
-ACTIVITY = np.dtype([*_integers("opens closes shortest"), ("duration_edges", np.int64, (4,))])
+ACTIVITY = np.dtype(
+    [*_integers("opens closes shortest stream"), ("duration_edges", np.int64, (4,))]
+    # The flexible activity whose turn comes next, which for home is the first; and a fixed one's alternative.
+    + _integers("next_flexible alternative")
+    + _integers("is_fixed is_flexible is_work is_work_or_study is_escort is_shopping is_errand is_social", np.bool_)
+)
+
+# A tour is timed at a pace: that of one mode, or for each trip that of the quickest of several. A mode's code is
+# also its pace's. `of_tour` is the pace of a tour by the mode, until its trips get modes of their own.
+PACE = np.dtype(_small("pool group of_tour") + _integers("parks is_active is_open is_car", np.bool_))
+OWN_VEHICLE, PUBLIC, OTHER_RIDE, ON_FOOT = range(4)
 
 # The widest hours of any zone, and the row of `World.zone_hours`, or NONE where all zones keep the same.
 OPENING = np.dtype(_integers("opens closes row"))
@@ -109,6 +123,19 @@ MINUTE_KINDS = 4
 class World(NamedTuple):
     """What all households share."""
 
+    # The last pace is the quickest of the modes that are open to everybody.
+    paces: np.ndarray
+    modes: int
+    # The main mode of each of these kinds, and the one that a tour goes by if no single mode serves it.
+    drive: int
+    lift: int
+    walk: int
+    mixed: int
+    # By facet: how many alternatives it has; and [facet, alternative], what each mixes into a random key.
+    alternatives: np.ndarray
+    alternative_bits: np.ndarray
+    # The fixed activity of each alternative, after home for "none".
+    fixed_activities: np.ndarray
     # Zones in blocks of neighbours. What is by column, and not by zone, says so.
     column_of: np.ndarray
     zone_at: np.ndarray
@@ -191,7 +218,6 @@ class FacetTrees(NamedTuple):
 
     # By facet: A_TREE, the number of its hybrid, or NONE where the driver is to be asked.
     answerers: np.ndarray
-    alternatives: np.ndarray
     roots: np.ndarray
     nodes: np.ndarray
     # By node and alternative.
@@ -213,6 +239,7 @@ class Turn(NamedTuple):
     person: Record
     day: np.ndarray
     conditions: Record
+    scratch: np.ndarray
 
 
 class Answer(NamedTuple):

@@ -9,7 +9,6 @@ from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import LEAF, FlatTree
 from albatross_sim.model.classifier import Cases, FacetClassifier
 from albatross_sim.model.model import Model
-from albatross_sim.schedule.facets.catalogue import FACETS
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
 
 COLUMNS = (
@@ -45,7 +44,8 @@ def case_scores(classifier: FacetClassifier, cases: Cases) -> pd.DataFrame:
 def facet_scores(model: Model, cases_by_facet: list[Cases], weighted: bool) -> pd.DataFrame:
     """A row a facet, from the replay of held-out households."""
     rows = {}
-    for facet, classifier, cases in zip(FACETS, model.classifiers, cases_by_facet, strict=True):
+    for classifier, cases in zip(model.classifiers, cases_by_facet, strict=True):
+        facet = classifier.facet
         row = {"cases": len(cases), "alternatives": len(facet.alternatives), "variables": len(facet.conditions)}
         if len(cases):
             weights = cases.weights if weighted else np.ones(len(cases))

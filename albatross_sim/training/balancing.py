@@ -16,13 +16,13 @@ from albatross_sim.model.model import Model
 from albatross_sim.model.simulator import Simulator, make_simulator
 from albatross_sim.progress import Progress
 from albatross_sim.schedule.engine import Question
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import Facet
+from albatross_sim.schedule.facet import Facet
+from albatross_sim.schedule.facets.table import NUMBER, USUAL_PLACE
 from albatross_sim.schedule.state import MOST_SEGMENTS, NONE
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.diaries import survey_diaries
 from albatross_sim.training.trip_totals import Shortfall, trip_totals
-from albatross_sim.vocabulary import MODES
+from albatross_sim.vocabulary import Vocabulary
 
 # Each round draws afresh, so the later steps average its noise away.
 STEPS = (1, 1, 1 / 2, 1 / 3, 1 / 4, 1 / 5)
@@ -60,11 +60,13 @@ class _Recorder:
         return choices, details
 
 
-def _simulate(simulator: Simulator, weight: np.ndarray) -> tuple[dict[int, _Decisions], np.ndarray]:
+def _simulate(
+    simulator: Simulator, weight: np.ndarray, vocabulary: Vocabulary
+) -> tuple[dict[int, _Decisions], np.ndarray]:
     recorder, trips = _Recorder(simulator.driver), []
     for households in simulator.population.chunks():
         recorder.weight = weight[simulator.population.rows[simulator.population.members(households)]]
-        trips.append(trip_totals(simulator.days(households, recorder), recorder.weight, simulator.world))
+        trips.append(trip_totals(simulator.days(households, recorder), recorder.weight, simulator.world, vocabulary))
     seen = {facet: _Decisions(*map(np.concatenate, zip(*parts, strict=True))) for facet, parts in recorder.seen.items()}
     return seen, np.sum(trips, axis=0)
 
@@ -88,11 +90,12 @@ def _leaning(facet: Facet, each: int, observed: np.ndarray, drawn: np.ndarray, s
 
     They start from the choices that were drawn, whose luck then cancels that of the trips that they led to.
     """
-    if facet.alternatives == MODES:
+    if facet.is_of_modes:
         wanted = drawn * shortfall.by_length if facet.segments[each] == "km_class" else observed
         return _raked(wanted, drawn.sum(axis=1), drawn.sum(axis=0) * shortfall.by_mode)
     if facet.segments[each] == "tour_mode":
-        return np.vstack([drawn[: len(MODES)] * shortfall.by_band, observed[len(MODES) :]])
+        modes = len(shortfall.by_band)
+        return np.vstack([drawn[:modes] * shortfall.by_band, observed[modes:]])
     return observed
 
 
@@ -121,17 +124,17 @@ def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progre
     world = model.world(survey)
     weight = (survey.persons["weight"] * survey.persons["has_diary"]).to_numpy()
     slack = weight[weight > 0].mean()
-    observed_trips = trip_totals(survey_diaries(survey), survey.diarists["weight"].to_numpy(), world)
+    observed_trips = trip_totals(survey_diaries(survey), survey.diarists["weight"].to_numpy(), world, model.vocabulary)
     for number, step in enumerate(STEPS):
         progress("Balancing", number, len(STEPS))
         # Seeds that no run is likely to have, so that no run gains from the noise that is left.
         simulator = make_simulator(model, world, survey, (seed + 1) * 10**12 + number, observed_skeleton=False)
-        decisions, trips = _simulate(simulator, weight)
+        decisions, trips = _simulate(simulator, weight, model.vocabulary)
         flexible, fixed = (Shortfall.of(*both, slack) for both in zip(observed_trips, trips, strict=True))
-        shortfalls = {ids.WORK_MODE: fixed, ids.OTHER_MODE: flexible, ids.LOCATION_BAND: flexible}
+        shortfalls = {NUMBER["work_mode"]: fixed, NUMBER["other_mode"]: flexible, NUMBER["location_band"]: flexible}
         classifiers = list(model.classifiers)
         for facet, seen in decisions.items():
-            if facet < ids.FIXED_SELECTION or classifiers[facet].learner is None:
+            if classifiers[facet].facet.stage == USUAL_PLACE or classifiers[facet].learner is None:
                 continue
             classifiers[facet] = _stepped(classifiers[facet], cases[facet], seen, shortfalls.get(facet), step)
         model = replace(model, classifiers=tuple(classifiers))

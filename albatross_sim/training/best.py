@@ -6,7 +6,7 @@ import numpy as np
 
 from albatross_sim.learners.registry import SIZES, make_learner
 from albatross_sim.model.classifier import Cases, fit_classifier
-from albatross_sim.schedule.facets.catalogue import Facet
+from albatross_sim.schedule.facet import Facet
 
 BEST = "best"
 FOLDS = 3

@@ -9,13 +9,13 @@ import numpy as np
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.learners.registry import make_learner
 from albatross_sim.model.classifier import Cases, FacetClassifier, fit_classifier, fit_hybrid
-from albatross_sim.schedule.conditions import TRAVEL_DEPENDENT
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES, Facet
+from albatross_sim.schedule.conditions import moves_with_travel
+from albatross_sim.schedule.facet import Facet
+from albatross_sim.schedule.facets.table import FACET_NAMES, MODE_FACETS
 from albatross_sim.schedule.mode_hybrid import HYBRID
 from albatross_sim.training.best import BEST, choose_learner
 
 DEFAULT_LEARNER = "default"
-MODE_FACETS = ("work_mode", "other_mode")
 FEWEST_HOUSEHOLDS_FOR_A_HYBRID = 100
 
 
@@ -49,7 +49,7 @@ def fit_facet(learner: Any, facet: Facet, cases: Cases, seed: int) -> tuple[str,
         return name, fit_classifier(learner, facet, cases, seed)
     if _can_be_hybrid(facet, cases):
         return HYBRID, fit_hybrid(facet, cases, seed)
-    if facet.name.endswith(("_rule", "_band")):
+    if facet.feels_travel == "pull":
         # Time, cost and attraction then act through the zones' pull alone, which is smooth.
-        facet = replace(facet, conditions=tuple(name for name in facet.conditions if name not in TRAVEL_DEPENDENT))
+        facet = replace(facet, conditions=tuple(name for name in facet.conditions if not moves_with_travel(name)))
     return "chaid", fit_classifier("chaid", facet, cases, seed)

@@ -1,6 +1,6 @@
 """Replaying diaries through the scheduler, to record what was on offer and what was chosen."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,13 +10,12 @@ import numpy as np
 from albatross_sim.model.classifier import Cases, FacetClassifier
 from albatross_sim.model.drivers import Simulation, read_answers
 from albatross_sim.model.facet_trees import NO_TREES
-from albatross_sim.schedule.conditions import COLUMN
+from albatross_sim.schedule.conditions import COLUMNS
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import Question, build_days
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACETS
+from albatross_sim.schedule.facets.table import FACET_NAMES
 from albatross_sim.schedule.members import Typical, build_population, follow_diaries
-from albatross_sim.schedule.state import NONE, World
+from albatross_sim.schedule.state import LOSSES, NONE, World
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.diaries import Diaries
 
@@ -24,7 +23,7 @@ HOME_TO_HOME = "a trip goes from home to home"
 
 
 def _no_cases(alternatives: int) -> Cases:
-    table, nothing = np.empty((0, len(COLUMN)), np.float32), np.empty(0, np.int64)
+    table, nothing = np.empty((0, COLUMNS), np.float32), np.empty(0, np.int64)
     return Cases(table, np.empty((0, alternatives)), nothing, np.empty(0), np.empty(0, np.uint64))
 
 
@@ -39,17 +38,20 @@ class Replay:
     # Diaries whose activity sequence was not rebuilt, by cause; and answers that were ruled out, by facet.
     not_rebuilt: Counter[str] = field(default_factory=Counter)
     ruled_out: Counter[str] = field(default_factory=Counter)
-    _parts: list[list[Cases]] = field(default_factory=lambda: [[_no_cases(len(f.alternatives))] for f in FACETS])
+    _parts: dict[int, list[Cases]] = field(default_factory=lambda: defaultdict(list))
 
     def cases(self, facet: int) -> Cases:
-        return Cases.joined(self._parts[facet])
+        return Cases.joined([_no_cases(len(self.classifiers[facet].translation.alternatives)), *self._parts[facet]])
 
     def all_cases(self) -> list[Cases]:
-        return [self.cases(facet) for facet in range(len(FACETS))]
+        return [self.cases(facet) for facet in range(len(FACET_NAMES))]
 
     def run(self, world: World, survey: Survey) -> None:
-        population = build_population(survey, self.typical, survey.persons["has_diary"].to_numpy(), self.seed)
-        diaries = follow_diaries(population, survey)
+        vocabulary = self.classifiers[0].translation.asked.vocabulary
+        population = build_population(
+            survey, vocabulary, self.typical, survey.persons["has_diary"].to_numpy(), self.seed
+        )
+        diaries = follow_diaries(population, survey, vocabulary)
         # Forgetting the usual place has it asked for, which makes a case of it.
         population.persons["usual_zone"][population.persons["usual_activity"] != NONE] = NONE
         weights = survey.persons["weight"].to_numpy()[population.rows]
@@ -71,7 +73,7 @@ class Replay:
                 household_keys,
             )
         )  # fmt: skip
-        self.ruled_out += Counter({FACETS[question.facet].name: int((true == 0).sum())})
+        self.ruled_out += Counter({FACET_NAMES[question.facet]: int((true == 0).sum())})
         if (choices == NONE).any():
             question.draw(Simulation(self.classifiers).weights(question), choices)
         return choices, details
@@ -82,4 +84,4 @@ class Replay:
         ours, theirs = rebuilt.take(comparable), observed.take(comparable)
         same[comparable[ours.owner[ours.episodes["activity"] != theirs.episodes["activity"]]]] = False
         self.diaries += int(persons["plans_a_day"].sum())
-        self.not_rebuilt.update(HOME_TO_HOME if lost == NONE else ids.LOSSES[lost] for lost in persons["lost"][~same])
+        self.not_rebuilt.update(HOME_TO_HOME if lost == NONE else LOSSES[lost] for lost in persons["lost"][~same])

@@ -1,10 +1,10 @@
 """Where a survey was too thin for the full model, in plain words."""
 
 from albatross_sim.model.model import Model
+from albatross_sim.schedule.facets.table import MODE_FACETS
 from albatross_sim.schedule.mode_hybrid import HYBRID
 from albatross_sim.survey.data import Survey
-from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID, MODE_FACETS
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID
 
 FEW_CASES = 30
 
@@ -16,9 +16,13 @@ def _listed(names: list[str], word: str) -> str:
 def thinness_notes(model: Model, survey: Survey, asked: dict[str, object]) -> list[str]:
     """`asked` is the learner that each facet was to have."""
     facets, notes = model.about["facets"], []
-    if lacking := [activity for activity in ACTIVITIES[1:] if activity not in model.activity_times.opening_hours]:
+    if lacking := [
+        activity
+        for activity in model.vocabulary.activities.names[1:]
+        if activity not in model.activity_times.opening_hours
+    ]:
         notes.append(f"The survey has no {_listed(lacking, 'or')}, so that is never simulated.")
-    if unused := [mode for mode in MODES if not (survey.trips["mode"] == mode).any()]:
+    if unused := [mode for mode in model.vocabulary.modes.names if not (survey.trips["mode"] == mode).any()]:
         notes.append(
             f"The survey has no trip by {_listed(unused, 'or')}, so that is used only where nothing else fits."
         )

@@ -22,8 +22,8 @@ from albatross_sim.region.money import Prices, require_fees_in
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.schedule.compiling import announce_compilation
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.catalogue import FACET_NAMES, FACETS
+from albatross_sim.schedule.facet import facets_in
+from albatross_sim.schedule.facets.table import FACET_NAMES, USUAL_PLACE
 from albatross_sim.schedule.members import learn_typical
 from albatross_sim.schedule.state import World
 from albatross_sim.schedule.world.activity_times import learn_activity_times
@@ -36,7 +36,7 @@ from albatross_sim.training.best import BEST
 from albatross_sim.training.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
 from albatross_sim.training.replay import Replay
 from albatross_sim.training.thin_surveys import thinness_notes
-from albatross_sim.vocabulary import ACTIVITIES
+from albatross_sim.vocabulary.variants import learnable
 
 # Only these take long enough to be worth a process for each core.
 SLOW_LEARNERS = (BEST, "boosted", "forest", "bagged-fs", "adaboost-fs")
@@ -51,12 +51,12 @@ def learn_attraction(survey: Survey, skims: Skims, population: float) -> Learned
     trips = pd.DataFrame(
         {
             "person": codes(survey.trips["person_id"], survey.persons["person_id"]),
-            "activity": codes(survey.trips["activity"], ACTIVITIES),
+            "activity": codes(survey.trips["activity"], survey.vocabulary.activities.names),
             "weight": _trip_weights(survey),
         }
         | {end: codes(survey.trips[end], survey.zones["zone_id"]) for end in ("origin", "destination")}
     )
-    shares = visit_shares(trips, skims.without_a_vehicle(survey.vocabulary.modes))
+    shares = visit_shares(trips, skims.without_a_vehicle(survey.vocabulary.modes), len(survey.vocabulary.activities))
     return LearnedAttraction(
         survey.zones[["zone_id", "lon", "lat"] if has_coordinates(survey.zones) else ["zone_id"]], shares, population
     )
@@ -75,14 +75,16 @@ def untrained_model(survey: Survey, prices: Prices) -> Model:
     weight = _trip_weights(survey) * ~are_loops(survey.trips).to_numpy(bool)
     travel = learn_travel(survey.trips, weight, survey.zones, survey.vocabulary, survey.skims)
     return Model(
-        classifiers=tuple(by_offers_alone(facet) for facet in FACETS),
+        classifiers=tuple(by_offers_alone(facet) for facet in facets_in(survey.vocabulary)),
         explanations=(),
         travel=travel,
         prices=prices,
         attraction=learn_attraction(
             survey, build_skims(travel, survey.zones, survey.vocabulary, survey.skims), float(population.sum())
         ),
-        activity_times=learn_activity_times(survey_diaries(survey), survey.diarists["weight"].to_numpy()),
+        activity_times=learn_activity_times(
+            survey_diaries(survey), survey.diarists["weight"].to_numpy(), survey.vocabulary
+        ),
         typical=learn_typical(survey),
         fingerprints=np.sort(household_fingerprints(survey.households)),
         about={},
@@ -125,13 +127,16 @@ class Lessons:
 
 
 def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress) -> Lessons:
+    used = (set(survey.trips[column].unique()) for column in ("mode", "activity"))
+    survey = replace(survey, vocabulary=learnable(survey.vocabulary, *used))
     model = untrained_model(survey, prices.laid_over(Prices()))
     progress("Replaying diaries")
     announce_compilation(progress)
     # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
     replay, classifiers = replay_survey(model, survey, seed), list(model.classifiers)
-    for facet in range(ids.FIXED_SELECTION):
-        _, classifiers[facet] = fit_facet(DEFAULT_LEARNER, FACETS[facet], replay.cases(facet), seed)
+    for number, facet in enumerate(facets_in(survey.vocabulary)):
+        if facet.stage == USUAL_PLACE:
+            _, classifiers[number] = fit_facet(DEFAULT_LEARNER, facet, replay.cases(number), seed)
     replay = replay_survey(replace(model, classifiers=tuple(classifiers)), survey, seed)
     about = {
         "albatross_version": __version__,
@@ -151,7 +156,9 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
 
 def fit_model(lessons: Lessons, learners: list[Any], workers: int, progress: Progress) -> Model:
     """A model that can simulate. It is not yet balanced or explained."""
-    jobs = [(*job, lessons.seed) for job in zip(learners, FACETS, lessons.cases, strict=True)]
+    jobs = [
+        (*job, lessons.seed) for job in zip(learners, facets_in(lessons.survey.vocabulary), lessons.cases, strict=True)
+    ]
     names, classifiers = zip(*in_processes(fit_facet, jobs, workers, "Training", progress), strict=True)
     facets = {
         facet: {"learner": name, "cases": len(cases), "answers_ruled_out": ruled_out}
@@ -178,7 +185,7 @@ def train(
     lessons = gather_lessons(survey, prices or Prices(), seed, progress)
     is_slow = any(isinstance(each, str) and each in SLOW_LEARNERS for each in learners)
     model = fit_model(lessons, learners, available_cores() if is_slow else 1, progress)
-    model = balanced(model, survey, lessons.cases, seed, progress)
+    model = balanced(model, lessons.survey, lessons.cases, seed, progress)
     progress("Summing up the rules")
     explanations = (explanation_of(*facet, seed) for facet in zip(model.classifiers, lessons.cases, strict=True))
     notes = thinness_notes(model, survey, dict(zip(FACET_NAMES, learners, strict=True)))

@@ -8,14 +8,12 @@ from albatross_sim.schedule.conditions import KM_EDGES
 from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.schedule.state import BANDS, MINUTES, MOST_SEGMENTS, World
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import BUILT_IN, MODES
-
-NOON = 720
+from albatross_sim.vocabulary import NOON, Vocabulary
 
 
-def trip_totals(days: Diaries, weight: np.ndarray, world: World) -> np.ndarray:
+def trip_totals(days: Diaries, weight: np.ndarray, world: World, vocabulary: Vocabulary) -> np.ndarray:
     """Weighted trips, [on a tour of the skeleton, band of detour, class of length, mode]."""
-    totals, arrivals = np.zeros((2, BANDS, MOST_SEGMENTS, len(MODES))), days.arrivals
+    totals, arrivals = np.zeros((2, BANDS, MOST_SEGMENTS, len(vocabulary.modes))), days.arrivals
     zone, mode = days.episodes["zone"], days.episodes["mode"][arrivals]
     origin, destination = zone[arrivals - 1], zone[arrivals]
     layer = world.layers[world.regimes[0, NOON]["regime"], mode, MINUTES]
@@ -26,7 +24,7 @@ def trip_totals(days: Diaries, weight: np.ndarray, world: World) -> np.ndarray:
     )
     np.add.at(
         totals,
-        (days.on_skeleton_tour(BUILT_IN)[arrivals - 1].astype(int), band, length, mode),
+        (days.on_skeleton_tour(vocabulary)[arrivals - 1].astype(int), band, length, mode),
         weight[days.owner[arrivals]],
     )
     return totals

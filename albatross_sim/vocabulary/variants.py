@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from albatross_sim.errors import InputError
 from albatross_sim.vocabulary.built_in import BUILT_IN
 from albatross_sim.vocabulary.records import Term
-from albatross_sim.vocabulary.vocabulary import Terms, Vocabulary
+from albatross_sim.vocabulary.vocabulary import MOST_MODES, MOST_VEHICLE_COLUMNS, Terms, Vocabulary
 
 T = TypeVar("T", bound=Term)
 
@@ -64,8 +65,14 @@ def joined(learned: Vocabulary, given: Vocabulary) -> Vocabulary:
 
     A built-in term that the model has split into others is left out, and so is an activity that it never saw.
     """
-    return Vocabulary(
+    vocabulary = Vocabulary(
         _joined(learned.modes, given.modes, BUILT_IN.modes, adds_unseen=True),
         _joined(learned.activities, given.activities, BUILT_IN.activities, adds_unseen=False),
         given.periods,
     )
+    if len(vocabulary.modes) > MOST_MODES or len(vocabulary.vehicle_columns) > MOST_VEHICLE_COLUMNS:
+        raise InputError(
+            f"The model and the region together have the modes {', '.join(vocabulary.modes.names)}, and the limits are "
+            f"{MOST_MODES} modes and {MOST_VEHICLE_COLUMNS} kinds of vehicle. Use the model's names for the same modes."
+        )
+    return vocabulary

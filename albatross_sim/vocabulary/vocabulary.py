@@ -70,6 +70,18 @@ class Terms(Sequence[T], Generic[T]):
         kin = next(filter(None, map(self.family, term.lineage)), None)
         return max(kin, key=lambda code: self[code].order) if kin else None
 
+    def codes_of(self, others: "Terms[T]") -> "np.ndarray":
+        """For each term of another vocabulary, the code of the one that it is, has replaced, or is nearest to."""
+        import numpy as np
+
+        by_stream = {term.stream: code for code, term in enumerate(self)}
+        return np.array(
+            [
+                self.code(term.name) if term.name in self.names else by_stream.get(term.stream, self.nearest(term))
+                for term in others
+            ]
+        )
+
 
 def first_among(lineage: Iterable[str], names: Collection[str]) -> str | None:
     return next((name for name in lineage if name in names), None)

@@ -11,7 +11,7 @@ import numpy as np
 from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.schedule.day.timetable import LEEWAY, clamp, latest_departure, regime_at, set_trips, soonest_arrival
 from albatross_sim.schedule.state import MOST_EPISODES, NONE, VIA_HOME, Record, World
-from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, GROCERY, HOME
+from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, HOME
 
 SHORTEST_STAY_AT_HOME = 1
 # Until its place is known, a tour is taken to leave this long before its stop starts.
@@ -64,7 +64,7 @@ def plan_window(world: World, plan: Record, day: np.ndarray) -> Window:
 def likely_regimes(world: World, plan: Record, day: np.ndarray) -> tuple[int, int]:
     """Those that the trips to and from the plan's episode are likely to meet, before its place is known."""
     here = day[plan.position]
-    if plan.own_tour and plan.activity < GROCERY:
+    if plan.own_tour and world.activities[plan.activity].is_fixed:
         regime = world.regimes[plan.travel_market, plan.any_time].regime
         return regime, regime
     if plan.own_tour:
@@ -171,7 +171,7 @@ def clear_episode(episode: Record, activity: int, zone: int) -> None:
 def _start_in_longer_hours(world: World, plan: Record, stop: Record, stay_ends: int) -> int:
     """Nobody in the survey went at the new hours, so those who went nearest to them move out."""
     usual, start = world.activities[plan.activity], plan.start
-    if plan.activity < GROCERY:
+    if usual.is_fixed:
         return start
     late, early = start - (usual.closes - SPREAD_MINUTES), usual.opens + SPREAD_MINUTES - start
     later = clamp(late, 0, SPREAD_MINUTES) * max(stop.closes - usual.closes, 0) // SPREAD_MINUTES
@@ -199,7 +199,7 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
     stop.ordinal, stop.source = plan.ordinal, plan.source
     stop.duration, stop.shortest = plan.duration, squeezed(world, plan.activity, plan.duration)
     stop.opens, stop.closes = hours_at(world, window, zone)
-    if plan.own_tour and plan.activity < GROCERY:
+    if plan.own_tour and world.activities[plan.activity].is_fixed:
         stop.link = VIA_HOME
     if pinned:
         start, end = span_at(world, window, zone)

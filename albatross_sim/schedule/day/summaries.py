@@ -2,42 +2,29 @@
 
 import numpy as np
 
-from albatross_sim.compiled.jit import helper
+from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.schedule.conditions import KM_EDGES
 from albatross_sim.schedule.day.timetable import home_after, home_before, retime
 from albatross_sim.schedule.state import NONE, Turn, World
 from albatross_sim.vocabulary import (
-    CAR,
-    EDUCATION,
-    ESCORT,
-    GROCERY,
     HOME,
-    SHOPPING,
-    SOCIAL,
-    WALK,
     WITH_HOUSEHOLD,
-    WORK,
 )
 
 
-@helper
-def is_fixed(activity: int) -> bool:
-    return HOME < activity < GROCERY
+@pasted
+def is_telework(world: World, turn: Turn, activity: int) -> bool:
+    return bool(world.activities[activity].is_work and turn.person.teleworks == 1)
 
 
-@helper
-def is_work_or_study(activity: int) -> bool:
-    return WORK <= activity <= EDUCATION
-
-
-@helper
-def is_telework(turn: Turn, activity: int) -> bool:
-    return activity == WORK and turn.person.teleworks == 1
-
-
-@helper
+@pasted
 def walking_access(world: World, zone: int) -> float:
-    return world.access[zone, HOME, WALK]
+    return world.access[zone, HOME, world.walk]
+
+
+@pasted
+def _is_car(world: World, mode: int) -> bool:
+    return bool(mode != NONE and world.paces[mode].is_car)
 
 
 @helper
@@ -49,7 +36,7 @@ def km_class(km: float) -> int:
 
 
 @helper
-def summarise_others(persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> None:
+def summarise_others(world: World, persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> None:
     plan, x = turn.plan, turn.conditions
     escorts = shopping = outings = at_work = NONE if plan.member == plan.first_member else 0
     drivers = 0
@@ -57,15 +44,16 @@ def summarise_others(persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> N
         works = drives = False
         for k in range(persons[member].episodes):
             episode = episodes[k, member]
-            works |= episode.activity == WORK
-            drives |= episode.tour_mode == CAR
-            escorts += episode.activity == ESCORT
-            shopping += episode.activity == GROCERY or episode.activity == SHOPPING
-            outings += episode.activity >= GROCERY and episode.party == WITH_HOUSEHOLD
+            kind = world.activities[episode.activity]
+            works |= kind.is_work
+            drives |= _is_car(world, episode.tour_mode)
+            escorts += kind.is_escort
+            shopping += kind.is_shopping
+            outings += kind.is_flexible and episode.party == WITH_HOUSEHOLD
         at_work += works
         drivers += drives
     # Where a car is on offer at all, one at least is free.
-    cars_left = min(max(turn.person.cars - drivers, 1), turn.person.cars)
+    cars_left = min(max(int(x.cars) - drivers, 1), int(x.cars))
     x.car_supply = min(cars_left / (1 + x.drivers_to_plan), 1.0)
     x.others_escorts, x.others_shopping, x.others_outings, x.others_at_work = (
         escorts,
@@ -97,27 +85,28 @@ def day_changed(world: World, turn: Turn) -> None:
     left, longest = day[0].end, 0
     for k in range(1, count):
         episode = day[k]
+        kind = world.activities[episode.activity]
         if episode.activity == HOME:
             x.tours += 1
-            x.car_tours += episode.tour_mode == CAR
+            x.car_tours += _is_car(world, episode.tour_mode)
             x.minutes_out += episode.start - left
             if episode.start - left > longest:
                 longest, x.day_mode = episode.start - left, episode.tour_mode
             left = episode.end
-        elif is_fixed(episode.activity):
+        elif kind.is_fixed:
             x.fixed_stops += 1
-            x.escort_stops += episode.activity == ESCORT
-            if is_work_or_study(episode.activity):
+            x.escort_stops += kind.is_escort
+            if kind.is_work_or_study:
                 x.work_stops += 1
                 x.work_minutes += episode.duration
         else:
             x.flexible_stops += 1
-            x.errand_stops += episode.activity < SOCIAL
-            x.social_stops += episode.activity == SOCIAL
+            x.errand_stops += kind.is_errand
+            x.social_stops += kind.is_social
 
 
 @helper
-def summarise_tour(turn: Turn, position: int) -> None:
+def summarise_tour(world: World, turn: Turn, position: int) -> None:
     """The tour that the trip leaving a position belongs to."""
     day, x = turn.day, turn.conditions
     home = home_before(day, position)
@@ -125,5 +114,5 @@ def summarise_tour(turn: Turn, position: int) -> None:
     x.tour_mode, x.previous_tour_mode = day[back].tour_mode, day[home].tour_mode
     x.tour_stops, x.tour_escorts, x.tour_minutes = back - home - 1, 0, 0
     for k in range(home + 1, back):
-        x.tour_escorts += day[k].activity == ESCORT
+        x.tour_escorts += world.activities[day[k].activity].is_escort
         x.tour_minutes += day[k].duration

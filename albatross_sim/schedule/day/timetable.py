@@ -8,8 +8,8 @@ the room allows for waiting until a road opens or a service starts.
 import numpy as np
 
 from albatross_sim.compiled.jit import helper, pasted
-from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Record, World
-from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, TRANSIT
+from albatross_sim.schedule.state import MINUTES, NONE, Record, World
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 # How far an activity with a wished start may move to make room for travel or another stop.
 LEEWAY = 30
@@ -77,11 +77,6 @@ def _arrival(world: World, plan: Record, day: np.ndarray, trip: int, first: int,
 def _departure(world: World, plan: Record, day: np.ndarray, trip: int, last: int, by: int) -> int:
     """The latest, of the trip that leads to an episode."""
     return latest_departure(world, plan.travel_market, day[trip].mode, day[trip - 1].zone, day[trip].zone, last, by)
-
-
-@helper
-def pace_of(tour_mode: int) -> int:
-    return TRANSIT_OR_WALK if tour_mode == TRANSIT else tour_mode
 
 
 @helper

@@ -4,12 +4,11 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.slots import slot_is_open
-from albatross_sim.schedule.day.summaries import is_fixed
 from albatross_sim.schedule.day.timetable import free_minutes_after
 from albatross_sim.schedule.draws import minute_share
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.state import AFTER_BREAK, LATER_STARTS, NONE, STRAIGHT_ON, Answer, Turn, World, answer_of
-from albatross_sim.vocabulary import DAY_END, GROCERY, HOME
+from albatross_sim.vocabulary import DAY_END, HOME
 
 OWN_TOUR, BEFORE, AFTER, BETWEEN, IN_BREAK = range(5)
 
@@ -20,21 +19,21 @@ NEAR = 45
 
 
 @helper
-def is_empty_break(day: np.ndarray, position: int) -> bool:
+def is_empty_break(world: World, day: np.ndarray, position: int) -> bool:
     """Whether a break between fixed activities follows this position, with nothing in it yet."""
-    return day[position + 1].link == AFTER_BREAK and is_fixed(day[position].activity)
+    return day[position + 1].link == AFTER_BREAK and world.activities[day[position].activity].is_fixed
 
 
 @helper
-def _has_time_in_break(day: np.ndarray, position: int) -> bool:
+def _has_time_in_break(world: World, day: np.ndarray, position: int) -> bool:
     following = position + 1
-    while day[following].activity >= GROCERY:
+    while world.activities[day[following].activity].is_flexible:
         following += 1
     return day[following].link == AFTER_BREAK and free_minutes_after(day, position) >= TIME_FOR_ANOTHER_STOP
 
 
 @helper
-def chaining_after(turn: Turn, position: int) -> int:
+def chaining_after(world: World, turn: Turn, position: int) -> int:
     """What a stop on the trip that leaves a position would be, or NONE if it can have none."""
     day = turn.day
     if position == turn.plan.episodes - 1 or day[position + 1].link == STRAIGHT_ON:
@@ -45,7 +44,7 @@ def chaining_after(turn: Turn, position: int) -> int:
         return BEFORE
     if day[position + 1].activity == HOME:
         return AFTER
-    return IN_BREAK if is_empty_break(day, position) or _has_time_in_break(day, position) else BETWEEN
+    return IN_BREAK if is_empty_break(world, day, position) or _has_time_in_break(world, day, position) else BETWEEN
 
 
 @helper
@@ -54,7 +53,7 @@ def is_usable(world: World, turn: Turn, position: int, chaining: int) -> bool:
     if chaining == OWN_TOUR:
         exists = turn.day[position].activity == HOME
     else:
-        exists = chaining != NONE and chaining == chaining_after(turn, position)
+        exists = chaining != NONE and chaining == chaining_after(world, turn, position)
     plan = turn.plan
     return exists and slot_is_open(world, plan, turn.day, plan.activity, position, int(chaining == OWN_TOUR))
 
@@ -77,7 +76,7 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     for position in range(turn.plan.first_position, turn.plan.end_position):
         if is_usable(world, turn, position, OWN_TOUR):
             offer[OWN_TOUR] = turn.conditions.free_share + LEAST_FREE_SHARE
-        chaining = chaining_after(turn, position)
+        chaining = chaining_after(world, turn, position)
         if is_usable(world, turn, position, chaining):
             offer[chaining] += (
                 1 if chaining == IN_BREAK else timeliness(world, turn, junction(turn, position, chaining))
@@ -85,12 +84,15 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
 
 
 @helper
-def apply(turn: Turn, chaining: int) -> int:
+def apply(world: World, turn: Turn, chaining: int, detail: int) -> bool:
     turn.plan.chaining = turn.conditions.chaining = chaining
     turn.plan.own_tour = chaining == OWN_TOUR
-    return ids.START_TIME
+    return True
 
 
 @helper
-def observe(turn: Turn) -> Answer:
+def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     return answer_of(turn.plan.chaining, NONE, True)
+
+
+STEPS = Steps(describe, apply, observe)

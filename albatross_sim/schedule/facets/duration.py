@@ -6,7 +6,7 @@ from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.slots import plan_window, proven_span
 from albatross_sim.schedule.day.timetable import clamp
 from albatross_sim.schedule.draws import class_of, class_range, draw_minute, duration_share
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World, answer_of
 
 # The share of its usual weight that a class keeps if it only fits by moving other activities.
@@ -33,7 +33,7 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
 
 
 @helper
-def apply(world: World, turn: Turn, choice: int, duration: int) -> int:
+def apply(world: World, turn: Turn, choice: int, duration: int) -> bool:
     plan, x = turn.plan, turn.conditions
     if duration == NONE:
         shortest, longest = _durations(world, turn)
@@ -41,12 +41,15 @@ def apply(world: World, turn: Turn, choice: int, duration: int) -> int:
         duration = draw_minute(world, plan, DURATIONS, low, clamp(int(x.room), low, high))
     plan.duration = x.duration = duration
     x.spare = max(x.room - duration, 0)
-    return ids.OTHER_MODE if plan.own_tour else ids.LOCATION_RULE
+    return True
 
 
 @helper
-def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     shortest, longest = _durations(world, turn)
     episode = diary[turn.plan.source]
     duration = clamp(episode.end - episode.start, shortest, longest)
     return answer_of(class_of(world.activities[turn.plan.activity].duration_edges, duration), duration, True)
+
+
+STEPS = Steps(describe, apply, observe)

@@ -4,10 +4,11 @@ The usual place of work or study, the fixed activities and the flexible ones all
 each with classifiers of their own.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from albatross_sim.compiled.jit import helper
-from albatross_sim.schedule.day.pace import travel_in
 from albatross_sim.schedule.day.slots import (
     Window,
     insert_stop,
@@ -17,10 +18,9 @@ from albatross_sim.schedule.day.slots import (
     proven_span,
     squeezed,
 )
-from albatross_sim.schedule.day.summaries import day_changed, is_fixed, is_work_or_study, summarise_usual_place
+from albatross_sim.schedule.day.summaries import day_changed
 from albatross_sim.schedule.day.vehicles import hold_vehicle, usable_spell
-from albatross_sim.schedule.facets import ids
-from albatross_sim.schedule.facets.fixed_timing import start_facet
+from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.location.bands import draw_zone, rule_naming, survey_bands
 from albatross_sim.schedule.location.search import (
     BAND_EDGES,
@@ -33,7 +33,6 @@ from albatross_sim.schedule.location.search import (
     zone_search,
 )
 from albatross_sim.schedule.state import BANDS, NONE, RULES, Answer, Turn, World, answer_of
-from albatross_sim.vocabulary import ESCORT
 
 RULE_NAMES = (
     "usual place",
@@ -60,32 +59,34 @@ def _window(world: World, turn: Turn) -> Window:
     plan = turn.plan
     window = plan_window(world, plan, turn.day)
     # A fixed activity has its place before its time, and its tour's mode later still.
-    if not plan.own_tour or is_fixed(plan.activity):
+    if not plan.own_tour or world.activities[plan.activity].is_fixed:
         return window
-    begins, ends = usable_spell(plan, turn.person, plan.mode, plan.start)
+    begins, ends = usable_spell(world, plan, turn.person, plan.mode, plan.start)
     return narrowed(window, plan.pace, begins, ends)
 
 
 @helper
 def _search(world: World, turn: Turn) -> Search:
-    plan, person, day, _ = turn
+    plan, person, day = turn.plan, turn.person, turn.day
     shortest, regimes = squeezed(world, plan.activity, plan.duration), likely_regimes(world, plan, day)
     return zone_search(world, _window(world, turn), regimes, plan.activity, shortest, person.home)
 
 
 @helper
-def _usual_zone(turn: Turn) -> int:
+def _usual_zone(world: World, turn: Turn) -> int:
     """An escort's usual place is the school of the household's youngest pupil."""
-    if is_work_or_study(turn.plan.activity):
+    if world.activities[turn.plan.activity].is_work_or_study:
         return turn.person.usual_zone
-    return turn.person.escort_zone if turn.plan.activity == ESCORT else NONE
+    return turn.person.escort_zone if world.activities[turn.plan.activity].is_escort else NONE
 
 
 @helper
 def _is_open_to(world: World, turn: Turn, search: Search, zone: int) -> bool:
     """A person's own workplace or school is there whatever the zones' table says, unless a lever shuts it."""
     activity, usual = turn.plan.activity, turn.person.usual_activity
-    is_own = zone == turn.person.usual_zone and (activity == usual or (usual == NONE and is_work_or_study(activity)))
+    is_own = zone == turn.person.usual_zone and (
+        activity == usual or (usual == NONE and world.activities[activity].is_work_or_study)
+    )
     is_there = search.attraction[world.column_of[zone]] > 0 or (is_own and not world.is_shut[activity, zone])
     return is_there and fits(world, search.window, search.shortest, zone)
 
@@ -93,7 +94,7 @@ def _is_open_to(world: World, turn: Turn, search: Search, zone: int) -> bool:
 @helper
 def _visited_zone(turn: Turn) -> int:
     """The last zone where the person did the same today, other than the one that they are leaving."""
-    plan, _, day, _ = turn
+    plan, day = turn.plan, turn.day
     for k in range(plan.position - 1, 0, -1):
         if day[k].activity == plan.activity and day[k].zone != day[plan.position].zone:
             return day[k].zone
@@ -102,9 +103,9 @@ def _visited_zone(turn: Turn) -> int:
 
 @helper
 def _name_zones(world: World, turn: Turn) -> None:
-    plan, person, day, _ = turn
+    plan, person, day = turn.plan, turn.person, turn.day
     nearest = world.nearest_offering[plan.activity]
-    plan.rule_zones[USUAL_PLACE] = _usual_zone(turn)
+    plan.rule_zones[USUAL_PLACE] = _usual_zone(world, turn)
     plan.rule_zones[NEAREST_HOME] = nearest[person.home]
     plan.rule_zones[BY_STOP_BEFORE] = nearest[day[plan.position].zone]
     plan.rule_zones[BY_STOP_AFTER] = nearest[day[plan.position + 1 - plan.own_tour].zone]
@@ -118,10 +119,10 @@ def _name_zones(world: World, turn: Turn) -> None:
 
 
 @helper
-def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarray) -> None:
+def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    survey_bands(world, plan, search, scratch)
+    survey_bands(world, plan, search, turn.scratch)
     _name_zones(world, turn)
     total, minutes = LEAST_TOTAL, 0.0
     for band in range(BANDS):
@@ -141,7 +142,7 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
             continue
         if rule == USUAL_PLACE or rule == VISITED:
             # People go to work however far it is, but leave a distant school to the school bus.
-            offer[rule] = 1 if is_work_or_study(plan.activity) else 1 / decay(search, column)
+            offer[rule] = 1 if world.activities[plan.activity].is_work_or_study else 1 / decay(search, column)
         else:
             offer[rule] = min(max(pull(search, column) / total, LEAST_PULL), 1)
         is_named = True
@@ -158,56 +159,101 @@ def describe_rule(world: World, turn: Turn, scratch: np.ndarray, offer: np.ndarr
 
 
 @helper
-def describe_band(turn: Turn, offer: np.ndarray) -> None:
+def describe_band(world: World, turn: Turn, offer: np.ndarray) -> None:
     for band in range(BANDS):
         offer[band] = turn.plan.band_pull[band]
 
 
 @helper
-def _settle(world: World, turn: Turn, rule_facet: int, zone: int) -> int:
-    plan, person, day, x = turn
-    if rule_facet == ids.USUAL_RULE:
-        person.usual_zone = zone
-        travel_in(world, turn, person.market)
-        summarise_usual_place(world, turn)
-        return ids.FIXED_SELECTION
-    if rule_facet == ids.FIXED_RULE:
-        plan.zone = zone
-        x.at_usual_place, x.km_from_home = zone == _usual_zone(turn), world.road_km[person.home, zone]
-        return start_facet(plan)
-    insert_stop(world, plan, day, _window(world, turn), zone, plan.own_tour == 1)
-    if plan.own_tour:
-        begins, ends = usable_spell(plan, person, plan.mode, plan.start)
-        hold_vehicle(day, plan.position, plan.position + 2, begins, ends)
-    day_changed(world, turn)
-    # The episodes of one activity are chosen in time order.
-    plan.ordinal, plan.first_position = plan.ordinal + 1, plan.position + 1
-    return ids.SELECTION
+def _drawn_zone(world: World, turn: Turn, band: int) -> int:
+    search = _search(world, turn)
+    zone = draw_zone(world, turn.plan, search, turn.scratch, band)
+    if zone == NONE:
+        _, _, zone = proven_span(world, search.window, turn.plan.activity)
+    return zone
 
 
 @helper
-def apply(world: World, turn: Turn, scratch: np.ndarray, facet: int, is_band: bool, choice: int, zone: int) -> int:
-    if not is_band and choice == OTHER:
-        return facet + 1
-    if not is_band:
-        zone = turn.plan.rule_zones[choice]
-    elif zone == NONE:
-        search = _search(world, turn)
-        zone = draw_zone(world, turn.plan, search, scratch, choice)
-        if zone == NONE:
-            _, _, zone = proven_span(world, search.window, turn.plan.activity)
-    return _settle(world, turn, facet - is_band, zone)
-
-
-@helper
-def observe(world: World, turn: Turn, is_band: bool, zone: int) -> Answer:
+def _observed(world: World, turn: Turn, zone: int, is_band: bool) -> Answer:
     if zone == NONE:
         return answer_of(NONE, NONE, True)
-    search = _search(world, turn)
-    rule = rule_naming(turn.plan, zone)
+    search, rule = _search(world, turn), rule_naming(turn.plan, zone)
     if rule != NONE and not is_band:
         return answer_of(rule, NONE, True)
     if not (is_scanned(world, search, zone) and fits(world, search.window, search.shortest, zone)):
         # The rule that came before has already counted this one.
         return answer_of(NONE, NONE, is_band)
     return answer_of(band_of(search, world.column_of[zone]), zone, True) if is_band else answer_of(OTHER, NONE, True)
+
+
+@helper
+def _has_no_zone(world: World, turn: Turn) -> bool:
+    return bool(turn.plan.zone == NONE)
+
+
+def _choosing(settle: Callable[[World, Turn], None], zone_in: Callable[[Turn, np.ndarray], int]) -> tuple[Steps, Steps]:
+    """The rule and the band of one kind of place. `settle` acts on the plan's zone, and `zone_in` reads a diary's."""
+
+    @helper
+    def apply_rule(world: World, turn: Turn, rule: int, detail: int) -> bool:
+        turn.plan.zone = turn.plan.rule_zones[rule]
+        if rule != OTHER:
+            settle(world, turn)
+        return True
+
+    @helper
+    def apply_band(world: World, turn: Turn, band: int, zone: int) -> bool:
+        turn.plan.zone = _drawn_zone(world, turn, band) if zone == NONE else zone
+        settle(world, turn)
+        return True
+
+    @helper
+    def observe_rule(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+        return _observed(world, turn, zone_in(turn, diary), False)
+
+    @helper
+    def observe_band(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+        return _observed(world, turn, zone_in(turn, diary), True)
+
+    return (
+        Steps(describe_rule, apply_rule, observe_rule, _has_no_zone),
+        Steps(describe_band, apply_band, observe_band, _has_no_zone),
+    )
+
+
+@helper
+def _settle_usual_place(world: World, turn: Turn) -> None:
+    turn.person.usual_zone = turn.plan.zone
+
+
+@helper
+def _settle_fixed(world: World, turn: Turn) -> None:
+    zone, x = turn.plan.zone, turn.conditions
+    x.at_usual_place, x.km_from_home = zone == _usual_zone(world, turn), world.road_km[turn.person.home, zone]
+
+
+@helper
+def _settle_flexible(world: World, turn: Turn) -> None:
+    plan, day = turn.plan, turn.day
+    insert_stop(world, plan, day, _window(world, turn), plan.zone, plan.own_tour == 1)
+    if plan.own_tour:
+        begins, ends = usable_spell(world, plan, turn.person, plan.mode, plan.start)
+        hold_vehicle(day, plan.position, plan.position + 2, begins, ends)
+    day_changed(world, turn)
+    # The episodes of one activity are chosen in time order.
+    plan.ordinal, plan.first_position = plan.ordinal + 1, plan.position + 1
+
+
+@helper
+def _usual_zone_in(turn: Turn, diary: np.ndarray) -> int:
+    return int(turn.person.diary_usual_zone)
+
+
+@helper
+def _zone_in(turn: Turn, diary: np.ndarray) -> int:
+    return diary[turn.plan.source].zone
+
+
+USUAL_RULE, USUAL_BAND = _choosing(_settle_usual_place, _usual_zone_in)
+FIXED_RULE, FIXED_BAND = _choosing(_settle_fixed, _zone_in)
+FLEXIBLE_RULE, FLEXIBLE_BAND = _choosing(_settle_flexible, _zone_in)

@@ -5,52 +5,42 @@ import numpy as np
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.timetable import free_minutes_after
 from albatross_sim.schedule.draws import episode_name, minute_share
-from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import IN_BREAK, OWN_TOUR, chaining_after, is_empty_break, is_usable
-from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
-from albatross_sim.vocabulary import HOME, LEISURE, WALK
+from albatross_sim.schedule.facets.steps import Steps
+from albatross_sim.schedule.state import FIRST_STARTS, FLEXIBLE_LOST, NONE, Answer, Turn, World, answer_of
+from albatross_sim.vocabulary import HOME
 
 NO, YES = 0, 1
 
 
 @helper
-def begin_activity(turn: Turn, activity: int) -> int:
-    plan = turn.plan
-    if activity > LEISURE:
-        plan.position = 0
-        return ids.NEXT_TRIP
-    plan.activity, plan.ordinal, plan.first_position, plan.link = activity, 0, 0, NONE
-    return ids.SELECTION
-
-
-@helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
-    plan, person, day, x = turn
-    plan.name = episode_name(plan.activity, plan.ordinal)
+    plan, person, day, x = turn.plan, turn.person, turn.day, turn.conditions
+    plan.name = episode_name(world, plan.activity, plan.ordinal)
     x.activity, x.ordinal, x.free_share = plan.activity, plan.ordinal, 0
-    x.walk_access = world.access[person.home, plan.activity, WALK]
+    x.access[world.walk] = world.access[person.home, plan.activity, world.walk]
     plan.end_position, x.open_break, x.empty_break, offer[NO] = plan.episodes, NONE, 0, 1
     for k in range(plan.first_position, plan.episodes):
-        chaining = chaining_after(turn, k)
+        chaining = chaining_after(world, turn, k)
         if day[k].activity == HOME:
             x.free_share += minute_share(world, FIRST_STARTS, plan.activity, day[k].start, day[k].end)
         offer[YES] = offer[YES] or is_usable(world, turn, k, OWN_TOUR) or is_usable(world, turn, k, chaining)
         if chaining == IN_BREAK and is_usable(world, turn, k, chaining):
             x.open_break = max(x.open_break, free_minutes_after(day, k))
-            x.empty_break = max(x.empty_break, is_empty_break(day, k))
-            if plan.activity == LEISURE and is_empty_break(day, k):
+            x.empty_break = max(x.empty_break, is_empty_break(world, day, k))
+            if world.activities[plan.activity].next_flexible == NONE and is_empty_break(world, day, k):
                 # A break is a break because it holds a stop, and no later activity could fill this one.
                 plan.end_position, offer[NO] = k + 1, 0
                 break
 
 
 @helper
-def apply(turn: Turn, choice: int) -> int:
-    return ids.CHAINING if choice == YES else begin_activity(turn, turn.plan.activity + 1)
+def apply(world: World, turn: Turn, choice: int, detail: int) -> bool:
+    return choice == YES
 
 
 @helper
-def _observed_slot(turn: Turn, diary: np.ndarray, source: int) -> tuple[int, int]:
+def _observed_slot(world: World, turn: Turn, diary: np.ndarray, source: int) -> tuple[int, int]:
     """The position and chaining that put an episode of the diary among the stops already in the day."""
     day, tour = turn.day, diary[source].tour
     before = after = NONE
@@ -60,9 +50,9 @@ def _observed_slot(turn: Turn, diary: np.ndarray, source: int) -> tuple[int, int
         elif day[k].activity != HOME and after == NONE:
             after = k
     if before != NONE and diary[day[before].source].tour == tour:
-        return before, chaining_after(turn, before)
+        return before, chaining_after(world, turn, before)
     if after != NONE and diary[day[after].source].tour == tour:
-        return after - 1, chaining_after(turn, after - 1)
+        return after - 1, chaining_after(world, turn, after - 1)
     return before + 1, OWN_TOUR
 
 
@@ -72,9 +62,12 @@ def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> A
     plan, true = turn.plan, True
     for source in range(plan.source + 1 if plan.ordinal else 0, len(diary)):
         if diary[source].activity == plan.activity:
-            position, chaining = _observed_slot(turn, diary, source)
+            position, chaining = _observed_slot(world, turn, diary, source)
             if position < plan.end_position and is_usable(world, turn, position, chaining):
                 plan.source, plan.position, plan.chaining = source, position, chaining
                 return answer_of(YES, NONE, true)
-            turn.person.lost, true = ids.FLEXIBLE_LOST, False
+            turn.person.lost, true = FLEXIBLE_LOST, False
     return answer_of(NO, NONE, true and offer[NO] > 0)
+
+
+STEPS = Steps(describe, apply, observe)

@@ -16,10 +16,10 @@ from albatross_sim.schedule.draws import (
     race_time,
     stream,
 )
-from albatross_sim.schedule.facets import ids
 from albatross_sim.schedule.facets.chaining import is_usable, junction, timeliness
+from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
-from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])
 
@@ -30,7 +30,7 @@ MARGIN = 10
 @helper
 def _likely_starts(world: World, turn: Turn, position: int) -> tuple[int, int]:
     """A range for a tour of its own. A stop that joins a tour has its time from its neighbour."""
-    plan, _, day, _ = turn
+    plan, day = turn.plan, turn.day
     first, last = start_range(world, plan, day, plan.activity, position, plan.own_tour)
     here = day[position]
     if plan.own_tour:
@@ -60,15 +60,15 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
 
 @helper
 def _draw_slot_and_start(world: World, turn: Turn, period: int) -> int:
-    plan, _, day, _ = turn
+    plan, day = turn.plan, turn.day
     best, low, high = np.inf, 0, 0
     for position in range(plan.first_position, plan.end_position):
         if is_usable(world, turn, position, plan.chaining):
             first, last = _likely_starts(world, turn, position)
             # Slots are named for the next stop, so that changes elsewhere in the day leave them alone.
             stop = day[min(position + 1, plan.episodes - 1)]
-            stop = stop if stop.activity else day[position]
-            key = stream(stream(plan.key, SLOT_STREAM), episode_name(stop.activity, stop.ordinal))
+            stop = stop if stop.activity != HOME else day[position]
+            key = stream(stream(plan.key, SLOT_STREAM), episode_name(world, stop.activity, stop.ordinal))
             time = race_time(key, _slot_weight(world, turn, period, first, last))
             if time < best:
                 best, plan.position = time, position
@@ -78,12 +78,12 @@ def _draw_slot_and_start(world: World, turn: Turn, period: int) -> int:
 
 @helper
 def _describe_slot(world: World, turn: Turn) -> None:
-    plan, person, day, x = turn
+    plan, person, day, x = turn.plan, turn.person, turn.day, turn.conditions
     here = day[plan.position]
     there = here if plan.own_tour else day[plan.position + 1]
     x.start, x.previous_activity, x.next_activity = plan.start, here.activity, there.activity
-    x.previous_party = here.party if here.activity >= GROCERY else NONE
-    x.next_party = there.party if there.activity >= GROCERY else NONE
+    x.previous_party = here.party if world.activities[here.activity].is_flexible else NONE
+    x.next_party = there.party if world.activities[there.activity].is_flexible else NONE
     x.origin_access, x.destination_access = (
         walking_access(world, here.zone),
         walking_access(world, there.zone),
@@ -97,18 +97,21 @@ def _describe_slot(world: World, turn: Turn) -> None:
         x.tour_escorts = x.tour_minutes = 0
     else:
         x.room = free_minutes_after(day, plan.position)
-        summarise_tour(turn, plan.position)
+        summarise_tour(world, turn, plan.position)
 
 
 @helper
-def apply(world: World, turn: Turn, period: int, start: int) -> int:
+def apply(world: World, turn: Turn, period: int, start: int) -> bool:
     turn.plan.start = _draw_slot_and_start(world, turn, period) if start == NONE else start
     _describe_slot(world, turn)
-    return ids.PARTY
+    return True
 
 
 @helper
-def observe(world: World, turn: Turn, diary: np.ndarray) -> Answer:
+def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     first, last = _likely_starts(world, turn, turn.plan.position)
     start = clamp(diary[turn.plan.source].start, first, last)
     return answer_of(class_of(PERIOD_EDGES, start), start, True)
+
+
+STEPS = Steps(describe, apply, observe)

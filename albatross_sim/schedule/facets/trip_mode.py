@@ -1,6 +1,6 @@
 """Trips that depart from their tour's mode: a walk at lunch, or a lift there and the bus back.
 
-A car or bike can be left at a stop only if the tour comes back to that zone, and it goes on from there.
+A vehicle can be left at a stop only if the tour comes back to that zone, and it goes on from there.
 """
 
 import math
@@ -10,18 +10,18 @@ import numpy as np
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.summaries import km_class, summarise_tour, walking_access
 from albatross_sim.schedule.day.timetable import home_after, home_before, regime_at, retime, set_trips, skim, trips_fit
-from albatross_sim.schedule.day.vehicles import is_vehicle
+from albatross_sim.schedule.day.vehicles import may_use, pool_of
 from albatross_sim.schedule.draws import episode_name
-from albatross_sim.schedule.facets import ids
+from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
-from albatross_sim.schedule.state import MINUTES, NONE, TRANSIT_OR_WALK, Answer, Turn, World, answer_of
-from albatross_sim.vocabulary import DAY_END, DAY_START, GROCERY, HOME, PASSENGER, TRANSIT, WALK
+from albatross_sim.schedule.state import MINUTES, NONE, ON_FOOT, OTHER_RIDE, PUBLIC, Answer, Turn, World, answer_of
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 
 @helper
-def _last_trip_affected(day: np.ndarray, trip: int) -> int:
+def _last_trip_affected(world: World, day: np.ndarray, trip: int) -> int:
     """Leaving a vehicle changes every trip until the tour is back at it. NONE if it never is."""
-    if not is_vehicle(day[trip].mode):
+    if pool_of(world, day[trip].mode) == NONE:
         return trip
     stop = trip
     while day[trip - 1].activity != HOME and day[stop].activity != HOME:
@@ -32,8 +32,11 @@ def _last_trip_affected(day: np.ndarray, trip: int) -> int:
 
 
 @helper
-def has_choice(day: np.ndarray, trip: int) -> bool:
-    return NONE < day[trip].tour_mode < WALK and _last_trip_affected(day, trip) != NONE
+def has_choice(world: World, day: np.ndarray, trip: int) -> bool:
+    tour_mode, is_mixed = day[trip].tour_mode, day[trip].mode >= world.modes
+    if tour_mode == NONE or (world.paces[tour_mode].group == ON_FOOT and not is_mixed):
+        return False
+    return _last_trip_affected(world, day, trip) != NONE
 
 
 @helper
@@ -49,17 +52,17 @@ def _appeal(world: World, turn: Turn, mode: int) -> float:
 
 @helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
-    plan, _, day, x = turn
+    plan, day, x = turn.plan, turn.day, turn.conditions
     trip = plan.position
-    here, there, last = day[trip - 1], day[trip], _last_trip_affected(day, trip)
+    here, there, last = day[trip - 1], day[trip], _last_trip_affected(world, day, trip)
     stop = here if there.activity == HOME else there
-    plan.name = 2 * episode_name(stop.activity, stop.ordinal) + (there.activity == HOME)
-    summarise_tour(turn, trip - 1)
+    plan.name = 2 * episode_name(world, stop.activity, stop.ordinal) + (there.activity == HOME)
+    summarise_tour(world, turn, trip - 1)
     x.previous_activity, x.next_activity, x.start = here.activity, there.activity, here.end
-    x.party = stop.party if stop.activity >= GROCERY else NONE
+    x.party = stop.party if world.activities[stop.activity].is_flexible else NONE
     x.previous_mode = NONE if here.activity == HOME else here.mode
     x.trips_left = home_after(day, trip - 1) - trip
-    x.trips_to_vehicle = last - trip + 1 if is_vehicle(there.mode) else NONE
+    x.trips_to_vehicle = last - trip + 1 if pool_of(world, there.mode) != NONE else NONE
     x.tour_mode_used = 0
     for earlier in range(home_before(day, trip - 1) + 1, trip):
         x.tour_mode_used = max(x.tour_mode_used, day[earlier].mode == there.tour_mode)
@@ -69,12 +72,13 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
         walking_access(world, here.zone),
         walking_access(world, there.zone),
     )
-    x.walk_minutes = skim(world, MINUTES, regime_at(world, plan, here.end), WALK, here.zone, there.zone)
-    is_served = False
+    x.minutes[world.walk] = skim(world, MINUTES, regime_at(world, plan, here.end), world.walk, here.zone, there.zone)
+    # A tour with a public mode on it would have been that mode's.
+    is_ride, is_served = world.paces[there.tour_mode].group == OTHER_RIDE and there.mode < world.modes, False
     for mode in range(len(offer)):
-        if is_vehicle(mode):
+        if pool_of(world, mode) != NONE:
             offer[mode] = mode == there.mode
-        elif mode != TRANSIT or there.tour_mode != PASSENGER:
+        elif may_use(turn.person, mode) and not (is_ride and world.paces[mode].group == PUBLIC):
             offer[mode] = trips_fit(world, plan, day, trip - 1, last, mode, DAY_START, DAY_END)
         is_served |= offer[mode] * _appeal(world, turn, mode) > 0
     # A mode that fits only by waiting for other hours is the last resort.
@@ -83,18 +87,21 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
 
 
 @helper
-def apply(world: World, turn: Turn, mode: int) -> int:
-    plan, _, day, _ = turn
+def apply(world: World, turn: Turn, mode: int, detail: int) -> bool:
+    plan, day = turn.plan, turn.day
     if mode != day[plan.position].mode:
-        set_trips(day, plan.position - 1, _last_trip_affected(day, plan.position), mode)
+        set_trips(day, plan.position - 1, _last_trip_affected(world, day, plan.position), mode)
         retime(world, plan, day)
-    return ids.NEXT_TRIP
+    return True
 
 
 @helper
-def observe(turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
+def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> Answer:
     here, there = turn.day[turn.plan.position - 1], turn.day[turn.plan.position]
     mode = diary[here.source + 1 if there.activity == HOME else there.source].mode
     if offer[mode] > 0:
         return answer_of(mode, NONE, True)
-    return answer_of(NONE if there.mode >= TRANSIT_OR_WALK else there.mode, NONE, False)
+    return answer_of(NONE if there.mode >= world.modes else there.mode, NONE, False)
+
+
+STEPS = Steps(describe, apply, observe)

@@ -7,7 +7,6 @@ import numpy as np
 from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.schedule.day.slots import Window, span_at
 from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, World
-from albatross_sim.vocabulary import BIKE, CAR, ESCORT, WALK, WORK
 
 # A zone's detour is half the extra minutes that it takes over a stop at either end of the slot.
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
@@ -48,6 +47,7 @@ class Search(NamedTuple):
     parking: np.ndarray
     parks: np.float32
     is_tiring: bool
+    is_work: bool
     # The two legs whose effort weakens a zone's pull.
     first_leg: np.ndarray
     second_leg: np.ndarray
@@ -63,13 +63,14 @@ def zone_search(
     out, on = matrices[first[EFFORT], origin], matrices[second[EFFORT_TO], destination]
     # Schools and childminders are near home, at whichever end of the trip that is.
     from_home, before, after = matrices[first[EFFORT], home], world.column_of[origin], world.column_of[destination]
+    kind, pace = world.activities[activity], world.paces[window.pace]
     return Search(
         window,
         regimes[0],
         regimes[1],
         activity,
         shortest,
-        origin == destination and (activity != ESCORT or origin == home) and window.hours_row == NONE,
+        origin == destination and (not kind.is_escort or origin == home) and window.hours_row == NONE,
         world.attraction[activity],
         there,
         onward,
@@ -81,10 +82,11 @@ def zone_search(
         on,
         min(out[before] + on[before], out[after] + on[after]),
         world.parking[regimes[0]],
-        ONE if window.pace == CAR else ZERO,
-        window.pace == BIKE or window.pace == WALK,
-        from_home if activity == ESCORT else out,
-        from_home if activity == ESCORT else on,
+        ONE if pace.parks else ZERO,
+        pace.is_active,
+        kind.is_work,
+        from_home if kind.is_escort else out,
+        from_home if kind.is_escort else on,
     )
 
 
@@ -138,7 +140,7 @@ def decay(search: Search, column: Any) -> Any:
     extra = search.effort_there[column] + search.effort_onward[column] - search.least_effort
     extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[column]
     factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
-    return factor * (ONE if search.activity == WORK else factor) * (factor if search.is_tiring else ONE)
+    return factor * (ONE if search.is_work else factor) * (factor if search.is_tiring else ONE)
 
 
 @pasted

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from albatross_sim.region.hours import OpeningHours, learn_opening_hours
-from albatross_sim.schedule.state import ACTIVITY, DURATIONS, ENDS, FIRST_STARTS, LATER_STARTS, MINUTE_KINDS
+from albatross_sim.schedule.state import DURATIONS, ENDS, FIRST_STARTS, LATER_STARTS, MINUTE_KINDS
+from albatross_sim.schedule.world.terms import activity_records
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, DAY_END, DAY_START, GROCERY, HOME
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, Vocabulary
 
 # Respondents round to five minutes, so a start or an end is spread over the five that follow it.
 CLOCK_STEP = 5
@@ -22,6 +23,13 @@ class ActivityTimes:
     # By kind (see `state`), activity and minute. Each row sums to 1.
     minute_shares: np.ndarray
     opening_hours: OpeningHours
+    vocabulary: Vocabulary
+
+    def in_vocabulary(self, vocabulary: Vocabulary) -> "ActivityTimes":
+        own, codes = self.vocabulary.activities.names, self.vocabulary.activities.codes_of(vocabulary.activities)
+        known = zip(vocabulary.activities.names, (own[code] for code in codes), strict=True)
+        hours = {name: self.opening_hours[was] for name, was in known if was in self.opening_hours}
+        return ActivityTimes(self.minute_shares[:, codes], hours, vocabulary)
 
     def cumulative_shares(self) -> np.ndarray:
         return np.pad(np.cumsum(self.minute_shares, axis=2, dtype=np.float64), ((0, 0), (0, 0), (1, 0)))
@@ -35,13 +43,13 @@ class ActivityTimes:
         return np.maximum(self._duration_quantiles([SHORTEST_QUANTILE])[:, 0], 1)
 
     def shortest_by_activity(self) -> dict[str, int]:
-        shortest = dict(zip(ACTIVITIES, self.shortest_durations().tolist(), strict=True))
+        shortest = dict(zip(self.vocabulary.activities.names, self.shortest_durations().tolist(), strict=True))
         return {activity: shortest[activity] for activity in self.opening_hours}
 
     def activity_rules(self) -> np.ndarray:
         """An activity that the survey lacks has no opening hours, and so never opens."""
-        rules = np.zeros(len(ACTIVITIES), ACTIVITY)
-        hours = [self.opening_hours.get(activity, (DAY_START, DAY_START)) for activity in ACTIVITIES]
+        rules, names = activity_records(self.vocabulary), self.vocabulary.activities.names
+        hours = [self.opening_hours.get(activity, (DAY_START, DAY_START)) for activity in names]
         rules["opens"], rules["closes"] = np.transpose(hours)
         rules["shortest"] = self.shortest_durations()
         rules["duration_edges"][:, 1:3] = self._duration_quantiles([1 / 3, 2 / 3]) + 1
@@ -49,18 +57,18 @@ class ActivityTimes:
         return rules
 
 
-def learn_activity_times(diaries: Diaries, person_weight: np.ndarray) -> ActivityTimes:
+def learn_activity_times(diaries: Diaries, person_weight: np.ndarray, vocabulary: Vocabulary) -> ActivityTimes:
     episodes, owner = diaries.episodes, diaries.owner
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
-    fixed = diaries.is_fixed(BUILT_IN)
+    fixed, is_flexible = diaries.is_fixed(vocabulary), vocabulary.activities.array("is_flexible")[activity]
     fixed_before = np.cumsum(fixed) - fixed
     first_fixed = fixed & (fixed_before == fixed_before[diaries.first[owner]])
-    free_flexible = (activity >= GROCERY) & ~diaries.on_skeleton_tour(BUILT_IN)
+    free_flexible = is_flexible & ~diaries.on_skeleton_tour(vocabulary)
     is_out = activity != HOME
-    chained_flexible = (activity >= GROCERY) & (np.roll(is_out, 1) | np.roll(is_out, -1))
+    chained_flexible = is_flexible & (np.roll(is_out, 1) | np.roll(is_out, -1))
     later_fixed = fixed & ~first_fixed & ~np.roll(fixed, 1)
 
-    totals = np.zeros((MINUTE_KINDS, len(ACTIVITIES), MINUTES))
+    totals = np.zeros((MINUTE_KINDS, len(vocabulary.activities), MINUTES))
     for kind, used, minute in (
         (FIRST_STARTS, first_fixed | free_flexible, start),
         (LATER_STARTS, later_fixed | chained_flexible, start),
@@ -68,9 +76,11 @@ def learn_activity_times(diaries: Diaries, person_weight: np.ndarray) -> Activit
         (DURATIONS, is_out, np.maximum(end - start, 1)),
     ):
         np.add.at(totals[kind], (activity[used], minute[used]), person_weight[owner[used]])
-    by_clock = totals[:DURATIONS].reshape(DURATIONS, len(ACTIVITIES), -1, CLOCK_STEP)
+    by_clock = totals[:DURATIONS].reshape(DURATIONS, len(vocabulary.activities), -1, CLOCK_STEP)
     by_clock[:] = by_clock.mean(axis=3, keepdims=True)
     row_totals = totals.sum(axis=2, keepdims=True)
     shares = totals / np.where(row_totals > 0, row_totals, 1) + EVEN_SHARE / MINUTES
     shares /= shares.sum(axis=2, keepdims=True)
-    return ActivityTimes(shares.astype(np.float32), learn_opening_hours(activity, start, end))
+    return ActivityTimes(
+        shares.astype(np.float32), learn_opening_hours(activity, start, end, vocabulary.activities.names), vocabulary
+    )

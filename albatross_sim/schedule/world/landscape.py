@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,15 @@ from albatross_sim.region.attraction import Attraction
 from albatross_sim.region.hours import HoursChange
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
+from albatross_sim.schedule.draws import stream_bits
+from albatross_sim.schedule.facet import facets_in, fixed_activities
 from albatross_sim.schedule.state import BANDS, BLOCK, EFFORT, EFFORT_TO, KEPT_BAND, MINUTES, MINUTES_TO, NONE, World
 from albatross_sim.schedule.world.activity_times import ActivityTimes
 from albatross_sim.schedule.world.blocks import ROWS_AT_ONCE, ZoneOrder, block_bounds
 from albatross_sim.schedule.world.openings import build_openings, nearest_among
+from albatross_sim.schedule.world.terms import mode_of_mixed_tours, pace_records
 from albatross_sim.schedule.world.travel_matrices import Regimes, build_regimes
-from albatross_sim.vocabulary import ACTIVITIES, CAR, HOME, MODES
+from albatross_sim.vocabulary import HOME, Vocabulary
 
 # Access is the log of the people's worth of attraction in reach, which fades by e in this many minutes.
 ACCESS_MINUTES = 8
@@ -49,7 +53,7 @@ def _logged(people: np.ndarray) -> np.ndarray:
     return np.log1p(people).round(ACCESS_DECIMALS).astype(np.float32)
 
 
-def _efforts_to_reach(travel: Regimes, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _efforts_to_reach(travel: Regimes, parks: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`World.effort_to_reach` and `World.reach_rows`."""
     efforts: list[np.ndarray] = []
 
@@ -62,24 +66,41 @@ def _efforts_to_reach(travel: Regimes, sizes: np.ndarray) -> tuple[np.ndarray, n
         efforts.append(-2 * ACCESS_MINUTES * np.log(np.maximum(share, np.finfo(np.float32).tiny)))
         return len(efforts) - 1
 
-    rows = np.zeros((len(travel.layers), len(travel.layers), len(MODES)), np.int64)
-    for (out, back), mode in product(travel.pairs(), range(len(MODES))):
-        parking = travel.parking[out].tobytes() if mode == CAR else b""
+    rows = np.zeros((len(travel.layers), len(travel.layers), len(parks)), np.int64)
+    for (out, back), mode in product(travel.pairs(), range(len(parks))):
+        parking = travel.parking[out].tobytes() if parks[mode] else b""
         rows[out, back, mode] = row(travel.layers[out, mode, EFFORT], travel.layers[back, mode, EFFORT_TO], parking)
     return np.array(efforts, np.float32), rows
 
 
-def _room_for_round_trips(travel: Regimes) -> tuple[np.ndarray, np.ndarray]:
+def _room_for_round_trips(travel: Regimes, parks: np.ndarray, activities: int) -> tuple[np.ndarray, np.ndarray]:
     """`World.round_trips` and `World.round_trip_rows`. Memory is taken only as they are filled."""
-    shape = (travel.matrices.shape[1], len(ACTIVITIES), BANDS)
+    shape = (travel.matrices.shape[1], activities, BANDS)
     most_rows = MOST_ROUND_TRIP_BYTES // (math.prod(shape) * KEPT_BAND.itemsize)
     regimes, modes = travel.layers.shape[:2]
     rows, known = np.full((regimes, regimes, modes), NONE), dict[bytes, int]()
     for (out, back), mode in product([(regime, regime) for regime in range(regimes)] + travel.pairs(), range(modes)):
-        parking = travel.parking[out].tobytes() if mode == CAR else b""
+        parking = travel.parking[out].tobytes() if parks[mode] else b""
         row = known.setdefault(travel.layers[[out, back], mode].tobytes() + parking, len(known))
         rows[out, back, mode] = row if row < most_rows else NONE
     return np.zeros((rows.max() + 1, *shape), KEPT_BAND), rows
+
+
+def _terms(vocabulary: Vocabulary) -> dict[str, Any]:
+    """The fields of a `World` that its vocabulary settles."""
+    streams, code = [facet.streams for facet in facets_in(vocabulary)], vocabulary.modes.code
+    widest = max(map(len, streams))
+    return {
+        "paces": pace_records(vocabulary),
+        "modes": len(vocabulary.modes),
+        "drive": code(vocabulary.main_mode("drive").name),
+        "lift": code(vocabulary.main_mode("lift").name),
+        "walk": code(vocabulary.main_mode("walk").name),
+        "mixed": mode_of_mixed_tours(vocabulary),
+        "alternatives": np.array([len(each) for each in streams]),
+        "alternative_bits": stream_bits(np.array([np.pad(each, (0, widest - len(each))) for each in streams])),
+        "fixed_activities": np.array([HOME, *fixed_activities(vocabulary)]),
+    }
 
 
 @dataclass(frozen=True)
@@ -96,9 +117,13 @@ class Landscape:
     # The group bits of each market, in rising order.
     markets: Sequence[int] = (0,)
 
+    @property
+    def _road_km(self) -> np.ndarray:
+        return self.usual_skims.km[self.tariff.vocabulary.main_mode("drive").name]
+
     @cached_property
     def _order(self) -> ZoneOrder:
-        return ZoneOrder.by_distance(self.usual_skims.km["car"])
+        return ZoneOrder.by_distance(self._road_km)
 
     @cached_property
     def _travel(self) -> Regimes:
@@ -109,16 +134,22 @@ class Landscape:
         return block_bounds(self._travel.matrices, self._travel.layers[:, :, [MINUTES, MINUTES_TO]])
 
     def world(self, attraction: Attraction) -> World:
+        modes, terms = self.tariff.vocabulary.modes, _terms(self.tariff.vocabulary)
         skims, travel, rules = self.usual_skims, self._travel, self.activity_times.activity_rules()
         sizes, minutes = (
             np.ascontiguousarray(attraction.shares, np.float32),
-            skims.without_a_vehicle(self.tariff.vocabulary.modes),
+            skims.without_a_vehicle(modes),
         )
-        order, people, (round_trips, round_trip_rows) = self._order, _sizes(attraction), _room_for_round_trips(travel)
+        order, people, (round_trips, round_trip_rows) = (
+            self._order,
+            _sizes(attraction),
+            _room_for_round_trips(travel, terms["paces"]["parks"], len(rules)),
+        )
         zone_of_rank = np.argsort(attraction.standing.astype(np.float32), axis=1, kind="stable")
-        access = [_people_in_reach(skims.quickest(MODES[mode]), ACCESS_MINUTES, people) for mode in range(len(MODES))]
-        effort_to_reach, reach_rows = _efforts_to_reach(travel, order.arranged(people))
+        access = [_people_in_reach(skims.quickest(mode), ACCESS_MINUTES, people) for mode in modes.names]
+        effort_to_reach, reach_rows = _efforts_to_reach(travel, modes.array("parks"), order.arranged(people))
         return World(
+            **terms,
             column_of=order.column_of,
             zone_at=order.zone_at,
             block_size=BLOCK,
@@ -130,7 +161,7 @@ class Landscape:
             layers=travel.layers,
             regimes=travel.regimes,
             places_move=self.places_move,
-            road_km=skims.km["car"],
+            road_km=self._road_km,
             attraction=order.arranged(sizes),
             attraction_rank=order.arranged(np.argsort(zone_of_rank, axis=1).astype(np.int32)),
             zone_of_rank=zone_of_rank,
@@ -140,7 +171,7 @@ class Landscape:
             effort_to_reach=effort_to_reach,
             reach_rows=reach_rows,
             parking=travel.parking,
-            density=_logged(_people_in_reach(skims.km["car"], DENSITY_KM, people)[:, HOME]),
+            density=_logged(_people_in_reach(self._road_km, DENSITY_KM, people)[:, HOME]),
             zone_keys=order.arranged(text_keys(self.zone_ids)),
             activities=rules,
             minute_shares=self.activity_times.cumulative_shares(),

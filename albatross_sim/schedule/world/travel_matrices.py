@@ -20,22 +20,10 @@ from albatross_sim.schedule.state import (
     EFFORT,
     MINUTES,
     STRETCH,
-    TRANSIT_OR_WALK,
-    WITHOUT_VEHICLE,
 )
 from albatross_sim.schedule.world.blocks import ZoneOrder
-from albatross_sim.vocabulary import (
-    BIKE,
-    CAR,
-    DAY_END,
-    DAY_START,
-    MODES,
-    PASSENGER,
-    PERIOD_STARTS,
-    TRANSIT,
-    WALK,
-    period_of,
-)
+from albatross_sim.schedule.world.terms import mixed_paces
+from albatross_sim.vocabulary import DAY_END, DAY_START
 
 MOST_BYTES = 24 * 2**30
 # A trip whose time is not yet known is priced at the mean of these hours.
@@ -98,27 +86,22 @@ class _Stack:
         return joined
 
 
-def _mode_layers(stack: _Stack, tariff: Tariff, mode: int, period: int, in_force: list[TravelChange]) -> list[int]:
-    changes = tuple(change for change in in_force if mode in change.modes)
-    recipe = (
-        period if tariff.skims.tolls else id(tariff.skims.minutes[MODES[mode]][period]),
-        id(tariff.skims),
-        mode,
-        changes,
-    )
-    minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(tariff.vocabulary.modes[mode], period, changes))
+def _mode_layers(stack: _Stack, tariff: Tariff, code: int, period: int, in_force: list[TravelChange]) -> list[int]:
+    changes, mode = tuple(change for change in in_force if code in change.modes), tariff.vocabulary.modes[code]
+    times = period if tariff.skims.tolls else id(tariff.skims.minutes[mode.name][period])
+    recipe = (times, id(tariff.skims), code, changes)
+    minutes = stack.layer(("minutes", recipe), lambda: tariff.minutes(mode, period, changes))
     effort = stack.layer(
-        ("effort", recipe),
-        lambda: stack.matrices[minutes] + tariff.money_minutes(tariff.vocabulary.modes[mode], period, changes),
+        ("effort", recipe), lambda: stack.matrices[minutes] + tariff.money_minutes(mode, period, changes)
     )
     return stack.both_ways(minutes) + stack.both_ways(effort)
 
 
 def _layers(stack: _Stack, tariff: Tariff, period: int, in_force: list[TravelChange]) -> np.ndarray:
-    """By pace and kind."""
-    layers = [_mode_layers(stack, tariff, mode, period, in_force) for mode in range(len(MODES))]
-    for one, other in ((TRANSIT, WALK), (TRANSIT_OR_WALK, PASSENGER)):
-        minutes, effort = (stack.least([layers[one][kind], layers[other][kind]]) for kind in (MINUTES, EFFORT))
+    """[pace, kind]."""
+    layers = [_mode_layers(stack, tariff, mode, period, in_force) for mode in range(len(tariff.vocabulary.modes))]
+    for modes in mixed_paces(tariff.vocabulary):
+        minutes, effort = (stack.least([layers[mode][kind] for mode in modes]) for kind in (MINUTES, EFFORT))
         layers.append(stack.both_ways(minutes) + stack.both_ways(effort))
     return np.array(layers)
 
@@ -152,7 +135,9 @@ def _stretches(regimes: np.ndarray) -> np.ndarray:
 
 def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: ZoneOrder) -> Regimes:
     """`markets` gives the group bits of each market. One more follows them, with the `usual` skims and no levers."""
-    edges = sorted({*PERIOD_STARTS, DAY_END, *(m for change in tariff.changes for span in change.hours for m in span)})
+    vocabulary = tariff.vocabulary
+    starts = vocabulary.periods.array("starts").tolist()
+    edges = sorted({*starts, DAY_END, *(m for change in tariff.changes for span in change.hours for m in span)})
     stack, regimes = _Stack(), np.zeros((len(markets) + 1, DAY_END + 1), np.int64)
     known: dict[bytes, tuple[int, np.ndarray, np.ndarray]] = {}
 
@@ -162,7 +147,7 @@ def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: Z
     def through_the_day(market: int, own: Tariff, groups: int) -> np.ndarray:
         """The layers, by the stretch between two edges."""
         day = []
-        for period, (begins, ends) in zip(period_of(np.array(edges[:-1])).tolist(), pairwise(edges), strict=True):
+        for period, (begins, ends) in zip(map(vocabulary.period_of, edges[:-1]), pairwise(edges), strict=True):
             in_force = [change for change in own.changes if change.is_in_force(begins, groups)]
             day.append(_layers(stack, own, period, in_force))
             regimes[market, begins : ends + 1] = regime(day[-1], own.parking_minutes(in_force).astype(np.float32))
@@ -174,8 +159,8 @@ def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: Z
         # The price of fuel is no reason for somebody without a car to go elsewhere.
         for minute, priced in ((ANY_TIME, day), (ANY_TIME_WITHOUT_CAR, days[-1])):
             layers = day[0].copy()
-            layers[WITHOUT_VEHICLE] = _any_time(stack, day[:, WITHOUT_VEHICLE], priced[:, WITHOUT_VEHICLE], edges)
-            for mode in (CAR, BIKE):
+            layers[-1] = _any_time(stack, day[:, -1], priced[:, -1], edges)
+            for mode in np.flatnonzero(~vocabulary.modes.array("is_open_to_all")):
                 layers[mode] = _any_time(stack, day[:, mode], day[:, mode], edges)
             regimes[market, minute] = regime(layers, tariff.parking_minutes([]).astype(np.float32))
     _, layers, parkings = zip(*known.values(), strict=True)

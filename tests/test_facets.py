@@ -1,0 +1,128 @@
+"""What must hold for every row of the table of facets."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from albatross_sim.model.drivers import Simulation, read_answers
+from albatross_sim.model.facet_trees import NO_TREES
+from albatross_sim.schedule import kernels
+from albatross_sim.schedule.conditions import COLUMN, CONTEXT, DAY, PROFILE, columns_in
+from albatross_sim.schedule.day.summaries import day_changed
+from albatross_sim.schedule.engine import build_days
+from albatross_sim.schedule.facets.table import FACET_NAMES, ROWS, STAGES
+from albatross_sim.schedule.members import build_population, follow_diaries
+from albatross_sim.schedule.state import NONE, Turn
+
+# Every round of a stage begins with the first of its facets.
+LEADING = {stage.rows[0].name for stage in STAGES}
+# Summed up from the day, and not by the facet that shows them.
+SUMMARIES = [name for name in DAY if name not in ("open_break", "empty_break")]
+
+
+@pytest.fixture(scope="module")
+def play(starter, town_survey):
+    """Takes some households through their days, with a function that answers each question."""
+    survey = town_survey.subset(town_survey.households["household_id"][:300])
+    world = starter.world(survey)
+
+    def run(answer, has_diaries=True):
+        has_diary = survey.persons["has_diary"].to_numpy()
+        population = build_population(survey, starter.vocabulary, starter.typical, has_diary, seed=0)
+        diaries = follow_diaries(population, survey, starter.vocabulary).episodes
+        if not has_diaries:
+            population.persons[["diary_first", "diary_end", "diary_usual_zone"]] = NONE
+        chunk = population.chunk(world, range(len(survey.households)))
+        chunk.condition_table[:] = np.nan
+        build_days(world, chunk, lambda question: answer(question, diaries), NO_TREES)
+
+    return run
+
+
+def shown(model, question):
+    classifier = model.classifiers[question.facet]
+    names = list(dict.fromkeys([*classifier.facet.conditions, *classifier.conditions, *classifier.facet.segments]))
+    columns = [columns_in(model.vocabulary)[name] for name in names]
+    return names, question.chunk.condition_table[np.ix_(question.households, columns)]
+
+
+def test_each_facet_has_a_name_and_random_numbers_of_its_own():
+    assert len({row.stream for row in ROWS}) == len(set(FACET_NAMES)) == len(ROWS)
+
+
+def test_no_condition_is_left_over_from_an_earlier_round(starter, play):
+    """Each round starts with the conditions of earlier rounds wiped out, and no facet may then see a wiped one."""
+    lasting = [COLUMN[name] for name in (*PROFILE, *CONTEXT, *SUMMARIES)]
+    simulation, stale, asked = Simulation(starter.classifiers), defaultdict(set), set()
+
+    def answer(question, _):
+        facet, chunk = FACET_NAMES[question.facet], question.chunk
+        if facet in LEADING:
+            before = shown(starter, question)[1]
+            wiped = np.delete(np.arange(chunk.condition_table.shape[1]), lasting)
+            chunk.condition_table[np.ix_(question.households, wiped)] = np.nan
+            kernels.describe(question.world, chunk, question.facet, question.households, question.offers * 0)
+            assert np.array_equal(before, shown(starter, question)[1], equal_nan=True), facet
+        names, values = shown(starter, question)
+        stale[facet] |= set(np.compress(np.isnan(values).any(axis=0), names).tolist())
+        asked.add(facet)
+        return simulation(question)
+
+    play(answer)
+    assert asked == set(FACET_NAMES)
+    assert {facet: names for facet, names in stale.items() if names} == {}
+
+
+def test_the_summary_of_the_day_is_up_to_date_wherever_it_is_shown(starter, play):
+    simulation, checked = Simulation(starter.classifiers), set()
+
+    def answer(question, _):
+        names = [name for name in starter.classifiers[question.facet].facet.conditions if name in SUMMARIES]
+        chunk, world = question.chunk, question.world
+        as_records = {name: getattr(world, name).view(np.recarray) for name in ("regimes", "activities", "paces")}
+        for household, member in list(zip(question.households, question.members, strict=True))[: 2 * bool(names)]:
+            plan, person, day, fresh = (
+                each.copy().view(np.recarray)
+                for each in (
+                    chunk.plans[[household]],
+                    chunk.persons[[member]],
+                    chunk.episodes[:, member],
+                    chunk.conditions[[household]],
+                )
+            )
+            day_changed(world._replace(**as_records), Turn(plan[0], person[0], day, fresh[0], chunk.scratch))
+            assert fresh[names].tolist() == chunk.conditions[[household]][names].tolist(), FACET_NAMES[question.facet]
+            checked.add(question.facet)
+        return simulation(question)
+
+    play(answer)
+    assert len(checked) >= 15
+
+
+def test_no_facet_sees_a_later_decision(starter, play):
+    """What a facet is shown in replay, it is shown too when the same earlier answers come with no diary behind them."""
+    simulation, log = Simulation(starter.classifiers), []
+
+    def from_diaries(question, diaries):
+        seen = shown(starter, question)[1], question.offers.copy()
+        choices, details, _ = read_answers(question, diaries)
+        question.draw(simulation.weights(question), choices)
+        log.append((question.facet, *seen, choices.copy(), details.copy(), question.chunk.plans["position"].copy()))
+        return choices, details
+
+    def from_log(question, _):
+        facet, conditions, offers, choices, details, positions = next(answers)
+        assert facet == question.facet
+        assert np.array_equal(shown(starter, question)[1], conditions), FACET_NAMES[facet]
+        assert np.array_equal(question.offers, offers), FACET_NAMES[facet]
+        # A start time's answer includes the slot that it falls in.
+        if FACET_NAMES[facet] == "start_time":
+            question.chunk.plans["position"][question.households] = positions[question.households]
+        return choices, details
+
+    play(from_diaries)
+    answers = iter(log)
+    play(from_log, has_diaries=False)
+    assert next(answers, None) is None
+    assert {entry[0] for entry in log} == set(range(len(ROWS)))
