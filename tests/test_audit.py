@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 from examples import trips_of
 
+from albatross_sim import make_vocabulary
 from albatross_sim.scoring import count_faults, feasibility
+from albatross_sim.vocabulary import BUILT_IN
 
 COMMUTE = "480 500 car work 002; 1020 1040 car home 001"
-HOURS = {"work": (360, 1200), "grocery": (540, 1140), "leisure": (240, 1680)}
+HOURS = {"work": (360, 1200), "grocery": (540, 1140), "leisure": (240, 1680), "market": (240, 1680)}
 
 
-def faults(first, second="", change_stays=lambda stays: stays, licence=True):
+def faults(first, second="", change_stays=lambda stays: stays, licence=True, vocabulary=BUILT_IN, **owned):
     trips = pd.DataFrame(
         trips_of("a", first) + trips_of("b", second),
         columns=["person_id", "depart", "arrive", "origin", "destination", "activity", "mode"],
@@ -34,10 +36,13 @@ def faults(first, second="", change_stays=lambda stays: stays, licence=True):
         pd.DataFrame(
             {"zone_id": ["001", "002", "003"], "size_grocery": [1, 1, 0], "lon": 2, "lat": [48, 48.005, 48.014]}
         ),
-        pd.DataFrame({"household_id": ["h"], "home_zone": "001", "cars": 1, "bikes": 1}),
-        pd.DataFrame({"person_id": ["a", "b"], "household_id": "h", "age": 40, "licence": licence}),
+        pd.DataFrame({"household_id": ["h"], "home_zone": "001", "cars": 1, "bikes": 1} | owned),
+        pd.DataFrame(
+            {"person_id": ["a", "b"], "household_id": "h", "age": 40, "licence": licence, "permit": [True, False]}
+        ),
         HOURS,
         {"work": 30},
+        vocabulary.to_dict(),
     )
     return set(found.index[found > 0])
 
@@ -77,3 +82,48 @@ def test_faults_between_trips_and_stays_are_found():
 def test_the_audit_shares_no_code_with_the_scheduler():
     nodes = ast.walk(ast.parse(Path(feasibility.__file__).read_text()))
     assert not [n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom) and "albatross" in ast.unparse(n)]
+
+
+OWN_TERMS = make_vocabulary(
+    {
+        "modes": {
+            "moped": {"like": "car", "vehicles": "mopeds", "licence": "permit"},
+            "carpool": {"like": "car"},
+            "hired": {"like": "bike", "vehicles": False},
+            "stroll": {"like": "walk", "km_per_hour": 1},
+        },
+        "activities": {"market": {"like": "grocery"}},
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "owned", "expected"),
+    [
+        ("moped", "car", {"mopeds": 1}, set()),
+        ("moped", "walk", {}, {"moped used twice"}),
+        ("moped", "moped", {"mopeds": 1}, {"moped used twice", "unlicensed driver"}),
+        ("car", "carpool", {}, {"car used twice"}),
+        ("bike", "bike", {"bikes": None}, set()),
+        ("hired", "hired", {"bikes": 0}, set()),
+        ("stroll", "walk", {}, set()),
+        ("hovercraft", "walk", {}, {"impossible speed"}),
+    ],
+)
+def test_each_mode_goes_by_its_own_vehicles_and_licence(first, second, owned, expected):
+    days = (COMMUTE.replace("car", mode) for mode in (first, second))
+    assert faults(*days, vocabulary=OWN_TERMS, **owned) == expected
+
+
+@pytest.mark.parametrize(
+    ("day", "expected"),
+    [
+        ("480 500 moped work 002; 1020 1040 walk home 001", {"stranded vehicle"}),
+        ("480 500 hired work 002; 1020 1040 walk home 001", set()),
+        ("480 500 car work 002; 1020 1040 carpool home 001", set()),
+        ("480 500 stroll work 003; 1020 1040 walk home 001", {"impossible speed"}),
+        ("480 500 walk market 003; 1020 1040 walk home 001", {"zone does not offer the activity"}),
+    ],
+)
+def test_new_terms_keep_their_own_rules(day, expected):
+    assert faults(day, vocabulary=OWN_TERMS, mopeds=1) == expected

@@ -14,7 +14,9 @@ import albatross_sim as albatross
 from albatross_sim.cli import console
 from albatross_sim.cli.comparison_display import show_comparison
 from albatross_sim.comparison import INDICATORS, Emissions, compare, compare_runs, read_comparison, write_comparison
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import BUILT_IN
+
+ACTIVITIES, MODES = BUILT_IN.activities.names, BUILT_IN.modes.names
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from albatross_sim.comparison import INDICATORS
-from albatross_sim.comparison.differences import CHANGE, WIDTH, Moments, estimate_change
-from albatross_sim.comparison.indicators import MEASURES
+from albatross_sim.comparison.differences import Moments, estimate_change
+from albatross_sim.comparison.indicators import measures_of
 
+MEASURES = measures_of(INDICATORS)
+CHANGE, WIDTH = len(MEASURES), 2 * len(MEASURES)
 HOUSEHOLDS, EXPERIMENTS = 200, 400
 TRIPS, CAR_TRIPS = MEASURES.index("trips"), MEASURES.index("car_trips")
 
@@ -32,7 +34,7 @@ def coverage(replications, switching, present=1.0):
         values = np.zeros((len(household), WIDTH))
         columns = [TRIPS, CAR_TRIPS, CHANGE + TRIPS, CHANGE + CAR_TRIPS]
         values[:, columns] = (np.array([trips, driven, -rng.binomial(ended, 0.5), -ended]) * weight[household]).T
-        moments = Moments(1, replications)
+        moments = Moments(1, replications, INDICATORS)
         moments.add(values, np.unique(household, return_inverse=True)[1], replication, np.zeros_like(household))
         found = {name: estimate_change(INDICATORS[name], moments) for name in truth}
         hits.append([found[name]["low"][0] <= true <= found[name]["high"][0] for name, true in truth.items()])

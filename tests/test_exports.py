@@ -15,7 +15,9 @@ from openmatrix import validator
 
 import albatross_sim as albatross
 from albatross_sim.storage.omx import open_omx, write_omx
-from albatross_sim.vocabulary import MODES, PERIODS
+from albatross_sim.vocabulary import BUILT_IN
+
+MODES, PERIODS = BUILT_IN.modes.names, BUILT_IN.periods.names
 
 EXPORTS = [(albatross.export_omx, "trips.omx"), (albatross.export_matsim, "plans.xml.gz")]
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.comparison import INDICATORS
 from albatross_sim.report.changes import Change
 from albatross_sim.report.pages import write_comparison_report, write_evaluation_report, write_run_report
 from albatross_sim.runs.differences import write_differences
@@ -146,7 +147,7 @@ def test_an_evaluation_warns_before_it_scores(pages, starter):
 
 @pytest.mark.parametrize(("low", "high", "verdict"), [(-1, 3, "within noise"), (0, 0, "no change"), (1, 3, "")])
 def test_an_interval_that_spans_zero_is_shown_as_noise(low, high, verdict):
-    assert Change("trips", 100, 100, (low + high) / 2, low, high).verdict == verdict
+    assert Change(INDICATORS["trips"], 100, 100, (low + high) / 2, low, high).verdict == verdict
 
 
 @pytest.mark.parametrize("weight", [0.0, 1.0])

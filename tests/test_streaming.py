@@ -194,7 +194,7 @@ def test_od_totals_are_the_same_bytes_however_they_come(tmp_path, monkeypatch):
 
 def test_differences_do_not_depend_on_batches(town_run, tmp_path, monkeypatch):
     other, found = tmp_path / "other", []
-    other.mkdir()
+    (other / "inputs").mkdir(parents=True)
     for file in ("zones.parquet", "flows.parquet"):
         pq.write_table(pq.read_table(town_run.folder / file)[3::2], other / file)
     for rows in (100_000, 170):

@@ -6,12 +6,15 @@ import pandas as pd
 
 from albatross_sim.cli.console import say
 from albatross_sim.cli.display import number, print_table
-from albatross_sim.comparison import INDICATORS, Comparison
-from albatross_sim.vocabulary import MODES
+from albatross_sim.comparison import Comparison, Indicator
+from albatross_sim.comparison.indicators import widest
+from albatross_sim.comparison.switches import NO_TRIP
 
-HEADLINE = (
-    "people", "trips", "car_trips", "transit_trips", *(f"{mode}_share" for mode in MODES), "km", "car_km",
-    "travel_minutes", "minutes_out", "peak_departures", "evening_departures", "cost", "co2_tonnes", "charge_revenue",
+# The modes' shares go between these.
+FIRST_ROWS = ("people", "trips", "car_trips", "transit_trips")
+LAST_ROWS = (
+    "km", "car_km", "travel_minutes", "minutes_out", "peak_departures", "evening_departures", "cost", "co2_tonnes",
+    "charge_revenue",
 )  # fmt: skip
 ONLY_IF_CHANGED = ("people", "charge_revenue")
 MOST_SWITCHES = 6
@@ -23,8 +26,7 @@ def _signed(value: float, decimals: int) -> str:
     return f"{value:+,.{decimals}f}" if round(value, decimals) else number(0, decimals)
 
 
-def _headline_row(name: str, row: Any) -> list[str]:
-    indicator = INDICATORS[name]
+def _headline_row(indicator: Indicator, row: Any) -> list[str]:
     decimals, is_clear = indicator.decimals, row.low > 0 or row.high < 0
     return [
         f"{indicator.words} ({indicator.unit})" if indicator.unit in ("%", "minutes", "tonnes") else indicator.words,
@@ -35,15 +37,17 @@ def _headline_row(name: str, row: Any) -> list[str]:
     ]
 
 
-def _show_headline(scenario: str, differences: pd.DataFrame) -> None:
+def _show_headline(scenario: str, differences: pd.DataFrame, indicators: dict[str, Indicator]) -> None:
     rows = {row.indicator: row for row in differences[differences["by"] == "all"].itertuples()}
-    shown = [name for name in HEADLINE if name in rows and (name not in ONLY_IF_CHANGED or _has_changed(rows[name]))]
+    shares = [name for name, indicator in indicators.items() if indicator.is_share]
+    names = [name for name in (*widest(FIRST_ROWS, rows), *shares, *widest(LAST_ROWS, rows)) if name in rows]
+    shown = [
+        name for name in names if name not in ONLY_IF_CHANGED or round(rows[name].change, indicators[name].decimals)
+    ]
     headers = ["", "base", "change ", "95% interval", "%"]
-    print_table(f"{scenario} against the base", headers, (_headline_row(name, rows[name]) for name in shown))
-
-
-def _has_changed(row: Any) -> bool:
-    return round(row.change, INDICATORS[row.indicator].decimals) != 0
+    print_table(
+        f"{scenario} against the base", headers, (_headline_row(indicators[name], rows[name]) for name in shown)
+    )
 
 
 def _show_switches(switches: pd.DataFrame) -> None:
@@ -55,7 +59,7 @@ def _show_switches(switches: pd.DataFrame) -> None:
     rows = []
     for switch in switches[switches["by"] == "all"].nlargest(MOST_SWITCHES, "trips").itertuples():
         who = largest_group.loc[switch.from_mode, switch.to_mode]
-        words = f"{switch.from_mode} to {switch.to_mode}".replace("none", "no trip")
+        words = " to ".join("no trip" if mode == NO_TRIP else mode for mode in (switch.from_mode, switch.to_mode))
         rows.append([words, number(switch.trips, 0), f"{who.group.replace('_', ' ')} {who.trips / switch.trips:4.0%}"])
     print_table("Main switches", ["", "trips", "largest group"], rows)
 
@@ -65,7 +69,8 @@ def show_comparison(comparison: Comparison) -> None:
     for scenario, facts in about["scenarios"].items():
         for sentence in [*facts["levers"], *comparison.contrasts(scenario)]:
             say(f"{scenario}: {sentence}")
-        _show_headline(scenario, comparison.differences[comparison.differences["scenario"] == scenario])
+        differences = comparison.differences[comparison.differences["scenario"] == scenario]
+        _show_headline(scenario, differences, comparison.indicators)
         _show_switches(comparison.switches[comparison.switches["scenario"] == scenario])
     factors = ", ".join(f"{mode} {grams:g}" for mode, grams in about["emissions"].items() if grams)
     say(f"* The interval leaves out 0. Shares change in percentage points. Replications: {about['replications']}.")

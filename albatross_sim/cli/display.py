@@ -10,37 +10,9 @@ from rich.table import Table
 
 from albatross_sim.cli.console import out, print_counts, say
 from albatross_sim.scoring import Evaluation
-from albatross_sim.vocabulary import MODES
+from albatross_sim.scoring.labels import FACET_SCORES, RATES, SCORES
 
-# Measure: its name in words, and its decimals.
-MEASURES = {
-    "trips_per_person": ("Trips per person", 2),
-    "stay_home_share": ("Share staying home", 3),
-    "energy": ("Energy score (lower is better)", 2),
-    "sam_activity": ("SAM, activity", 2),
-    "sam_party": ("SAM, party", 2),
-    "sam_location": ("SAM, location", 2),
-    "sam_mode": ("SAM, mode", 2),
-    "udsam": ("UDSAM", 2),
-    "mdsam": ("MDSAM", 2),
-    "od_all": ("OD correlation, all", 3),
-    "od_mode": ("OD correlation, by mode", 3),
-    "od_day": ("OD correlation, by day", 3),
-    "od_activity": ("OD correlation, by activity", 3),
-    "gap_mode": ("Share gap, mode (points)", 1),
-    "gap_activity": ("Share gap, activity", 1),
-    "gap_departure_hour": ("Share gap, departure hour", 1),
-    "gap_distance_band": ("Share gap, distance band", 1),
-}
-FACET_COLUMNS = {
-    "cases": ("cases", 0),
-    "alternatives": ("alts", 0),
-    "variables": ("vars", 0),
-    "size": ("size", 0),
-    "hit_rate": ("hit rate", 3),
-    "mean_probability": ("mean p", 3),
-    "log_loss": ("log loss", 3),
-}
+MODES_IN_A_TABLE = 5
 
 
 def number(value: Any, decimals: int) -> str:
@@ -121,35 +93,39 @@ def show_run(about: dict[str, Any]) -> None:
 
 
 def _show_distances(evaluation: Evaluation) -> None:
-    rows = (
-        (band, *(f"{number(seen, 1) or '-'} {number(ours, 1) or '-':>5}" for seen, ours in by_mode.to_numpy()))
-        for band, by_mode in evaluation.distance_rows().items()
-    )
-    title = "Per cent of each mode's trips by crow-fly distance"
-    print_table(title, ("", *(f"{mode}\nobs. model" for mode in MODES)), rows)
+    modes, title = evaluation.vocabulary.modes.names, "Per cent of each mode's trips by crow-fly distance"
+    for first in range(0, len(modes), MODES_IN_A_TABLE):
+        some = slice(first, first + MODES_IN_A_TABLE)
+        rows = (
+            (band, *(f"{number(seen, 1) or '-'} {number(ours, 1) or '-':>5}" for seen, ours in table.to_numpy()[some]))
+            for band, table in evaluation.distance_rows().items()
+        )
+        print_table("" if first else title, ("", *(f"{mode}\nobs. model" for mode in modes[some])), rows)
 
 
 def show_evaluation(evaluation: Evaluation) -> None:
-    about, scores = evaluation.about, evaluation.scores
+    about, scores, labels = evaluation.about, evaluation.scores, RATES | SCORES
     if evaluation.facets is None:
         say("There are no facet scores, because no household was held out.")
     else:
         rows = (
-            (str(name), *(number(facet[column], decimals) for column, (_, decimals) in FACET_COLUMNS.items()))
+            (str(name), *(number(facet[column], decimals) for column, (_, decimals) in FACET_SCORES.items()))
             for name, facet in evaluation.facets.iterrows()
         )
-        print_table("Facets, on held-out households", ("", *(words for words, _ in FACET_COLUMNS.values())), rows)
+        print_table("Facets, on held-out households", ("", *(words for words, _ in FACET_SCORES.values())), rows)
         _show_replay("held-out", about["replay"]["diaries"], about["replay"]["not_rebuilt"])
     say("")
     print_table(
         f"{about['persons']:,} days in {about['households']:,} households, {'' if about['weighted'] else 'un'}weighted",
         ("", *scores.index),
-        ((words, *(number(value, decimals) for value in scores[name])) for name, (words, decimals) in MEASURES.items()),
+        ((words, *(number(value, decimals) for value in scores[name])) for name, (words, decimals) in labels.items()),
     )
     groups = evaluation.segments.itertuples(index=False)
     rows = ((f"{by}: {group}", f"{n:,}", number(seen, 2), number(ours, 2)) for by, group, n, seen, ours in groups)
     print_table("Trips per person, by group", ("", "persons", "observed", "model"), rows)
     _show_distances(evaluation)
+    if scored_as := evaluation.scored_as():
+        say(scored_as)
     out.print(
         "The yardsticks give each person a day at home, anyone's day, a neighbour's, or a lookalike's moved to "
         "their own home and workplace. Mean SAM rewards doing nothing, so judge by the energy score."

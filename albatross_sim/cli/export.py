@@ -8,7 +8,6 @@ import typer
 import albatross_sim as api
 from albatross_sim.cli.arguments import OutputFile, RunFolder
 from albatross_sim.cli.console import say, showing_progress
-from albatross_sim.vocabulary import MODES
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write a run for another tool.")
 
@@ -43,9 +42,10 @@ def omx(run: RunFolder, output: OutputFile) -> None:
     """Write weighted trips as OMX matrices, by mode and period."""
     with showing_progress() as progress:
         totals = api.export_omx(run, output, progress=progress)
-    say(f"Wrote {output}: {len(totals)} matrices of weighted trips, such as car__am_peak. The days add up to:")
-    for mode in MODES:
-        say(f"{totals[f'{mode}__daily']:>13,.0f}  {mode}__daily")
+    say(f"Wrote {output}: {len(totals)} matrices of weighted trips, such as {[*totals][1]}. The days add up to:")
+    for name, total in totals.items():
+        if name.endswith("__daily"):
+            say(f"{total:>13,.0f}  {name}")
 
 
 @app.command()

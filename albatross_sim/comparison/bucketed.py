@@ -10,6 +10,7 @@ import pyarrow as pa
 from albatross_sim.comparison.digest import Columns, Digest, digest
 from albatross_sim.comparison.groups import IncomeTally
 from albatross_sim.comparison.indicators import Emissions
+from albatross_sim.comparison.subjects import Subjects
 from albatross_sim.progress import Progress
 from albatross_sim.runs.run import Run
 from albatross_sim.storage.buckets import Partition
@@ -37,6 +38,7 @@ class RunReader:
 
     buckets: int
     districts: list[str]
+    subjects: Subjects
     emissions: Emissions
     progress: Progress
 
@@ -46,7 +48,7 @@ class RunReader:
             incomes, left_out, found, expected = IncomeTally(), 0, 0, run.about["counts"]["persons"]
             for part in run.parts():
                 self.progress("Reading the runs", found, expected)
-                days, weightless = digest(part, run.zones, self.districts, self.emissions)
+                days, weightless = digest(part, run, self.districts, self.subjects, self.emissions)
                 incomes.add(days.persons["income"], days.persons["weight"])
                 persons.append(pa.table(days.persons), self._bucket_of(days.persons["household"]))
                 trips.append(pa.table(days.trips).drop_columns("household"), self._bucket_of(days.trips["household"]))

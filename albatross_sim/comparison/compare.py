@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -13,14 +14,17 @@ from albatross_sim.comparison.bucketed import BucketedRun, RunReader
 from albatross_sim.comparison.cautions import require_replications, seeds, warnings_about
 from albatross_sim.comparison.contrasts import contrasts, people_contrasts
 from albatross_sim.comparison.differences import Differences
+from albatross_sim.comparison.digest import ATTRIBUTES, own_attributes
 from albatross_sim.comparison.groups import Groups, district_names
-from albatross_sim.comparison.indicators import Emissions
-from albatross_sim.comparison.pairing import ATTRIBUTES, HOUSEHOLD_COUNTS, pair_up
+from albatross_sim.comparison.indicators import INDICATORS, Emissions, indicators_of
+from albatross_sim.comparison.pairing import HOUSEHOLD_COUNTS, pair_up
 from albatross_sim.comparison.result import Comparison
 from albatross_sim.comparison.scale import require_same_sample
+from albatross_sim.comparison.subjects import Subjects
 from albatross_sim.comparison.switches import Switches
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run
+from albatross_sim.vocabulary.union import union
 
 # Of one scenario, over all its replications. This sets the memory that a comparison takes.
 PERSONS_IN_A_BUCKET = 30_000
@@ -32,14 +36,23 @@ def _persons(runs: Sequence[Run]) -> int:
 
 
 def _compare_scenario(
-    name: str, base: Sequence[BucketedRun], other: Sequence[BucketedRun], groups: Groups, progress: Progress
+    name: str,
+    base: Sequence[BucketedRun],
+    other: Sequence[BucketedRun],
+    groups: Groups,
+    subjects: Subjects,
+    progress: Progress,
 ) -> tuple[pd.DataFrame, pd.DataFrame, Counter[str]]:
     """The differences, the switches, and the counts of matching people, over all replications."""
-    differences, switches, buckets = Differences(groups, len(base)), Switches(groups), base[0].persons.buckets
+    differences, switches = Differences(groups, len(base), indicators_of(subjects)), Switches(groups, subjects.united)
+    buckets, attributes = base[0].persons.buckets, [*ATTRIBUTES, *own_attributes(subjects.united)]
     counts: Counter[str] = Counter()
     for number in range(buckets):
         progress(f"Comparing {name} with the base", number, buckets)
-        pairs = [pair_up(one.bucket(number), two.bucket(number), groups) for one, two in zip(base, other, strict=True)]
+        pairs = [
+            pair_up(one.bucket(number), two.bucket(number), groups, attributes)
+            for one, two in zip(base, other, strict=True)
+        ]
         differences.add(pairs)
         switches.add(pairs)
         for pair in pairs:
@@ -53,7 +66,8 @@ def _about_scenario(base: Sequence[Run], runs: Sequence[Run], counts: Counter[st
         return math.ceil(count / len(base))
 
     levers = base[0].about["policy"] + runs[0].about["policy"]
-    people = people_contrasts({name: mean(counts[name]) for name in ATTRIBUTES}, levers)
+    columns = {name: name for name in ATTRIBUTES} | own_attributes(union([base[0].vocabulary, runs[0].vocabulary]))
+    people = people_contrasts({column: mean(counts[key]) for key, column in columns.items()}, levers)
     return _origin(runs) | {
         "contrasts": contrasts(base[0], runs[0]) | ({"people": people} if people else {}),
         "paired": seeds(runs) == seeds(base),
@@ -88,7 +102,9 @@ def compare_runs(
     emissions, scenarios = emissions or Emissions(), [base, *others.values()]
     runs = [run for replications in scenarios for run in replications]
     buckets = math.ceil(max(map(_persons, scenarios)) / PERSONS_IN_A_BUCKET)
-    reader = RunReader(buckets, district_names(runs), emissions, progress)
+    subjects = Subjects(tuple(replications[0].vocabulary for replications in scenarios))
+    emissions.require_known(subjects.vocabularies)
+    reader = RunReader(buckets, district_names(runs), subjects, emissions, progress)
     differences, switches, about_each, warnings = {}, {}, {}, []
     # The matrices are narrow, so BLAS threads only wait for each other: ten times as long on a busy machine.
     with ExitStack() as base_files, threadpool_limits(1, "blas"):
@@ -97,16 +113,20 @@ def compare_runs(
         for name, replications in others.items():
             with ExitStack() as files:
                 after = [files.enter_context(reader.bucketed(run)) for run in replications]
-                differences[name], switches[name], counts = _compare_scenario(name, before, after, groups, progress)
+                differences[name], switches[name], counts = _compare_scenario(
+                    name, before, after, groups, subjects, progress
+                )
             require_same_sample(name, base[0], replications[0], counts)
             about_each[name] = _about_scenario(base, replications, counts, sum(run.left_out for run in after))
             warnings += warnings_about(name, about_each[name])
     about = {
         "replications": len(base),
         "intervals": INTERVALS,
-        "emissions": emissions.model_dump(),
+        "emissions": {mode.name: emissions.grams(mode) for each in subjects.vocabularies for mode in each.modes},
         "base": _origin(base) | {"persons_of_weight_0": math.ceil(sum(run.left_out for run in before) / len(base))},
         "scenarios": about_each,
         "model_credit": " ".join(dict.fromkeys(filter(None, (run.about.get("model_credit") for run in runs)))),
     }
+    if (indicators := indicators_of(subjects)) != INDICATORS:
+        about["indicators"] = {name: asdict(indicator) for name, indicator in indicators.items()}
     return Comparison(_stacked(differences), _stacked(switches), about, warnings)

@@ -12,11 +12,15 @@ from albatross_sim.region.skim_files.files import STORED_FILE
 from albatross_sim.runs.run import INPUTS, MODEL_FILE, USUAL_SKIMS, Run, release_that_planned
 from albatross_sim.storage.checksums import file_checksum
 from albatross_sim.storage.geoparquet import LINKS_FILE
-from albatross_sim.survey.schema import SCHEMA
-from albatross_sim.vocabulary import clock
+from albatross_sim.survey.schema import schema_for
+from albatross_sim.vocabulary import Period, Terms, clock
+from albatross_sim.vocabulary.records import Term
+from albatross_sim.vocabulary.union import names_among
 
 # The totals of the zones' other columns mean nothing.
 AMOUNTS = ("population", "households", "jobs", "size_", "parking_spaces")
+# These fields of a mode, an activity or a period say only what it is called.
+ONLY_NAMING = ("name", "label", "colour", "ancestors", "stream", "rank")
 
 
 def _changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
@@ -30,7 +34,7 @@ def _zones(base: Run, other: Run) -> Iterator[str]:
     shared = before.index.intersection(after.index)
     if not len(shared) == len(before) == len(after):
         yield f"Zones: {len(after) - len(shared):,} are added, and {len(before) - len(shared):,} are taken away."
-    for column in SCHEMA["zones"]:
+    for column in schema_for(base.vocabulary)["zones"] | schema_for(other.vocabulary)["zones"]:
         if column in before and column in after:
             old, new = before.loc[shared, column], after.loc[shared, column]
             if count := int(((old != new) & (old.notna() | new.notna())).sum()):
@@ -88,6 +92,32 @@ def _models(base: Run, other: Run) -> Iterator[str]:
         yield from (f"Opening hours: {change}" for change in _changed(_hours(base), _hours(other)))
 
 
+def _properties(term: Term) -> dict[str, Any]:
+    stated = {key: value for key, value in vars(term).items() if value is not None and key not in ONLY_NAMING}
+    return stated | ({"starts": clock(term.starts)} if isinstance(term, Period) else {})
+
+
+def _terms(part: str, before: Terms[Any], after: Terms[Any], names: Mapping[str, str]) -> Iterator[str]:
+    """`names` has the name in the base of each of those after."""
+    for term in after:
+        if names[term.name] in before.names:
+            changes = _changed(_properties(before[names[term.name]]), _properties(term))
+            yield from (f"{part}: for {term.name}, {change}" for change in changes)
+    added, lost = set(names.values()).difference(before.names), set(before.names).difference(names.values())
+    for verb, own in (("adds", added), ("lacks", lost)):
+        if own:
+            yield f"{part}: this scenario {verb} {', '.join(sorted(own))}."
+
+
+def _vocabulary(base: Run, other: Run) -> Iterator[str]:
+    before, after = base.vocabulary, other.vocabulary
+    yield from _terms("Modes", before.modes, after.modes, names_among(after.modes, before.modes))
+    yield from _terms(
+        "Activities", before.activities, after.activities, names_among(after.activities, before.activities)
+    )
+    yield from _terms("Periods", before.periods, after.periods, {name: name for name in after.periods.names})
+
+
 def _method(run: Run) -> dict[str, str]:
     about = run.about
     return {
@@ -120,13 +150,22 @@ def _execution(base: Run, other: Run) -> Iterator[str]:
 
 def contrasts(base: Run, other: Run) -> dict[str, list[str]]:
     """By topic, where there are any. The people's own attributes are compared as they are matched."""
-    topics = {"zones": _zones, "skims": _skims, "models": _models, "settings": _settings, "execution": _execution}
+    topics = {
+        "zones": _zones,
+        "skims": _skims,
+        "vocabularies": _vocabulary,
+        "models": _models,
+        "settings": _settings,
+        "execution": _execution,
+    }
     return {topic: found for topic, find in topics.items() if (found := list(find(base, other)))}
 
 
 def people_contrasts(differing: Mapping[str, int], levers: list[dict[str, Any]]) -> list[str]:
-    """`differing` counts the matched persons by column. Cars that a lever changed are not another input."""
-    by_lever = {"cars"} if any(lever["kind"] == "car_ownership" for lever in levers) else set()
+    """`differing` counts the matched persons by column. Vehicles that a lever changed are not another input."""
+    by_lever = {
+        lever.get("vehicles", "cars") for lever in levers if lever["kind"] in ("car_ownership", "vehicle_ownership")
+    }
     return [
         f"People: {column} differs for {count:,} of the simulated persons."
         for column, count in differing.items()

@@ -1,30 +1,41 @@
 """Changes in the indicators and their intervals, from sums that grow a bucket of households at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
 from albatross_sim.comparison.groups import Groups
-from albatross_sim.comparison.indicators import INDICATORS, MEASURES, Indicator
+from albatross_sim.comparison.indicators import Indicator, measures_of
 from albatross_sim.comparison.pairing import Pair
 
 CONFIDENCE = 0.95
-# The columns of `Pair.values`: each measure in the base, then each measure's change.
-CHANGE = len(MEASURES)
-WIDTH = 2 * CHANGE
 
 
 class Moments:
-    """For each group, the totals of some values and their covariance, taking households to be independent."""
+    """For each group, the totals of some values and their covariance, taking households to be independent.
 
-    def __init__(self, groups: int, replications: int) -> None:
-        self._replications = replications
+    The values are those of `Pair.values`: each measure in the base, then each measure's change.
+    """
+
+    def __init__(self, groups: int, replications: int, indicators: Mapping[str, Indicator]) -> None:
+        self._replications, self.measures = replications, measures_of(indicators)
+        width = 2 * len(self.measures)
+        # Of all products, which grow with the square of the vocabulary, only those within an indicator are kept.
+        self._is_kept = np.zeros((width, width), bool)
+        for columns in map(self.columns, indicators.values()):
+            self._is_kept[np.ix_(columns, columns)] = True
+        self._place = np.cumsum(self._is_kept).reshape(width, width) - 1
         self._households = 0
-        self.totals = np.zeros((groups, WIDTH))
-        self._products = np.zeros((groups, WIDTH, WIDTH))
-        self._squared_variances = np.zeros((groups, WIDTH))
+        self.totals = np.zeros((groups, width))
+        self._products = np.zeros((groups, self._is_kept.sum()))
+        self._squared_variances = np.zeros((groups, width))
+
+    def columns(self, indicator: Indicator) -> list[int]:
+        """Of its one or two measures, and then of their changes."""
+        before = [self.measures.index(name) for name in (indicator.measure, indicator.per) if name]
+        return [*before, *(len(self.measures) + column for column in before)]
 
     def add(self, values: np.ndarray, household: np.ndarray, replication: np.ndarray, group: np.ndarray) -> None:
         """Add whole households, numbered from 0. One that a replication lacks counts as 0 there."""
@@ -35,7 +46,7 @@ class Moments:
             (np.ones(rows), cell * self._replications + replication, np.arange(rows + 1)),
             shape=(len(cells) * self._replications, rows),
         )
-        sums = (summing @ values).reshape(len(cells), self._replications, WIDTH)
+        sums = (summing @ values).reshape(len(cells), self._replications, -1)
         first = np.searchsorted(cells, np.arange(len(self.totals) + 1) * households)
         for number in np.flatnonzero(np.diff(first)):
             own = sums[first[number] : first[number + 1]]
@@ -45,14 +56,14 @@ class Moments:
             else:
                 means = own[:, 0]
             self.totals[number] += means.sum(axis=0)
-            flat = own.reshape(-1, WIDTH)
-            self._products[number] += flat.T @ flat
+            flat = own.reshape(-1, values.shape[1])
+            self._products[number] += (flat.T @ flat)[self._is_kept]
             variances = np.einsum("hrk,hrk->hk", own, own)
             self._squared_variances[number] += np.einsum("hk,hk->k", variances, variances)
 
     def margin(self, columns: list[int], slopes: np.ndarray) -> np.ndarray:
         """Half the interval of a function of the totals, given its slope along these columns in each group."""
-        products = self._products[:, columns][:, :, columns]
+        products = self._products[:, self._place[np.ix_(columns, columns)]]
         variance = np.einsum("gi,gij,gj->g", slopes, products, slopes)
         if self._replications > 1:
             variance /= self._replications * (self._replications - 1)
@@ -75,52 +86,52 @@ def estimate_change(indicator: Indicator, moments: Moments) -> dict[str, np.ndar
 
     def totals(column: int) -> tuple[np.ndarray, np.ndarray]:
         before = moments.totals[:, column]
-        return before, before + moments.totals[:, CHANGE + column]
+        return before, before + moments.totals[:, len(moments.measures) + column]
 
-    top = MEASURES.index(indicator.measure)
-    base, value = totals(top)
+    columns = moments.columns(indicator)
+    base, value = totals(columns[0])
     if indicator.per is None:
-        change = moments.totals[:, CHANGE + top]
-        margin = moments.margin([CHANGE + top], np.ones((len(base), 1)))
+        change = moments.totals[:, columns[1]]
+        margin = moments.margin(columns[1:], np.ones((len(base), 1)))
     else:
-        bottom, scale = MEASURES.index(indicator.per), 100 if indicator.is_share else 1
-        per_base, per_value = (_ratio(np.full(len(base), scale), total) for total in totals(bottom))
+        scale = 100 if indicator.is_share else 1
+        per_base, per_value = (_ratio(np.full(len(base), scale), total) for total in totals(columns[1]))
         base, value = base * per_base, value * per_value
         change = value - base
         # The delta method.
         fall_base, fall_value = base * per_base / scale, value * per_value / scale
         slopes = np.column_stack([per_value - per_base, fall_base - fall_value, per_value, -fall_value])
-        margin = moments.margin([top, bottom, CHANGE + top, CHANGE + bottom], slopes)
+        margin = moments.margin(columns, slopes)
     percent = np.full(len(base), np.nan) if indicator.is_share else _ratio(100 * change, base)
     low, high = change - margin, change + margin
     return {"base": base, "value": value, "change": change, "low": low, "high": high, "percent": percent}
 
 
 class Differences:
-    def __init__(self, groups: Groups, replications: int) -> None:
-        self._labels = groups.labels
-        self._moments = {by: Moments(len(labels), replications) for by, labels in groups.labels.items()}
+    def __init__(self, groups: Groups, replications: int, indicators: Mapping[str, Indicator]) -> None:
+        self._labels, self._indicators = groups.labels, indicators
+        self._moments = {by: Moments(len(labels), replications, indicators) for by, labels in groups.labels.items()}
 
     def add(self, pairs: Sequence[Pair]) -> None:
         """Add one bucket of households: a pair for each replication."""
         household, _ = pd.factorize(np.concatenate([pair.household for pair in pairs]))
         if not len(household):
             return
-        values = np.concatenate([pair.values() for pair in pairs])
+        values = np.concatenate([pair.values(measures_of(self._indicators)) for pair in pairs])
         replication = np.repeat(np.arange(len(pairs)), [len(pair.household) for pair in pairs])
         for by, moments in self._moments.items():
             moments.add(values, household, replication, np.concatenate([pair.groups[by] for pair in pairs]))
 
     def table(self) -> pd.DataFrame:
         """A row for each indicator in each group that has people in either run."""
-        tables, people = [], MEASURES.index("people")
+        tables, indicators = [], self._indicators
         for by, moments in self._moments.items():
-            has_people = moments.totals[:, [people, CHANGE + people]].any(axis=1)
-            estimates = [estimate_change(indicator, moments) for indicator in INDICATORS.values()]
+            has_people = moments.totals[:, moments.columns(indicators["people"])].any(axis=1)
+            estimates = [estimate_change(indicator, moments) for indicator in indicators.values()]
             names = {
                 "by": by,
-                "group": np.repeat(np.array(self._labels[by])[has_people], len(INDICATORS)),
-                "indicator": np.tile(list(INDICATORS), has_people.sum()),
+                "group": np.repeat(np.array(self._labels[by])[has_people], len(indicators)),
+                "indicator": np.tile(list(indicators), has_people.sum()),
             }
             figures = {
                 name: np.column_stack([estimate[name] for estimate in estimates])[has_people].ravel()

@@ -9,32 +9,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from albatross_sim.comparison.indicators import Emissions
+from albatross_sim.comparison.subjects import Subject, Subjects
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import scramble, text_keys
-from albatross_sim.runs.run import RunPart
-from albatross_sim.vocabulary import (
-    ACTIVITIES,
-    CAR,
-    DAY_END,
-    DAY_START,
-    HOME,
-    MODES,
-    OCCUPATIONS,
-    PERIOD_STARTS,
-    PERIODS,
-    SEXES,
-)
+from albatross_sim.runs.run import Run, RunPart
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, OCCUPATIONS, SEXES, Vocabulary
 
 TRIP_COLUMNS = ("person_id", "depart", "arrive", "activity", "origin_activity", "mode", "distance_km", "cost")
-IS_PEAK = np.isin(PERIODS, ("am_peak", "pm_peak"))
 GRAMS_IN_A_TONNE = 1e6
-# A trip leaves home, goes home, or runs between two stops.
-PURPOSES = 3 * len(ACTIVITIES)
-# Every trip takes a minute or more.
-TRIP_KEYS = PURPOSES * (DAY_END - DAY_START)
+# A scenario may change these for the same people.
+ATTRIBUTES = ("weight", "cars", "bikes", "income", "occupation", "licence", "work_zone", "workplace", "day")
 
 # Plain arrays, since a DataFrame costs more than the arithmetic on a chunk.
 Columns = dict[str, np.ndarray]
+
+
+def trip_keys(vocabulary: Vocabulary) -> int:
+    """How many there can be. A trip leaves home, goes home, or runs between two stops, and takes a minute or more."""
+    return 3 * len(vocabulary.activities) * (DAY_END - DAY_START)
+
+
+def own_attributes(vocabulary: Vocabulary) -> dict[str, str]:
+    """The further columns that its modes need, by a key that no measure can have."""
+    columns = (*vocabulary.vehicle_columns, *vocabulary.licence_columns)
+    return {f"column {column}": column for column in columns if column not in ATTRIBUTES}
 
 
 def rows_of(columns: Columns, which: np.ndarray) -> Columns:
@@ -73,19 +71,23 @@ def _known(part: RunPart, values: pd.Series, labels: Sequence[str] | pd.Series) 
     return positions
 
 
-def _trips(part: RunPart, person_ids: pd.Series) -> Columns:
+def _trips(part: RunPart, person_ids: pd.Series, vocabulary: Vocabulary) -> Columns:
     """As numbers, in the order of each person's day, so that equal days have exactly equal sums."""
     trips = part.table("trips", [*TRIP_COLUMNS, "charge"])
-    labels = {"person_id": person_ids, "activity": ACTIVITIES, "origin_activity": ACTIVITIES, "mode": MODES}
+    activities, modes = vocabulary.activities.names, vocabulary.modes.names
+    labels = {"person_id": person_ids, "activity": activities, "origin_activity": activities, "mode": modes}
     coded = {
         name: _known(part, trips[name], labels[name]) if name in labels else trips[name].to_numpy() for name in trips
     }
     return rows_of(coded, np.argsort(coded["person_id"] * (DAY_END + 1) + coded["depart"], kind="stable"))
 
 
-def _trip_measures(trips: Columns, people: int, emissions: Emissions) -> Columns:
+def _trip_measures(trips: Columns, people: int, subjects: Subjects) -> Columns:
     person, mode, km = (trips[name] for name in ("person_id", "mode", "distance_km"))
-    period = np.searchsorted(PERIOD_STARTS, trips["depart"], side="right") - 1
+    # Every run is timed by the base's periods, or moving the peak's edge would pass for a change in travel.
+    united = subjects.united
+    period = united.period_of(trips["depart"])
+    in_peak = united.periods.array("is_peak")[period]
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(person, values, people).astype(float)
@@ -93,38 +95,38 @@ def _trip_measures(trips: Columns, people: int, emissions: Emissions) -> Columns
     def count(which: np.ndarray) -> np.ndarray:
         return np.bincount(person[which], minlength=people).astype(np.int16)
 
-    def split(code: np.ndarray, labels: Sequence[str], suffix: str, values: np.ndarray | None = None) -> Columns:
-        sums = np.bincount(code * people + person, values, len(labels) * people)
-        rows = sums.astype(np.int16 if values is None else float).reshape(len(labels), people)
-        return {f"{label}_{suffix}": row for label, row in zip(labels, rows, strict=True)}
+    def split(code: np.ndarray, size: int, parts: dict[str, Subject], values: np.ndarray | None = None) -> Columns:
+        sums = np.bincount(code * people + person, values, size * people).reshape(size, people)
+        kind = np.int16 if values is None else float
+        return {name: sums[list(part.codes)].sum(axis=0).astype(kind) for name, part in parts.items()}
 
-    tonnes_per_km = np.array([getattr(emissions, name) for name in MODES]) / GRAMS_IN_A_TONNE
+    modes, activities = subjects.modes, {subjects.activity_trips(each.name): each for each in subjects.activities}
     return {
         "trips": count(np.ones(len(person), bool)),
         "km": total(km),
         "travel_minutes": total(trips["arrive"] - trips["depart"]).astype(np.int16),
-        "peak_departures": count(IS_PEAK[period]),
-        "car_peak_departures": count(IS_PEAK[period] & (mode == CAR)),
-        "evening_departures": count(period == PERIODS.index("evening")),
+        "peak_departures": count(in_peak),
+        "car_peak_departures": count(in_peak & (united.modes.array("kind") == "drive")[mode]),
+        "evening_departures": count(np.isin(period, united.periods.family("evening"))),
         "cost": total(trips["cost"]),
-        "co2_tonnes": total(km * tonnes_per_km[mode]),
+        "co2_tonnes": total(km * trips["tonnes_per_km"]),
         "charge_revenue": total(trips["charge"]),
-        **split(mode, MODES, "trips"),
-        **split(mode, MODES, "km", km),
-        **split(trips["activity"], ACTIVITIES, "trips"),
+        **split(mode, len(united.modes), {subjects.mode_trips(each.name): each for each in modes}),
+        **split(mode, len(united.modes), {f"{each.name}_km": each for each in modes}, km),
+        **split(trips["activity"], len(united.activities), activities),
     }
 
 
-def _trip_keys(trips: Columns) -> np.ndarray:
+def _trip_keys(trips: Columns, activities: int) -> np.ndarray:
     person, before, after = (trips[name] for name in ("person_id", "origin_activity", "activity"))
     direction = np.select([before == HOME, after == HOME], [0, 1], 2)
-    purpose = direction * len(ACTIVITIES) + np.where(after == HOME, before, after)
-    kind = person * PURPOSES + purpose
+    purpose = direction * activities + np.where(after == HOME, before, after)
+    kind = person * 3 * activities + purpose
     order = np.argsort(kind, kind="stable")
     position = np.arange(len(kind))
     ordinal = np.empty_like(position)
     ordinal[order] = position - np.maximum.accumulate(position * (np.diff(kind[order], prepend=-1) != 0))
-    return (ordinal * PURPOSES + purpose).astype(np.int32)
+    return (ordinal * 3 * activities + purpose).astype(np.int32)
 
 
 def _label_keys(cells: pd.Series) -> np.ndarray:
@@ -155,17 +157,36 @@ def _attributes(part: RunPart, persons: pd.DataFrame, zones: pd.DataFrame, distr
     }
 
 
-def digest(part: RunPart, zones: pd.DataFrame, districts: list[str], emissions: Emissions) -> tuple[Digest, int]:
+def _own_attributes(part: RunPart, persons: pd.DataFrame, vocabulary: Vocabulary) -> Columns:
+    if not (columns := own_attributes(vocabulary)):
+        return {}
+    vehicles = part.table("households").set_index("household_id").reindex(columns=vocabulary.vehicle_columns)
+    owned, licences = vehicles.loc[persons["household_id"]].fillna(0), persons.reindex(columns=columns.values())
+    return {
+        key: owned[column].to_numpy(np.float32) if column in owned else _label_keys(licences[column])
+        for key, column in columns.items()
+    }
+
+
+def digest(
+    part: RunPart, run: Run, districts: list[str], subjects: Subjects, emissions: Emissions
+) -> tuple[Digest, int]:
     """The part's digest, and how many persons it leaves out because their weight is 0."""
     persons = part.table("persons")
     stays = part.table("activities", ["person_id", "activity", "start", "end", "weight"])
-    trips = _trips(part, persons["person_id"])
+    trips, united = _trips(part, persons["person_id"], run.vocabulary), subjects.united
+    grams = np.array([emissions.grams(mode) for mode in run.vocabulary.modes])
+    trips["tonnes_per_km"] = (grams / GRAMS_IN_A_TONNE)[trips["mode"]]
+    modes, activities = subjects.codes(run.vocabulary)
+    for name, codes in (("mode", modes), ("activity", activities), ("origin_activity", activities)):
+        trips[name] = np.take(codes, trips[name])
     stayer = _known(part, stays["person_id"], persons["person_id"])
     # The weight of a day is 0 for someone who is not modelled, whatever the person's own.
     weight = np.zeros(len(persons))
     weight[stayer] = stays["weight"]
     at_home = np.bincount(stayer, (stays["end"] - stays["start"]) * (stays["activity"] == "home"), len(persons))
-    columns = _attributes(part, persons, zones, districts) | _trip_measures(trips, len(persons), emissions)
+    columns = _attributes(part, persons, run.zones, districts) | _own_attributes(part, persons, united)
+    columns |= _trip_measures(trips, len(persons), subjects)
     columns |= {
         "weight": weight,
         "people": np.ones(len(persons), np.int16),
@@ -175,7 +196,7 @@ def digest(part: RunPart, zones: pd.DataFrame, districts: list[str], emissions: 
     named_trips = {
         "household": columns["household"][traveller],
         "person": columns["person"][traveller],
-        "key": _trip_keys(trips),
-        "mode": trips["mode"].astype(np.int8),
+        "key": _trip_keys(trips, len(united.activities)),
+        "mode": trips["mode"].astype(np.int16),
     }
     return Digest(rows_of(columns, counts), rows_of(named_trips, counts[traveller])), int((~counts).sum())

@@ -1,24 +1,42 @@
 """What is compared. An indicator is the weighted total of a measure of a person's day, or a ratio of two totals."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from albatross_sim.comparison.subjects import FAMILY_PREFIX, Subjects
+from albatross_sim.errors import InputError, suggestion
 from albatross_sim.tables.toml import Section
-from albatross_sim.vocabulary import ACTIVITIES, MODES
+from albatross_sim.vocabulary import BUILT_IN, Mode, Vocabulary
 
 
 class Emissions(Section):
     """Grams of CO2 a kilometre: assumptions, not estimates.
 
-    `car` is per vehicle, so a `passenger` adds nothing. `transit` is per passenger.
+    `car` is per vehicle, so a `passenger` adds nothing. `transit` is per passenger. Any other mode may be given by
+    its name, and otherwise takes the figure of the mode that it is like.
     """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(init=False)
 
     car: float = Field(default=170.0, ge=0)
     passenger: float = Field(default=0.0, ge=0)
     transit: float = Field(default=60.0, ge=0)
     bike: float = Field(default=0.0, ge=0)
     walk: float = Field(default=0.0, ge=0)
+
+    def grams(self, mode: Mode) -> float:
+        given = self.model_dump()
+        return next(given[name] for name in mode.lineage if name in given)
+
+    def require_known(self, vocabularies: Iterable[Vocabulary]) -> None:
+        known = list(dict.fromkeys(name for each in vocabularies for name in each.modes.known_names))
+        for name in self.model_extra or ():
+            if name not in known:
+                raise InputError(f"emissions.{name}: there is no such mode. {suggestion(name, known)}")
 
 
 @dataclass(frozen=True)
@@ -36,39 +54,48 @@ class Indicator:
         return self.unit == "%"
 
 
-MODE_WORDS = dict(zip(MODES, ("Car driver", "Car passenger", "Transit", "Bike", "Walk"), strict=True))
-
-
 def _total(measure: str, words: str, unit: str, decimals: int = 0) -> dict[str, Indicator]:
     return {measure: Indicator(words, unit, decimals, measure)}
 
 
-def _totals(suffix: str, subjects: dict[str, str]) -> dict[str, Indicator]:
+def _totals(unit: str, labels: Mapping[str, str]) -> dict[str, Indicator]:
+    return {measure: Indicator(f"{label} {unit}", unit, 0, measure) for measure, label in labels.items()}
+
+
+def indicators_of(subjects: Subjects) -> dict[str, Indicator]:
+    modes = subjects.modes
     return {
-        f"{name}_{suffix}": Indicator(f"{words} {suffix}", suffix, 0, f"{name}_{suffix}")
-        for name, words in subjects.items()
+        **_total("people", "People", "people"),
+        **_total("trips", "Trips", "trips"),
+        "trips_per_person": Indicator("Trips per person", "trips", 3, "trips", "people"),
+        **_totals("trips", {subjects.mode_trips(mode.name): mode.label for mode in modes}),
+        **{
+            f"{mode.name}_share": Indicator(f"{mode.label} share", "%", 2, subjects.mode_trips(mode.name), "trips")
+            for mode in modes
+        },
+        **_total("km", "Distance travelled", "km"),
+        **_totals("km", {f"{mode.name}_km": mode.label for mode in modes}),
+        "travel_minutes": Indicator("Travel time per person", "minutes", 2, "travel_minutes", "people"),
+        "minutes_out": Indicator("Time out of home per person", "minutes", 2, "minutes_out", "people"),
+        **_total("peak_departures", "Peak departures", "trips"),
+        **_total("car_peak_departures", "Peak departures by car", "trips"),
+        **_total("evening_departures", "Evening departures", "trips"),
+        **_totals("trips", {subjects.activity_trips(each.name): each.label for each in subjects.activities}),
+        **_total("cost", "Travel cost", "money"),
+        **_total("co2_tonnes", "CO2", "tonnes", 2),
+        **_total("charge_revenue", "Charge revenue", "money"),
     }
 
 
-INDICATORS: dict[str, Indicator] = {
-    **_total("people", "People", "people"),
-    **_total("trips", "Trips", "trips"),
-    "trips_per_person": Indicator("Trips per person", "trips", 3, "trips", "people"),
-    **_totals("trips", MODE_WORDS),
-    **{
-        f"{mode}_share": Indicator(f"{words} share", "%", 2, f"{mode}_trips", "trips")
-        for mode, words in MODE_WORDS.items()
-    },
-    **_total("km", "Distance travelled", "km"),
-    **_totals("km", MODE_WORDS),
-    "travel_minutes": Indicator("Travel time per person", "minutes", 2, "travel_minutes", "people"),
-    "minutes_out": Indicator("Time out of home per person", "minutes", 2, "minutes_out", "people"),
-    **_total("peak_departures", "Peak departures", "trips"),
-    **_total("car_peak_departures", "Peak departures by car", "trips"),
-    **_total("evening_departures", "Evening departures", "trips"),
-    **_totals("trips", {activity: activity.capitalize() for activity in ACTIVITIES}),
-    **_total("cost", "Travel cost", "money"),
-    **_total("co2_tonnes", "CO2", "tonnes", 2),
-    **_total("charge_revenue", "Charge revenue", "money"),
-}
-MEASURES = tuple(dict.fromkeys(indicator.measure for indicator in INDICATORS.values()))
+def measures_of(indicators: Mapping[str, Indicator]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(indicator.measure for indicator in indicators.values()))
+
+
+def widest(names: Iterable[str], indicators: Iterable[str]) -> list[str]:
+    """For headlines: each of these indicators, or that of its whole family where there is one."""
+    known = set(indicators)
+    return [FAMILY_PREFIX + name if FAMILY_PREFIX + name in known else name for name in names]
+
+
+# Every comparison has at least these.
+INDICATORS = indicators_of(Subjects((BUILT_IN,)))

@@ -1,6 +1,7 @@
 """Lining up the people of a base run with those of another."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,9 @@ import pandas as pd
 
 from albatross_sim.comparison.digest import Columns, Digest, rows_of
 from albatross_sim.comparison.groups import Groups
-from albatross_sim.comparison.indicators import MEASURES
 
 # No policy changes these, so people who share an id and differ in them are not the same people.
 IDENTITY = ("age", "sex")
-# A scenario may change these for the same people.
-ATTRIBUTES = ("weight", "cars", "bikes", "income", "occupation", "licence", "work_zone", "workplace", "day")
 HOUSEHOLD_COUNTS = ("matched", "only_in_base", "only_in_scenario", "same_id_other_people")
 
 
@@ -30,18 +28,18 @@ class Pair:
     groups: dict[str, np.ndarray]
     counts: Counter[str]
 
-    def values(self) -> np.ndarray:
+    def values(self, measures: Sequence[str]) -> np.ndarray:
         """Each row's weighted measures in the base, followed by their changes."""
-        values = np.zeros((len(self.household), 2, len(MEASURES)))
-        before = _weighted(self.base.persons)
+        values = np.zeros((len(self.household), 2, len(measures)))
+        before = _weighted(self.base.persons, measures)
         values[: len(before), 0] = before
-        values[self.other_rows, 1] = _weighted(self.other.persons)
+        values[self.other_rows, 1] = _weighted(self.other.persons, measures)
         values[: len(before), 1] -= before
-        return values.reshape(-1, 2 * len(MEASURES))
+        return values.reshape(-1, 2 * len(measures))
 
 
-def _weighted(persons: Columns) -> np.ndarray:
-    return (np.array([persons[name] for name in MEASURES], float) * persons["weight"]).T
+def _weighted(persons: Columns, measures: Sequence[str]) -> np.ndarray:
+    return (np.array([persons[name] for name in measures], float) * persons["weight"]).T
 
 
 def _match(base: Columns, other: Columns) -> tuple[np.ndarray, Counter[str]]:
@@ -69,8 +67,7 @@ def _match(base: Columns, other: Columns) -> tuple[np.ndarray, Counter[str]]:
 def _attribute_counts(before: Columns, after: Columns) -> dict[str, Any]:
     """Of the same people: how many differ in each attribute, and sums that tell how their weights changed."""
     differing = {
-        name: int((~np.isclose(before[name], after[name], rtol=1e-9, atol=0, equal_nan=True)).sum())
-        for name in ATTRIBUTES
+        name: int((~np.isclose(before[name], after[name], rtol=1e-9, atol=0, equal_nan=True)).sum()) for name in before
     }
     old, new = before["weight"], after["weight"]
     return differing | {
@@ -80,11 +77,11 @@ def _attribute_counts(before: Columns, after: Columns) -> dict[str, Any]:
     }
 
 
-def pair_up(base: Digest, other: Digest, groups: Groups) -> Pair:
+def pair_up(base: Digest, other: Digest, groups: Groups, attributes: Sequence[str]) -> Pair:
     """Matched people keep their groups from the base, since a policy may change what groups go by."""
     row, counts = _match(base.persons, other.persons)
     is_new = row < 0
-    before, after = ({name: side.persons[name] for name in ATTRIBUTES} for side in (base, other))
+    before, after = ({name: side.persons[name] for name in attributes} for side in (base, other))
     counts.update(_attribute_counts(rows_of(before, row[~is_new]), rows_of(after, ~is_new)))
     row[is_new] = base.size + np.arange(is_new.sum())
     newcomers = rows_of(other.persons, is_new)

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from albatross_sim.comparison.indicators import INDICATORS, Indicator
 from albatross_sim.errors import InputError
 from albatross_sim.reprs import outline
 from albatross_sim.storage.outputs import read_json, require_format, write_json
@@ -31,6 +32,12 @@ class Comparison:
     warnings: list[str]
 
     __repr__ = outline
+
+    @property
+    def indicators(self) -> dict[str, Indicator]:
+        """What each indicator in `differences` is, by its name."""
+        listed = self.about.get("indicators")
+        return {name: Indicator(**fields) for name, fields in listed.items()} if listed else INDICATORS
 
     def contrasts(self, scenario: str) -> list[str]:
         """What sets the scenario apart from the base besides levers, in sentences."""

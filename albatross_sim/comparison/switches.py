@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from albatross_sim.comparison.digest import TRIP_KEYS, Digest
+from albatross_sim.comparison.digest import Digest, trip_keys
 from albatross_sim.comparison.groups import Groups
 from albatross_sim.comparison.pairing import Pair
-from albatross_sim.vocabulary import MODES
+from albatross_sim.vocabulary import Vocabulary
 
-# "none" stands for a trip that only one of the runs has.
-SIDES = np.array([*MODES, "none"])
-NO_TRIP = len(MODES)
+# Stands for the mode of a trip that only one of the runs has. Its code follows those of the modes.
+NO_TRIP = "none"
 
 
-def _trips(days: Digest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _trips(days: Digest, rows: np.ndarray, keys: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each trip's name, which is its traveller's row in the pair and its key; its mode; and its weight."""
     person = pd.Index(days.persons["person"]).get_indexer(days.trips["person"])
-    name = rows[person] * TRIP_KEYS + days.trips["key"]
+    name = rows[person] * keys + days.trips["key"]
     return name, days.trips["mode"], days.persons["weight"][person]
 
 
-def _moves(pair: Pair) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _moves(pair: Pair, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The traveller's row, the mode before, the mode after and the weight of everything that changed."""
-    name, mode, weight = _trips(pair.base, np.arange(pair.base.size))
-    new_name, new_mode, new_weight = _trips(pair.other, pair.other_rows)
+    keys, no_trip = trip_keys(vocabulary), len(vocabulary.modes)
+    name, mode, weight = _trips(pair.base, np.arange(pair.base.size), keys)
+    new_name, new_mode, new_weight = _trips(pair.other, pair.other_rows, keys)
     found = pd.Index(name).get_indexer(new_name)
     after = np.flatnonzero(found >= 0)
     before = found[after]
@@ -36,32 +36,33 @@ def _moves(pair: Pair) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     switched, lost, gained = mode[before] != new_mode[after], weight > 0, new_weight > 0
     before, after = before[switched], after[switched]
     return (
-        np.concatenate([name[before], name[lost], new_name[gained]]) // TRIP_KEYS,
-        np.concatenate([mode[before], mode[lost], np.full(gained.sum(), NO_TRIP)]),
-        np.concatenate([new_mode[after], np.full(lost.sum(), NO_TRIP), new_mode[gained]]),
+        np.concatenate([name[before], name[lost], new_name[gained]]) // keys,
+        np.concatenate([mode[before], mode[lost], np.full(gained.sum(), no_trip)]),
+        np.concatenate([new_mode[after], np.full(lost.sum(), no_trip), new_mode[gained]]),
         np.concatenate([shared[switched], weight[lost], new_weight[gained]]),
     )
 
 
 class Switches:
-    def __init__(self, groups: Groups) -> None:
-        self._labels = groups.labels
-        self._trips = {by: np.zeros((len(labels), len(SIDES), len(SIDES))) for by, labels in groups.labels.items()}
+    def __init__(self, groups: Groups, vocabulary: Vocabulary) -> None:
+        self._labels, self._vocabulary = groups.labels, vocabulary
+        sides = len(vocabulary.modes) + 1
+        self._trips = {by: np.zeros((len(labels), sides, sides)) for by, labels in groups.labels.items()}
 
     def add(self, pairs: Sequence[Pair]) -> None:
         """Add one bucket of households: a pair for each replication."""
         for pair in pairs:
-            row, before, after, weight = _moves(pair)
+            row, before, after, weight = _moves(pair, self._vocabulary)
             for by, trips in self._trips.items():
                 cell = np.ravel_multi_index((pair.groups[by][row], before, after), trips.shape)
                 trips += np.bincount(cell, weight, trips.size).reshape(trips.shape) / len(pairs)
 
     def table(self) -> pd.DataFrame:
         """The switches that happened, the largest first in each group."""
-        tables = []
+        tables, sides = [], np.array([*self._vocabulary.modes.names, NO_TRIP])
         for by, trips in self._trips.items():
             cells = np.nonzero(trips)
             group, before, after = (axis[np.lexsort((-trips[cells], cells[0]))] for axis in cells)
-            modes = {"from_mode": SIDES[before], "to_mode": SIDES[after], "trips": trips[group, before, after]}
+            modes = {"from_mode": sides[before], "to_mode": sides[after], "trips": trips[group, before, after]}
             tables.append(pd.DataFrame(modes | {"by": by, "group": np.array(self._labels[by])[group]}))
         return pd.concat(tables, ignore_index=True).astype({"by": "str"})

@@ -74,6 +74,7 @@ def _writing(draft: Path, is_packed: bool) -> Iterator[BufferedIOBase]:
 class _PlanWriter:
     def __init__(self, run: Run, crs: str | int | None, centroids: bool) -> None:
         self._seed, self._zone_ids = run.about["seed"], run.zones["zone_id"]
+        self._modes = run.vocabulary.modes
         self._zone_texts, self._centres = text.escaped(self._zone_ids), require_points(run.zones)
         self._scatter = None if centroids else Scatter(run.zones)
         self.projection = Projection.of(crs, self._centres)
@@ -102,7 +103,7 @@ class _PlanWriter:
         weights = persons["weight"].to_numpy()[rows]
         self.total_weight += float(weights.sum())
         self._lightest, self._heaviest = min(self._lightest, weights.min()), max(self._heaviest, weights.max())
-        return text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"])
+        return text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"], self._modes)
 
     def _weight_note(self) -> str:
         lightest, heaviest = self._lightest, self._heaviest
@@ -121,6 +122,11 @@ class _PlanWriter:
 
     def notes(self) -> list[str]:
         notes = [self._weight_note()]
+        if own := [name for name in text.matsim_modes(self._modes) if name not in text.MATSIM_MODES.values()]:
+            notes.append(
+                f"These modes keep their own names: {', '.join(own)}. "
+                "MATSim's configuration must say how to route and score each of them."
+            )
         if self._scatter:
             shaped, zones = int(self._scatter.has_polygon.sum()), len(self._zone_ids)
             ways = {"inside the polygons of": shaped, "around the centroids of": zones - shaped}

@@ -12,7 +12,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.export.earlier_exports import MARK
 from albatross_sim.schedule.members import ADULT_AGE
 from albatross_sim.survey.data import codes
-from albatross_sim.vocabulary import DAY_END, MODES, clock
+from albatross_sim.vocabulary import DAY_END, Mode, Terms, clock
 
 # The mark is a comment, because MATSim copies a description or an attribute into the files that it writes.
 PROLOGUE = f"""<?xml version="1.0" encoding="utf-8"?>
@@ -22,7 +22,8 @@ PROLOGUE = f"""<?xml version="1.0" encoding="utf-8"?>
 # It has the CRC-32 of all that comes before it.
 EPILOGUE = b"<!-- checksum %08x -->\n</population>\n"
 
-MATSIM_MODES = {"car": "car", "passenger": "ride", "transit": "pt", "bike": "bike", "walk": "walk"}
+# By kind: the modes that MATSim knows without being told.
+MATSIM_MODES = {"drive": "car", "lift": "ride", "public": "pt", "cycle": "bike", "walk": "walk"}
 MATSIM_SEXES = {"female": "f", "male": "m"}
 
 TEXT = pa.large_string()
@@ -30,6 +31,11 @@ FORBIDDEN_IN_XML = "[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\ufffe\uffff]"
 # A parser would turn tabs and line ends into spaces.
 ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 CLOCK = pa.array([f"{clock(minute)}:00" for minute in range(DAY_END + 1)], TEXT)
+
+
+def matsim_modes(modes: Terms[Mode]) -> list[str]:
+    """A built-in mode, under whatever name, is MATSim's own. Any other keeps its name."""
+    return [MATSIM_MODES[mode.kind] if mode.stream == mode.rank else mode.name for mode in modes]
 
 
 def _text(values: Any) -> pa.Array:
@@ -97,7 +103,13 @@ def person_openings(persons: pd.DataFrame, households: pd.DataFrame, rows: np.nd
 
 
 def plans(
-    openings: pa.Array, stays: pd.DataFrame, is_first: np.ndarray, zones: pa.Array, xy: np.ndarray, modes: pd.Series
+    openings: pa.Array,
+    stays: pd.DataFrame,
+    is_first: np.ndarray,
+    zones: pa.Array,
+    xy: np.ndarray,
+    modes: pd.Series,
+    known: Terms[Mode],
 ) -> pa.Buffer:
     """Whole persons. `zones` and `xy` have a row for each stay, and `modes` one for each stay but a person's first."""
     is_last = np.roll(is_first, -1)
@@ -105,7 +117,7 @@ def plans(
     arrivals = np.flatnonzero(~is_first)
     departure = end[arrivals - 1]
     legs = _joined(
-        '\t\t<leg mode="', _text([MATSIM_MODES[mode] for mode in MODES]).take(codes(modes, MODES)),
+        '\t\t<leg mode="', _text(matsim_modes(known)).take(codes(modes, known.names)),
         '" dep_time="', CLOCK.take(departure), '" trav_time="', CLOCK.take(start[arrivals] - departure), '"/>\n',
     )  # fmt: skip
     x, y = (_text(axis.round(1)) for axis in xy.T)

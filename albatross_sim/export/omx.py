@@ -18,7 +18,7 @@ from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, read_run
 from albatross_sim.storage.checksums import checksum
 from albatross_sim.storage.omx import NUMBER_LOOKUP, ZONE_LOOKUP, own_numbers, write_omx
-from albatross_sim.vocabulary import DAY_END, MODES, PERIOD_STARTS, PERIODS, clock
+from albatross_sim.vocabulary import DAY_END, Period, Terms, Vocabulary, clock
 
 DAILY = "daily"
 CHECKSUM = "ALBATROSS_CHECKSUM"
@@ -30,8 +30,9 @@ def matrix_name(mode: str, period: str) -> str:
     return f"{mode}__{period}"
 
 
-def _attributes() -> dict[str, str]:
-    spans = zip(PERIODS, PERIOD_STARTS, (*PERIOD_STARTS[1:], DAY_END), strict=True)
+def _attributes(periods: Terms[Period]) -> dict[str, str]:
+    starts = [period.starts for period in periods]
+    spans = zip(periods.names, starts, (*starts[1:], DAY_END), strict=True)
     return {
         "TITLE": "Weighted person trips by mode and period of departure. Rows are origins.",
         "OMX_CREATED_WITH": f"{MARK} {__version__}",
@@ -44,23 +45,34 @@ def _checksum_of_matrices(path: Path) -> str:
         return checksum(matrix[()].tobytes() for matrix in file["data"].values())
 
 
+def _own_entries(file: h5py.File) -> set[str]:
+    """An earlier export may have other modes and periods. Each of its modes has a matrix for every period."""
+    spans, matrices = file.attrs["PERIODS"].decode().split(", "), set(file["data"])
+    periods = [*(span.split()[0] for span in spans), DAILY]
+    days = ({matrix_name(name.removesuffix(matrix_name("", DAILY)), period) for period in periods} for name in matrices)
+    ours = {f"data/{name}" for day in days if day <= matrices for name in day}
+    return ours | {"data", "lookup", f"lookup/{NUMBER_LOOKUP}", f"lookup/{ZONE_LOOKUP}"}
+
+
 def _is_earlier_export(path: Path) -> bool:
-    ours = {"data", "lookup", f"lookup/{NUMBER_LOOKUP}", f"lookup/{ZONE_LOOKUP}"}
-    ours |= {f"data/{matrix_name(mode, period)}" for mode in MODES for period in (*PERIODS, DAILY)}
     try:
         with h5py.File(path, "r") as file:
             maker, written = file.attrs.get("OMX_CREATED_WITH"), file.attrs.get(CHECKSUM)
+            if not (isinstance(maker, bytes) and maker.startswith(MARK.encode())):
+                return False
+            ours = _own_entries(file)
             foreign = file.visit(lambda name: None if name in ours else name)
     except BlockingIOError as error:
         raise InputError(f"{path} is open in another program. Close it there, or name a new file.") from error
+    except KeyError as error:
+        raise edited(path) from error
     except OSError:
         return False
-    is_marked = isinstance(maker, bytes) and maker.startswith(MARK.encode())
-    if is_marked and foreign:
+    if foreign:
         raise InputError(f"Replacing {path} would delete its '{foreign}', which is yours. Name a new file.")
-    if is_marked and written and written != _checksum_of_matrices(path).encode():
+    if written and written != _checksum_of_matrices(path).encode():
         raise edited(path)
-    return is_marked
+    return True
 
 
 def _zones_in_order(run: Run) -> list[str]:
@@ -84,24 +96,27 @@ def _od_batches(source: Path) -> Iterator[pa.RecordBatch]:
 def _sort_into_files(run: Run, zone_ids: list[str], scratch: Path) -> None:
     """Read the trips once, and put each matrix's cells in a file of its name."""
     source, found, expected = run.folder / "od.parquet", 0, run.about["counts"]["trips"]
-    labels = {"origin": zone_ids, "destination": zone_ids, "mode": MODES, "period": PERIODS}
-    names = [matrix_name(mode, period) for mode in MODES for period in PERIODS]
+    modes, periods = run.vocabulary.modes.names, run.vocabulary.periods.names
+    labels = {"origin": zone_ids, "destination": zone_ids, "mode": modes, "period": periods}
+    names = [matrix_name(mode, period) for mode in modes for period in periods]
     for batch in _od_batches(source):
         positions = [pc.index_in(batch[column], pa.array(known)) for column, known in labels.items()]
         if any(column.null_count for column in positions):
             raise InputError(f"{source} has a zone, mode or period that the run does not. Simulate again.")
         origin, destination, mode, period = (column.to_numpy().astype(np.int64) for column in positions)
-        cells, matrix = np.empty(len(batch), TRIPS_IN_A_CELL), mode * len(PERIODS) + period
+        cells, matrix = np.empty(len(batch), TRIPS_IN_A_CELL), mode * len(periods) + period
         cells["cell"], cells["trips"] = origin * len(zone_ids) + destination, batch["trips"].to_numpy()
-        for number, name in enumerate(names):
+        ends = np.cumsum(np.bincount(matrix, minlength=len(names)))
+        by_matrix = np.split(cells[np.argsort(matrix.astype(np.int16), kind="stable")], ends[:-1])
+        for name, own in zip(names, by_matrix, strict=True):
             with (scratch / name).open("ab") as file:
-                file.write(cells[matrix == number].tobytes())
+                file.write(own.tobytes())
         found += int(batch["simulated_trips"].to_numpy().sum())
     if found != expected:
         raise InputError(f"{source} holds {found:,} of the run's {expected:,} trips. Simulate again.")
 
 
-def _matrices(scratch: Path, zones: int) -> Iterator[tuple[str, np.ndarray]]:
+def _matrices(scratch: Path, zones: int, vocabulary: Vocabulary) -> Iterator[tuple[str, np.ndarray]]:
     """One array serves them all, so each must be used before the next is asked for."""
     matrix = np.empty((zones, zones))
 
@@ -112,8 +127,8 @@ def _matrices(scratch: Path, zones: int) -> Iterator[tuple[str, np.ndarray]]:
             np.add.at(matrix.reshape(-1), cells["cell"], cells["trips"])
         return matrix
 
-    for mode in MODES:
-        names = [matrix_name(mode, period) for period in PERIODS]
+    for mode in vocabulary.modes.names:
+        names = [matrix_name(mode, period) for period in vocabulary.periods.names]
         for name in names:
             yield name, summed([name])
         yield matrix_name(mode, DAILY), summed(names)
@@ -126,11 +141,11 @@ def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: P
     """
     run = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder)
     run.require_whole()
-    zone_ids, totals = _zones_in_order(run), dict[str, float]()
+    zone_ids, vocabulary, totals = _zones_in_order(run), run.vocabulary, dict[str, float]()
 
     def counted(matrices: Iterator[tuple[str, np.ndarray]]) -> Iterator[tuple[str, np.ndarray]]:
         for name, matrix in matrices:
-            progress("Writing matrices", len(totals), len(MODES) * (len(PERIODS) + 1))
+            progress("Writing matrices", len(totals), len(vocabulary.modes) * (len(vocabulary.periods) + 1))
             totals[name] = float(matrix.sum())
             yield name, matrix
 
@@ -140,7 +155,8 @@ def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: P
     ):
         progress("Reading trips")
         _sort_into_files(run, zone_ids, Path(scratch))
-        write_omx(draft, zone_ids, counted(_matrices(Path(scratch), len(zone_ids))), _attributes())
+        matrices = counted(_matrices(Path(scratch), len(zone_ids), vocabulary))
+        write_omx(draft, zone_ids, matrices, _attributes(vocabulary.periods))
         written = _checksum_of_matrices(draft)
         with h5py.File(draft, "r+") as file:
             file.attrs[CHECKSUM] = np.bytes_(written)

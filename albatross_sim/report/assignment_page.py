@@ -9,7 +9,7 @@ from albatross_sim.network import Assignment, NetworkCheck, check_network, write
 from albatross_sim.report.charts import Cell, Figure, Table
 from albatross_sim.report.convergence import gap_curves, gap_words
 from albatross_sim.report.rendering import page_assets, render
-from albatross_sim.report.road_map import PERIOD_WORDS, read_roads, road_map
+from albatross_sim.report.road_map import period_label, read_roads, road_map
 from albatross_sim.report.style import brief, number, percent
 from albatross_sim.report.views import ground_of_lines
 from albatross_sim.storage.geoparquet import LINKS_FILE
@@ -40,7 +40,7 @@ def _headlines(result: Assignment) -> list[Figure]:
 
 def _fullest(result: Assignment) -> Table:
     hour = max(result.periods.values(), key=lambda one: one.links["saturation"].max(), default=result)
-    when = next((f"{PERIOD_WORDS[name]}. " for name, one in result.periods.items() if one is hour), "")
+    when = next((f"{period_label(name, result.day)}. " for name, one in result.periods.items() if one is hour), "")
     links = hour.links[~hour.links["is_connector"] & (hour.links["flow"] > 0)].nlargest(LINKS_LISTED, "saturation")
     rows = [
         (
@@ -61,7 +61,7 @@ def _fullest(result: Assignment) -> Table:
 def _page(result: Assignment, folder: Path, about: Mapping[str, Any]) -> str:
     roads = read_roads(folder)
     ground = None if roads is None else ground_of_lines(roads["geometry"].to_numpy())
-    hours = {PERIOD_WORDS[name]: one for name, one in result.periods.items()} or {"Gap": result}
+    hours = {period_label(name, result.day): one for name, one in result.periods.items()} or {"Gap": result}
     assumptions = [
         "Every driver takes a cheapest path. A link's time rises with its saturation, on its BPR curve.",
         f"A toll of 1 counts as {result.minutes_per_money:g} minutes, and a km as {result.minutes_per_km:.3g} more.",
@@ -79,7 +79,7 @@ def _page(result: Assignment, folder: Path, about: Mapping[str, Any]) -> str:
         assumptions=assumptions,
         headlines=_headlines(result),
         ground=ground,
-        roads=road_map(roads, ground),
+        roads=road_map(roads, ground, result.day),
         gaps=gap_curves({name: one.history["relative_gap"].tolist() for name, one in hours.items()}, result.target_gap),
         fullest=_fullest(result),
     )

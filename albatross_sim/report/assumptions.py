@@ -2,6 +2,13 @@
 
 from albatross_sim.report.style import number, words
 from albatross_sim.runs.run import Run
+from albatross_sim.vocabulary import Mode
+
+
+def _own_prices(mode: Mode) -> str:
+    prices = {"trip": mode.fare, "kilometre": mode.cost_per_km}
+    stated = " and ".join(f"{price:g} a {unit}" for unit, price in prices.items() if price is not None)
+    return f"{mode.label} has a price of its own: {stated}."
 
 
 def assumptions_of(run: Run) -> list[str]:
@@ -11,6 +18,7 @@ def assumptions_of(run: Run) -> list[str]:
         f"Before any lever, driving costs {prices.car_per_km:g} a kilometre, and transit {prices.transit_fare:g} a "
         f"trip and {prices.transit_per_km:g} a kilometre. An hour is taken to be worth {prices.value_of_time:g}, and "
         "every response to cost rests on that.",
+        *(_own_prices(mode) for mode in run.vocabulary.modes if (mode.fare, mode.cost_per_km) != (None, None)),
         f"Attraction comes from: {sources}.",
     ]
     if children := about["counts"].get("not_modelled"):

@@ -1,29 +1,24 @@
 """A comparison's differences and their intervals, as figures, charts and tables."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from albatross_sim.comparison import INDICATORS
+from albatross_sim.comparison.indicators import Indicator, widest
+from albatross_sim.comparison.subjects import Subjects
 from albatross_sim.report.charts import Cell, Figure, Mark, Row, Rows, Scale, Table
 from albatross_sim.report.style import FALL, MUTED, RISE, brief, number, words
-from albatross_sim.vocabulary import ACTIVITIES, MODES
 
 LEGEND = {"Falls": FALL, "Rises": RISE, "Within noise": MUTED}
 MOST_DISTRICTS = 24
 HEADLINES = ("car_trips", "transit_trips", "car_km", "co2_tonnes", "travel_minutes")
-TOPICS = {
-    "Trips by mode": ["trips", *(f"{mode}_trips" for mode in MODES)],
-    "Mode shares": [f"{mode}_share" for mode in MODES],
-    "Distance, time and cost": [
-        "km", "car_km", "transit_km", "co2_tonnes", "travel_minutes", "minutes_out", "cost", "peak_departures",
-        "car_peak_departures", "evening_departures",
-    ],
-    "Trips by purpose": [f"{activity}_trips" for activity in ACTIVITIES[1:]],
-}  # fmt: skip
+DISTANCE_TIME_AND_COST = (
+    "km", "car_km", "transit_km", "co2_tonnes", "travel_minutes", "minutes_out", "cost", "peak_departures",
+    "car_peak_departures", "evening_departures",
+)  # fmt: skip
 BY_GROUP = (
     "car_km", "car_trips", "transit_trips", "trips", "travel_minutes", "minutes_out", "evening_departures", "cost",
     "charge_revenue",
@@ -35,7 +30,7 @@ HEADINGS = {"cars": "Household cars", "income": "Household income"}
 class Change:
     """One indicator's change in one group."""
 
-    indicator: str
+    indicator: Indicator
     base: float
     value: float
     change: float
@@ -44,7 +39,7 @@ class Change:
 
     @property
     def label(self) -> str:
-        return INDICATORS[self.indicator].words
+        return self.indicator.words
 
     @property
     def is_sure(self) -> bool:
@@ -57,12 +52,14 @@ class Change:
     @property
     def relative(self) -> tuple[float, str]:
         """What turns the change into per cent of the base, and its unit. Shares and revenue keep their own."""
-        if INDICATORS[self.indicator].is_share:
+        if self.indicator.is_share:
             return 1, " pt"
-        return (1, "") if self.indicator == "charge_revenue" else (100 / self.base if self.base else math.nan, "%")
+        return (
+            (1, "") if self.indicator.measure == "charge_revenue" else (100 / self.base if self.base else math.nan, "%")
+        )
 
     def amount(self, value: float, signed: bool = False) -> str:
-        return number(value, INDICATORS[self.indicator].decimals, signed)
+        return number(value, self.indicator.decimals, signed)
 
     def short(self, value: float) -> str:
         factor, unit = self.relative
@@ -78,26 +75,28 @@ class Change:
 
     def tip(self, label: str) -> str:
         return (
-            f"{label}\nFrom {self.amount(self.base)} to {self.amount(self.value)} {INDICATORS[self.indicator].unit}\n"
+            f"{label}\nFrom {self.amount(self.base)} to {self.amount(self.value)} {self.indicator.unit}\n"
             f"Change: {self.amount(self.change, True)}\n95% interval: {self.interval()}\n{words(self.verdict)}"
         ).strip()
 
 
-def _changes(differences: pd.DataFrame) -> list[Change]:
-    return [Change(*row) for row in differences[["indicator", "base", "value", "change", "low", "high"]].to_numpy()]
+def _changes(differences: pd.DataFrame, indicators: Mapping[str, Indicator]) -> list[Change]:
+    rows = differences[["indicator", "base", "value", "change", "low", "high"]].to_numpy()
+    return [Change(indicators[name], *figures) for name, *figures in rows]
 
 
-def overall(differences: pd.DataFrame) -> dict[str, Change]:
+def overall(differences: pd.DataFrame, indicators: Mapping[str, Indicator]) -> dict[str, Change]:
     """For all people, from one scenario's differences. What neither run has any of is left out."""
-    changes = _changes(differences[differences["by"] == "all"])
-    return {one.indicator: one for one in changes if one.base > 0 or one.value > 0}
+    rows = differences[differences["by"] == "all"]
+    changes = zip(rows["indicator"], _changes(rows, indicators), strict=True)
+    return {name: one for name, one in changes if one.base > 0 or one.value > 0}
 
 
 def headlines(changes: dict[str, Change]) -> list[Figure]:
     last = "charge_revenue" if "charge_revenue" in changes else "trips"
     return [
         Figure(one.label, one.short(one.change), f"{one.short_interval()}\n{one.verdict}")
-        for one in (changes[name] for name in (*HEADLINES, last) if name in changes)
+        for one in (changes[name] for name in (*widest(HEADLINES, changes), last) if name in changes)
     ]
 
 
@@ -133,8 +132,15 @@ def _unit_note(one: Change) -> str:
     return {"%": "Change in per cent.", " pt": "Change in percentage points.", "": "Change in money."}[one.relative[1]]
 
 
-def topics(changes: dict[str, Change]) -> list[Rows]:
-    found = {title: [changes[name] for name in names if name in changes] for title, names in TOPICS.items()}
+def topics(changes: dict[str, Change], subjects: Subjects) -> list[Rows]:
+    modes, activities = subjects.united.modes.names, subjects.united.activities.names
+    listed = {
+        "Trips by mode": ["trips", *map(subjects.mode_trips, modes)],
+        "Mode shares": [f"{mode}_share" for mode in modes],
+        "Distance, time and cost": widest(DISTANCE_TIME_AND_COST, changes),
+        "Trips by purpose": [subjects.activity_trips(name) for name in activities if name != "home"],
+    }
+    found = {title: [changes[name] for name in names if name in changes] for title, names in listed.items()}
     return [
         _intervals(title, _unit_note(own[0]), (("", one.label, one) for one in own))
         for title, own in found.items()
@@ -142,15 +148,15 @@ def topics(changes: dict[str, Change]) -> list[Rows]:
     ]
 
 
-def _by_group(own: pd.DataFrame) -> Rows:
+def _by_group(own: pd.DataFrame, indicators: Mapping[str, Indicator]) -> Rows:
     headings = [HEADINGS.get(by, words(by)) for by in own["by"].mask(own["by"].duplicated(), "")]
-    changes = _changes(own)
+    changes = _changes(own, indicators)
     return _intervals("By group", _unit_note(changes[0]), zip(headings, map(words, own["group"]), changes, strict=True))
 
 
-def _by_district(own: pd.DataFrame) -> Rows:
+def _by_district(own: pd.DataFrame, indicators: Mapping[str, Indicator]) -> Rows:
     shown = own.loc[own["change"].abs().fillna(0).nlargest(MOST_DISTRICTS).index].sort_values(["percent", "change"])
-    changes = _changes(shown)
+    changes = _changes(shown, indicators)
     note = _unit_note(changes[0])
     if len(shown) < len(own):
         note += f" The {len(shown)} of {number(len(own))} districts with the largest change in amount."
@@ -161,29 +167,31 @@ def groups(differences: pd.DataFrame, changes: dict[str, Change]) -> dict[str, l
     """For each of the main indicators, by its words: charts by group and by district."""
     panels = {}
     differences = differences[(differences["by"] != "all") & (differences[["base", "value"]] > 0).any(axis=1)]
-    for name in filter(changes.__contains__, BY_GROUP):
+    for name in filter(changes.__contains__, widest(BY_GROUP, changes)):
         own = differences[differences["indicator"] == name]
         parts = ((_by_group, own[own["by"] != "district"]), (_by_district, own[own["by"] == "district"]))
-        panels[changes[name].label] = [chart(rows) for chart, rows in parts if len(rows)]
+        panels[changes[name].label] = [
+            chart(rows, {name: changes[name].indicator}) for chart, rows in parts if len(rows)
+        ]
     return panels
 
 
 def every_indicator(changes: dict[str, Change]) -> Table:
     rows = []
     for one in changes.values():
-        unit = INDICATORS[one.indicator].unit
+        unit = one.indicator.unit
         change = Cell(one.amount(one.change, True), one.interval(), "strong" if one.is_sure else "unsure")
         label = one.label if unit in one.label.lower() else f"{one.label} ({unit})"
         rows.append((label, [Cell(one.amount(one.base)), Cell(one.amount(one.value)), change]))
     return Table("Totals and changes", "Bold changes are beyond the noise.", ["", "Base", "Scenario", "Change"], rows)
 
 
-def side_by_side(scenarios: dict[str, dict[str, Change]]) -> Table:
+def side_by_side(scenarios: dict[str, dict[str, Change]], indicators: Mapping[str, Indicator]) -> Table:
     def cell(one: Change | None) -> Cell:
         if one is None:
             return Cell(number(None))
         return Cell(one.short(one.change), one.verdict or one.short_interval(), "strong" if one.is_sure else "unsure")
 
-    names = HEADLINES[:4]
+    names = widest(HEADLINES[:4], indicators)
     rows = [(scenario, [cell(changes.get(name)) for name in names]) for scenario, changes in scenarios.items()]
-    return Table("Side by side", "Change from the base.", ["", *(INDICATORS[name].words for name in names)], rows)
+    return Table("Side by side", "Change from the base.", ["", *(indicators[name].words for name in names)], rows)

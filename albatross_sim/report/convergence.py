@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from albatross_sim.report.charts import Cell, Curves, Scale, Table, Ticks, curves
-from albatross_sim.report.style import ACCENT, MODE_COLOURS, number, percent
+from albatross_sim.report.style import ACCENT, LINE_COLOURS, number, percent
 
 MOST_POINTS = 200
 # A gap of zero has no logarithm.
@@ -25,7 +25,9 @@ def _whole_ticks(scale: Scale) -> Ticks:
 
 def gap_curves(gaps: Mapping[str, Sequence[float]], target: float) -> Curves | None:
     """The relative gap by iteration, on a log scale. A series that ends early stays level."""
-    gaps = {name: own for name, own in gaps.items() if len(own)}
+    slowest = sorted(gaps, key=lambda name: -len(gaps[name]))[: len(LINE_COLOURS)]
+    which = f" These are the {len(slowest)} periods that took the most." * (len(slowest) < len(gaps))
+    gaps = {name: own for name, own in gaps.items() if len(own) and name in slowest}
     longest = max(map(len, gaps.values()), default=0)
     if longest < 2:
         return None
@@ -34,10 +36,10 @@ def gap_curves(gaps: Mapping[str, Sequence[float]], target: float) -> Curves | N
     series["Target"] = np.full(len(steps), target)
     logs = {name: np.log10(np.maximum(own, LEAST_GAP)) for name, own in series.items()}
     up = Scale(np.floor(np.min([*logs.values()]) - 0.01), np.ceil(np.max([*logs.values()])))
-    hues = [ACCENT] if len(gaps) == 1 else MODE_COLOURS.values()
+    hues = [ACCENT] if len(gaps) == 1 else LINE_COLOURS
     colours = dict(zip(gaps, hues, strict=False)) | {"Target": "#98a2ab"}
     x = {f"Iteration {step}": across(step) for step in steps}
-    note = "The share of all travel time that drivers could still save by changing path, by iteration."
+    note = f"The share of all travel time that drivers could still save by changing path, by iteration.{which}"
     chart = curves("Relative gap", note, x, logs, colours, x_ticks=_whole_ticks(across), y=up)
     tips = [
         "\n".join([label, *(f"{name}: {gap_words(own[i])}" for name, own in series.items())])
@@ -79,7 +81,7 @@ def feedback_curve(feedback: Mapping[str, Any]) -> Curves | None:
         "The change in car trips from the round before, by round.",
         {f"Round {round_}": across(round_) for round_ in changes},
         {"Car trips": list(changes.values())},
-        {"Car trips": MODE_COLOURS["car"]},
+        {"Car trips": LINE_COLOURS[0]},
         x_ticks=_whole_ticks(across),
         unit="%",
         decimals=2,

@@ -4,33 +4,17 @@ import pandas as pd
 
 from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
 from albatross_sim.report.style import ACCENT, MUTED, number, percent, ratio, words
+from albatross_sim.report.terms import labels_of
 from albatross_sim.runs.run import Run
 from albatross_sim.scoring.evaluation import Evaluation
-from albatross_sim.vocabulary import MODES, clock
+from albatross_sim.scoring.labels import FACET_SCORES, SCORES
+from albatross_sim.vocabulary import clock
 
 SIDES = {"Observed": MUTED, "Simulated": ACCENT}
 # A smaller group's observed trips would tell of its members.
 FEWEST_DIARIES = 5
 # Shares of its people that count as all. Children who are too young to be modelled take up to a tenth or so.
 WHOLE_REGION = 0.85, 1.1
-# Measure: its words and decimals.
-MEASURES = {
-    "energy": ("Energy score", 2),
-    "sam_activity": ("SAM, activity", 2),
-    "sam_party": ("SAM, party", 2),
-    "sam_location": ("SAM, location", 2),
-    "sam_mode": ("SAM, mode", 2),
-    "udsam": ("UDSAM", 2),
-    "mdsam": ("MDSAM", 2),
-    "gap_mode": ("Gap, mode", 1),
-    "gap_activity": ("Gap, activity", 1),
-    "gap_departure_hour": ("Gap, hour", 1),
-    "gap_distance_band": ("Gap, distance", 1),
-    "od_all": ("OD, all", 3),
-    "od_mode": ("OD, by mode", 3),
-    "od_day": ("OD, by day", 3),
-    "od_activity": ("OD, by activity", 3),
-}
 YARDSTICKS = {
     "model": "The model",
     "home": "A day at home",
@@ -38,7 +22,7 @@ YARDSTICKS = {
     "neighbour": "A neighbour's day",
     "lookalike": "A lookalike's day",
 }
-FACET_COLUMNS = {"cases": ("Cases", 0), "size": ("Size", 0), "hit_rate": ("Hit rate", 3), "log_loss": ("Log loss", 3)}
+FACET_COLUMNS = {name: FACET_SCORES[name] for name in ("cases", "size", "hit_rate", "log_loss")}
 
 
 def headlines(evaluation: Evaluation) -> list[Figure]:
@@ -68,7 +52,7 @@ def energy(evaluation: Evaluation) -> Rows:
 
 def scores(evaluation: Evaluation) -> Table:
     table, rows = evaluation.scores.drop("observed"), []
-    for measure, (label, decimals) in MEASURES.items():
+    for measure, (label, decimals) in SCORES.items():
         values = table[measure]
         best = values.max() if measure.startswith("od_") else values.min()
         rows.append(
@@ -99,7 +83,8 @@ def _paired(title: str, note: str, table: pd.DataFrame, decimals: int, unit: str
 
 def _shares(evaluation: Evaluation, name: str) -> pd.DataFrame:
     shares = evaluation.shares[evaluation.shares["table"] == name]
-    return shares.assign(label=shares["label"].map(words))
+    labels = {"mode": labels_of(evaluation.vocabulary.modes), "activity": labels_of(evaluation.vocabulary.activities)}
+    return shares.assign(label=shares["label"].map(labels.get(name) or words))
 
 
 def shares(evaluation: Evaluation) -> list[Rows]:
@@ -113,7 +98,7 @@ def distances(evaluation: Evaluation) -> Table:
         for band, by_mode in evaluation.distance_rows().items()
     ]
     note = "Per cent of each mode's simulated trips, as the crow flies between zones, above the observed per cent."
-    return Table("Distance by mode", note, ["", *map(words, MODES)], rows)
+    return Table("Distance by mode", note, ["", *labels_of(evaluation.vocabulary.modes).values()], rows)
 
 
 def segments(evaluation: Evaluation) -> Rows:
@@ -140,7 +125,7 @@ def facets(evaluation: Evaluation) -> Table | None:
         (words(name), [Cell(number(facet[column], decimals)) for column, (_, decimals) in FACET_COLUMNS.items()])
         for name, facet in evaluation.facets.iterrows()
     ]
-    columns = ["", *(label for label, _ in FACET_COLUMNS.values())]
+    columns = ["", *(words(label) for label, _ in FACET_COLUMNS.values())]
     return Table("Facets", "Each kind of decision, on held-out households.", columns, rows)
 
 

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from albatross_sim.report.maps import Indicator, Map
-from albatross_sim.report.style import MODE_WORDS, number, percent
+from albatross_sim.report.style import number, percent
+from albatross_sim.report.terms import labels_of
 from albatross_sim.report.views import Ground, View
+from albatross_sim.vocabulary import Vocabulary
 
 FLOWS_IN_A_VIEW = 250
 BATCH_ROWS = 131_072
-COLUMNS = {"trips": "All trips"} | {mode: f"{words} trips" for mode, words in MODE_WORDS.items()}
 # Of a view's width. The very largest flows join neighbouring zones, and would be specks.
 SHORTEST_LINE = 0.03
 # Flows bow to their right by this much of their length, which parts the two directions.
@@ -82,7 +83,7 @@ def _pairs(flows: np.ndarray) -> list[tuple[int, int]]:
     return [(origin, destination) for origin, destination in flows[:, :VALUE].astype(int).tolist()]
 
 
-def _indicator(column: str, largest: _Largest, lines: dict[tuple[int, int], int], changes: bool) -> Indicator:
+def _indicator(label: str, largest: _Largest, lines: dict[tuple[int, int], int], changes: bool) -> Indicator:
     flows = largest.flows
     own = [lines[pair] for pair in _pairs(flows)]
     values, base = np.full((2, len(lines)), np.nan)
@@ -90,15 +91,19 @@ def _indicator(column: str, largest: _Largest, lines: dict[tuple[int, int], int]
     note = f"{number(len(flows))} of {number(largest.count)} flows between zones"
     note += " that change." if changes else f", with {percent(flows[:, VALUE].sum(), largest.total, 0)} of their trips."
     decimals = int(np.abs(flows[:, VALUE]).min() < 1)
-    return Indicator(COLUMNS[column], {"": values}, decimals, "", changes, base if changes else None, note)
+    return Indicator(label, {"": values}, decimals, "", changes, base if changes else None, note)
 
 
-def flow_map(path: Path, zones: pd.DataFrame, ground: Ground, scenario: str | None = None) -> Map | None:
+def flow_map(
+    path: Path, zones: pd.DataFrame, ground: Ground, vocabulary: Vocabulary, scenario: str | None = None
+) -> Map | None:
     """From a run's `flows.parquet`, or one scenario's rows of a comparison's. None if there is nothing to draw."""
     changes, ids = scenario is not None, zones["zone_id"].tolist()
     suffixes = ("_change", "_base") if changes else ("", "")
     centres = ground.plane.km(np.column_stack([zones["lon"], zones["lat"]]).astype(float))
-    largest = {column: _Largest(len(ground.views)) for column in (["car", *COLUMNS] if changes else COLUMNS)}
+    labels = {"trips": "All trips"} | {mode: f"{label} trips" for mode, label in labels_of(vocabulary.modes).items()}
+    first = vocabulary.main_mode("drive").name if changes else "trips"
+    largest = {column: _Largest(len(ground.views)) for column in (first, *labels)}
     for ends, rows in _batches(path, pa.array(ids, pa.string()), scenario):
         visible = [_visible(view, centres, ends) for view in ground.views]
         for column, own in largest.items():
@@ -112,6 +117,6 @@ def flow_map(path: Path, zones: pd.DataFrame, ground: Ground, scenario: str | No
         "Change in flows" if changes else "Flows",
         "The largest that are long enough to see. Each line bows to the right of its direction of travel.",
         [f"From {ids[origin]} to {ids[destination]}" for origin, destination in lines],
-        [_indicator(column, own, lines, changes) for column, own in largest.items() if len(own.flows)],
+        [_indicator(labels[column], own, lines, changes) for column, own in largest.items() if len(own.flows)],
         [_arcs(view, centres, np.array(list(lines)).T) for view in ground.views],
     )

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from albatross_sim.report import convergence, run_charts, shifts
+from albatross_sim.report import convergence, run_charts
 from albatross_sim.report.assumptions import assumptions_of
 from albatross_sim.report.execution import execution_figures, execution_table
 from albatross_sim.report.flow_map import flow_map
 from albatross_sim.report.rendering import page_assets, render
 from albatross_sim.report.road_map import read_roads, road_change_map, road_map
 from albatross_sim.report.sample_days import changed_days, sample_days
-from albatross_sim.report.style import words
+from albatross_sim.report.terms import in_a_sentence
 from albatross_sim.report.views import ground_of
 from albatross_sim.report.zone_map import zone_map
 from albatross_sim.runs.overview import FLOWS_FILE, SUMMARY_FILE, ZONES_FILE
@@ -39,7 +39,12 @@ def _summary(run: Run) -> run_charts.Summary:
 def _days_and_maps(run: Run, caution: str = "") -> dict[str, Any]:
     zones = pd.read_parquet(run.folder / ZONES_FILE)
     ground = ground_of(zones["geometry"].to_numpy())
-    maps = [zone_map(zones, ground.note), flow_map(run.folder / FLOWS_FILE, zones, ground)] if ground else []
+    maps = []
+    if ground:
+        maps = [
+            zone_map(zones, ground.note, run.vocabulary),
+            flow_map(run.folder / FLOWS_FILE, zones, ground, run.vocabulary),
+        ]
     return {
         "about": run.about,
         "assumptions": assumptions_of(run),
@@ -51,11 +56,11 @@ def _days_and_maps(run: Run, caution: str = "") -> dict[str, Any]:
 
 def write_run_report(run: Run, path: Path | str) -> None:
     """Write the page of a run. It reads the summary, the zones, the flows and one part, never all the trips."""
-    summary = _summary(run)
+    summary, vocabulary = _summary(run), run.vocabulary
     shares = [
-        *run_charts.mode_shares(summary),
-        run_charts.mode_by_distance(summary),
-        run_charts.activity_shares(summary),
+        *run_charts.mode_shares(summary, vocabulary),
+        run_charts.mode_by_distance(summary, vocabulary),
+        run_charts.activity_shares(summary, vocabulary),
     ]
     days_and_maps, feedback = _days_and_maps(run), run.about.get("feedback")
     _write(
@@ -63,12 +68,12 @@ def write_run_report(run: Run, path: Path | str) -> None:
         "run.html",
         "A simulated day",
         [convergence.UNSETTLED] if feedback and not feedback["converged"] else [],
-        headlines=run_charts.headlines(summary),
-        time_use=run_charts.time_use(summary),
-        departures=run_charts.departures(summary),
+        headlines=run_charts.headlines(summary, vocabulary),
+        time_use=run_charts.time_use(summary, vocabulary),
+        departures=run_charts.departures(summary, vocabulary),
         shares=shares if summary["trips"] else [],
         played_out=execution_figures(run.about),
-        roads=road_map(read_roads(run.folder), days_and_maps["ground"]),
+        roads=road_map(read_roads(run.folder), days_and_maps["ground"], vocabulary.periods),
         rounds=feedback and convergence.feedback_table(feedback),
         settling=feedback and convergence.feedback_curve(feedback),
         **days_and_maps,
@@ -79,7 +84,7 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
     """Write the page of a run's scores against a survey."""
     from albatross_sim.report import evaluation_charts as charts
 
-    summary, whose_days = _summary(run), charts.whose_days(evaluation, run)
+    summary, vocabulary, whose_days = _summary(run), run.vocabulary, charts.whose_days(evaluation, run)
     _write(
         path,
         "evaluation.html",
@@ -87,6 +92,7 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         evaluation.warnings,
         scored=evaluation.about,
         whose_days=whose_days,
+        scored_as=evaluation.scored_as(),
         headlines=charts.headlines(evaluation),
         energy=charts.energy(evaluation),
         scores=charts.scores(evaluation),
@@ -94,8 +100,8 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         distances=charts.distances(evaluation),
         departures=charts.departures(evaluation),
         facets=charts.facets(evaluation),
-        time_use=run_charts.time_use(summary),
-        mode_by_distance=run_charts.mode_by_distance(summary),
+        time_use=run_charts.time_use(summary, vocabulary),
+        mode_by_distance=run_charts.mode_by_distance(summary, vocabulary),
         **_days_and_maps(run, charts.map_caution(evaluation)),
     )
 
@@ -111,35 +117,44 @@ def write_comparison_report(
 
     `base` and `others` are the first replication of each scenario, and `folder` has their `write_differences`.
     """
-    from albatross_sim.report import changes
+    from albatross_sim.comparison.subjects import Subjects
+    from albatross_sim.report import changes, shifts
 
     all_zones = pd.read_parquet(Path(folder) / ZONES_FILE)
     places = all_zones.drop_duplicates("zone_id")
     ground, scenarios = ground_of(places["geometry"].to_numpy()), {}
-    base_roads = read_roads(base.folder)
+    base_roads, indicators = read_roads(base.folder), comparison.indicators
+    subjects = Subjects(tuple(run.vocabulary for run in (base, *others.values())))
+    united = subjects.united
     for name, other in others.items():
         differences, switches = _of_scenario(comparison.differences, name), _of_scenario(comparison.switches, name)
         zones = _of_scenario(all_zones, name).set_index("zone_id").reindex(places["zone_id"]).reset_index()
-        overall, maps = changes.overall(differences), []
+        overall, maps = changes.overall(differences, indicators), []
         if ground:
             note = f"From the first replication, so a single zone's change may be noise. {ground.note}"
-            maps = [zone_map(zones, note, changes=True), flow_map(Path(folder) / FLOWS_FILE, places, ground, name)]
+            maps = [
+                zone_map(zones, note, united, changes=True),
+                flow_map(Path(folder) / FLOWS_FILE, places, ground, united, name),
+            ]
             maps.append(road_change_map(base_roads, read_roads(other.folder), ground))
         scenarios[name] = {
             "levers": other.about["levers"],
             "contrasts": comparison.contrasts(name),
             "overall": overall,
             "headlines": changes.headlines(overall),
-            "topics": changes.topics(overall),
+            "topics": changes.topics(overall, subjects),
             "every_indicator": changes.every_indicator(overall),
             "groups": changes.groups(differences, overall),
-            "switch_matrix": shifts.switch_matrix(switches),
-            "switchers": shifts.switchers(switches),
-            "through_the_day": shifts.through_the_day(_summary(base), _summary(other)),
+            "switch_matrix": shifts.switch_matrix(switches, united.modes),
+            "switchers": shifts.switchers(switches, united.modes),
+            "through_the_day": shifts.through_the_day(
+                _summary(base), base.vocabulary, _summary(other), other.vocabulary
+            ),
             "days": changed_days(base, other),
             "maps": maps,
         }
-    factors = ", ".join(f"{words(mode).lower()} {grams:g}" for mode, grams in comparison.about["emissions"].items())
+    labels = {mode.name: in_a_sentence(mode.label) for each in subjects.vocabularies for mode in each.modes}
+    factors = ", ".join(f"{labels[mode]} {grams:g}" for mode, grams in comparison.about["emissions"].items())
     _write(
         path,
         "comparison.html",
@@ -148,7 +163,7 @@ def write_comparison_report(
         about=base.about | comparison.about,
         assumptions=[f"CO2 comes from assumed factors, in grams a kilometre: {factors}.", *assumptions_of(base)],
         legend=changes.LEGEND,
-        side_by_side=changes.side_by_side({name: own["overall"] for name, own in scenarios.items()}),
+        side_by_side=changes.side_by_side({name: own["overall"] for name, own in scenarios.items()}, indicators),
         played_out=execution_table(base.about, {name: other.about for name, other in others.items()}),
         scenarios=scenarios,
         ground=ground,

@@ -7,17 +7,21 @@ import pandas as pd
 import shapely
 
 from albatross_sim.report.maps import Classes, Indicator, Map
-from albatross_sim.report.style import number
+from albatross_sim.report.style import number, words
+from albatross_sim.report.terms import labels_of
 from albatross_sim.report.views import Ground
 from albatross_sim.storage.geoparquet import LINKS_FILE
-from albatross_sim.vocabulary import PERIODS
+from albatross_sim.vocabulary import Period, Terms
 
 ROADS_IN_A_VIEW = 4000
 LONGEST_NAME = 60
 # In pixels.
 THINNEST, WIDEST = 0.6, 8.0
 SATURATION = Classes((25, 50, 75, 100, 125), ("#a9b8c4", "#6fa8c9", "#e3b93c", "#e67e22", "#c0261d", "#5c0a3a"))
-PERIOD_WORDS = dict(zip(PERIODS, ("Early", "Morning peak", "Midday", "Evening peak", "Evening"), strict=True))
+
+
+def period_label(name: str, periods: Terms[Period]) -> str:
+    return labels_of(periods).get(name) or words(name)
 
 
 def read_roads(folder: Path) -> pd.DataFrame | None:
@@ -62,7 +66,7 @@ def _how_many(drawn: pd.DataFrame, roads: pd.DataFrame) -> str:
     return f" The largest {number(len(drawn))} of {number(len(roads))} roads are drawn." * (len(drawn) < len(roads))
 
 
-def road_map(roads: pd.DataFrame | None, ground: Ground | None) -> Map | None:
+def road_map(roads: pd.DataFrame | None, ground: Ground | None, known: Terms[Period]) -> Map | None:
     """Width by flow and colour by saturation, for a day with periods or for one hour."""
     if roads is None or ground is None:
         return None
@@ -70,10 +74,11 @@ def road_map(roads: pd.DataFrame | None, ground: Ground | None) -> Map | None:
     drawn, paths = _largest_in_sight(roads, roads["flow"], ground)
     if drawn.empty:
         return None
-    periods = {words: f"saturation_{name}" for name, words in PERIOD_WORDS.items() if f"saturation_{name}" in drawn}
+    columns = drawn.filter(regex="^saturation_")
+    periods = {period_label(column.removeprefix("saturation_"), known): column for column in columns}
     span = "a day" if periods else "an hour"
     shares = {"Peak saturation" if periods else "Saturation": drawn.filter(regex="^saturation").max(axis=1)}
-    shares |= {f"{words} saturation": drawn[column] for words, column in periods.items()}
+    shares |= {f"{label} saturation": drawn[column] for label, column in periods.items()}
     directions = np.where(drawn["car"] > 1, "both ways", "one way")
     return Map(
         "Traffic on the roads",

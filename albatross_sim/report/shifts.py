@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from albatross_sim.comparison.switches import NO_TRIP
 from albatross_sim.report import run_charts
 from albatross_sim.report.charts import Cell, Curves, Row, Rows, Table, curves, split_bar
-from albatross_sim.report.run_charts import COLOURS, Summary
-from albatross_sim.report.style import brief, number, words
-from albatross_sim.vocabulary import MODES
+from albatross_sim.report.run_charts import Summary
+from albatross_sim.report.style import INK, brief, number, words
+from albatross_sim.report.terms import labelled, labels_of, legend_of
+from albatross_sim.vocabulary import Mode, Terms, Vocabulary
+from albatross_sim.vocabulary.union import names_among, union
 
-SIDES = {mode: mode.capitalize() for mode in MODES} | {"none": "No trip"}
 
-
-def switch_matrix(switches: pd.DataFrame) -> Table | None:
+def switch_matrix(switches: pd.DataFrame, modes: Terms[Mode]) -> Table | None:
     trips = switches[switches["by"] == "all"].groupby(["from_mode", "to_mode"])["trips"].sum()
     if not trips.any():
         return None
@@ -23,34 +24,37 @@ def switch_matrix(switches: pd.DataFrame) -> Table | None:
             "" if before == after else brief(round(count)), style="unsure" * (not count), shade=count / trips.max()
         )
 
-    rows = [(label, [cell(before, after) for after in SIDES]) for before, label in SIDES.items()]
-    note = "Trips that go from the row's mode to the column's. Car means as driver. 'No trip' is one dropped or added."
-    return Table("From mode to mode", note, ["From", *SIDES.values()], rows)
+    sides = labels_of(modes) | {NO_TRIP: "No trip"}
+    left, taken = ([side for side in sides if side in trips.index.unique(end)] for end in ("from_mode", "to_mode"))
+    rows = [(sides[before], [cell(before, after) for after in taken]) for before in left]
+    note = "Trips that go from the row's mode to the column's. 'No trip' is one dropped or added."
+    return Table("From mode to mode", note, ["From", *(sides[after] for after in taken)], rows)
 
 
-def switchers(switches: pd.DataFrame) -> Rows:
-    moved = switches[(switches["by"] == "occupation") & (switches[["from_mode", "to_mode"]] != "none").all(axis=1)]
-    rows = []
+def switchers(switches: pd.DataFrame, modes: Terms[Mode]) -> Rows:
+    moved = switches[(switches["by"] == "occupation") & (switches[["from_mode", "to_mode"]] != NO_TRIP).all(axis=1)]
+    rows, colours = [], legend_of(modes)
     for group, own in moved.groupby("group", sort=False):
-        trips = {words(mode): own["trips"][own["to_mode"] == mode].sum() for mode in MODES}
-        rows.append(Row(words(group), split_bar(words(group), trips, COLOURS, "trips"), number(own["trips"].sum())))
+        trips = labelled({mode: own["trips"][own["to_mode"] == mode].sum() for mode in modes.names}, modes)
+        rows.append(Row(words(group), split_bar(words(group), trips, colours, "trips"), number(own["trips"].sum())))
     note = "The new mode of the trips that switch, in per cent. On the right, their number."
-    return Rows("Who switches, and to what", note, rows, {words(mode): COLOURS[words(mode)] for mode in MODES})
+    return Rows("Who switches, and to what", note, rows, colours)
 
 
-def through_the_day(base: Summary, other: Summary) -> list[Curves]:
-    trips = {
-        words(mode): np.subtract(other["departures"]["trips"][mode], before)
-        for mode, before in base["departures"]["trips"].items()
-    }
-    before, after = run_charts.time_use_shares(base), run_charts.time_use_shares(other)
+def through_the_day(base: Summary, of_base: Vocabulary, other: Summary, of_other: Vocabulary) -> list[Curves]:
+    modes = union([of_base, of_other]).modes
+    trips = {mode: np.zeros(len(base["departures"]["minutes"])) for mode in modes.names}
+    for sign, summary, own in ((-1, base, of_base), (1, other, of_other)):
+        for name, shared in names_among(own.modes, modes).items():
+            trips[shared] += sign * np.array(summary["departures"]["trips"][name])
+    before, after = run_charts.time_use_shares(base, of_base), run_charts.time_use_shares(other, of_other)
     shares = {"Out of home": np.sum([after[name] - before[name] for name in after], axis=0)} | {
         name: after[name] - before[name] for name in ("Work", "Travel")
     }
-    colours = {"Out of home": "#aa4499", "Work": "#6f96cc", "Travel": run_charts.TIME_USE_COLOURS["Travel"]}
+    colours = {"Out of home": "#aa4499", "Work": "#6f96cc", "Travel": INK}
     departures = "Change in departures", "Trips in each half hour, in the first replication."
     time_use = "Change in time use", "Percentage points of all people, in the first replication."
     return [
-        curves(*departures, run_charts.half_hours(base), trips, COLOURS),
+        curves(*departures, run_charts.half_hours(base), labelled(trips, modes), legend_of(modes)),
         curves(*time_use, run_charts.quarter_hours(base), shares, colours, decimals=2),
     ]

@@ -2,30 +2,17 @@
 
 import math
 
-MODE_COLOURS = {"car": "#c44f00", "passenger": "#e69f00", "transit": "#0063a6", "bike": "#009e73", "walk": "#56b4e9"}
-MODE_WORDS = {"car": "Car driver", "passenger": "Car passenger", "transit": "Transit", "bike": "Bike", "walk": "Walk"}
-
-# Eleven activities are more than colours can tell apart.
-ACTIVITY_GROUPS = {
-    "Work": ("#9db8dc", ("work",)),
-    "Education": ("#c9ecf2", ("education",)),
-    "Shopping": ("#f3e19a", ("grocery", "shopping")),
-    "Errands": ("#d9a0b8", ("escort", "medical", "service", "other")),
-    "Social and leisure": ("#8fbf9f", ("social", "leisure")),
-    "Home": ("#efede8", ("home",)),
-}
-ACTIVITY_COLOURS = {name: colour for colour, names in ACTIVITY_GROUPS.values() for name in names}
-
 INK, MUTED, FAINT, ACCENT = "#2b3640", "#98a2ab", "#e4e6e8", "#0063a6"
 FALL, RISE = "#2166ac", "#b35806"
+LINE_COLOURS = ("#c44f00", "#e69f00", ACCENT, "#009e73", "#56b4e9")
 RISING_COLOURS = ("#f1f6d2", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#14266e")
 DIVERGING_COLOURS = (FALL, "#67a9cf", "#c6dfee", "#f3f2ef", "#fddcab", "#f1a340", RISE)
 
 
 def words(name: object) -> str:
-    """A label of the fixed vocabulary, as the start of a sentence."""
+    """A name, as the start of a sentence."""
     text = str(name).replace("_", " ")
-    return MODE_WORDS.get(text, text[:1].upper() + text[1:])
+    return text[:1].upper() + text[1:]
 
 
 def number(value: float | None, decimals: int = 0, signed: bool = False) -> str:

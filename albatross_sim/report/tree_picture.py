@@ -1,7 +1,7 @@
 """A facet's tree as an SVG picture, growing from left to right."""
 
 import textwrap
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 from albatross_sim.report.rendering import render
@@ -30,7 +30,7 @@ def _place(node: Node, level: int, depth: int, boxes: list[dict[str, Any]], row:
             "test": node.test,
             "lines": textwrap.wrap(node.test, LINE_CHARACTERS, max_lines=2, placeholder=" ..."),
             "summary": f"{node.share:.1%} of cases; {node.probabilities[likeliest]:.0%} {likeliest}",
-            "bars": list(zip(node.probabilities, shares, accumulate([0, *shares]), COLOURS, strict=False)),
+            "bars": list(zip(node.probabilities, shares, accumulate([0, *shares]), cycle(COLOURS), strict=False)),
             "child_ys": [child_row * ROW for child_row in child_rows],
         }
     )
@@ -43,7 +43,7 @@ def tree_svg(explained: Explained, depth: int = 3) -> str:
     rows = _place(explained.root, 0, depth, boxes, 0)
     width = max(2 * COLUMN, *(box["x"] + BOX_WIDTH + MARGIN for box in boxes))
     legend, x, line = [], float(MARGIN), 0
-    for alternative, colour in zip(explained.facet.alternatives, COLOURS, strict=False):
+    for alternative, colour in zip(explained.facet.alternatives, cycle(COLOURS), strict=False):
         length = 32 + CHARACTER_WIDTH * len(alternative)
         if x + length > width:
             x, line = MARGIN, line + 1

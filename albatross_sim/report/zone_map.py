@@ -4,22 +4,25 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.report.maps import Indicator, Map
-from albatross_sim.report.style import MODE_WORDS
-from albatross_sim.vocabulary import clock
+from albatross_sim.report.terms import labels_of
+from albatross_sim.vocabulary import Vocabulary, clock
 
 HOURS = range(4, 28)
 NOON = HOURS.index(12)
 
-# Column: its words and decimals.
-COLUMNS = {
-    "car_km_per_resident": ("Car kilometres per resident", 2),
-    "km_per_resident": ("Kilometres per resident", 2),
-    "trips_per_resident": ("Trips per resident", 2),
-    **{f"{mode}_share": (f"{words} share of residents' trips", 1) for mode, words in MODE_WORDS.items()},
-    "trips_to": ("Trips arriving", 0),
-    **{f"{mode}_arrivals": (f"{words} trips arriving", 0) for mode, words in MODE_WORDS.items()},
-    "residents": ("Residents", 0),
-}
+
+def _columns(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
+    """The words and decimals of each."""
+    modes = labels_of(vocabulary.modes)
+    return {
+        "car_km_per_resident": ("Car kilometres per resident", 2),
+        "km_per_resident": ("Kilometres per resident", 2),
+        "trips_per_resident": ("Trips per resident", 2),
+        **{f"{mode}_share": (f"{label} share of residents' trips", 1) for mode, label in modes.items()},
+        "trips_to": ("Trips arriving", 0),
+        **{f"{mode}_arrivals": (f"{label} trips arriving", 0) for mode, label in modes.items()},
+        "residents": ("Residents", 0),
+    }
 
 
 def _names(zones: pd.DataFrame) -> list[str]:
@@ -33,16 +36,16 @@ def _values(zones: pd.DataFrame, column: str, suffix: str) -> np.ndarray:
     return zones[column + suffix].to_numpy(float) * (100 if column.endswith("_share") else 1)
 
 
-def zone_map(zones: pd.DataFrame, note: str, changes: bool = False) -> Map:
+def zone_map(zones: pd.DataFrame, note: str, vocabulary: Vocabulary, changes: bool = False) -> Map:
     """`zones` is a run's `zones.parquet` or, with `changes`, one scenario's rows of a comparison's."""
     suffix, indicators = "_change" if changes else "", {}
-    for column, (words, decimals) in COLUMNS.items():
+    for column, (words, decimals) in _columns(vocabulary).items():
         if column + suffix in zones:
             unit = (" points" if changes else "%") * column.endswith("_share")
             base = _values(zones, column, "_base") if changes else None
             indicators[column] = Indicator(words, {"": _values(zones, column, suffix)}, decimals, unit, changes, base)
     hours = {clock(60 * (hour % 24)): _values(zones, f"present_{hour:02d}", suffix) for hour in HOURS}
     present = Indicator("People present", hours, is_change=changes, first_frame=NOON)
-    first = indicators.pop("car_arrivals" if changes else "car_km_per_resident")
+    first = indicators.pop(f"{vocabulary.main_mode('drive').name}_arrivals" if changes else "car_km_per_resident")
     title = "Change by zone" if changes else "Zones"
     return Map(title, note, _names(zones), [first, present, *indicators.values()])

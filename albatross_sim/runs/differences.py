@@ -8,10 +8,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
+from albatross_sim.runs.completeness import INPUTS
 from albatross_sim.runs.overview import FLOWS_FILE, ZONES_FILE
 from albatross_sim.storage.geoparquet import GEOMETRY, write_geoparquet_batches
+from albatross_sim.survey.vocabulary_file import folder_vocabulary
+from albatross_sim.vocabulary import Mode, Terms
+from albatross_sim.vocabulary.union import names_among, union
 
 KEYS = {ZONES_FILE: ["zone_id"], FLOWS_FILE: ["origin", "destination"]}
+# Of the columns that each mode has.
+MODE_ENDINGS = {ZONES_FILE: ("_share", "_arrivals"), FLOWS_FILE: ("",)}
 BATCH_ROWS = 131_072
 DESCRIPTIVE = ("district", "lon", "lat", GEOMETRY)
 # Of the zones' columns. The flows have only counts, even for a mode such as `bike_share`.
@@ -73,9 +79,28 @@ def _difference(base: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.
     return pd.DataFrame(columns)
 
 
+def _with_all_modes(rows: pd.DataFrame, file: str, own: Terms[Mode], united: Terms[Mode]) -> pd.DataFrame:
+    """A mode that the run lacks has no trips in it."""
+    if own.names == united.names:
+        return rows
+    names, endings = names_among(own, united), MODE_ENDINGS[file]
+    rows = rows.rename(columns={old + ending: new + ending for old, new in names.items() for ending in endings})
+    lacking = [name for name in united.names if name not in names.values()]
+    # Where nobody lives, a share stays null.
+    return rows.assign(
+        **{name + ending: 0 * rows[names[own[0].name] + ending] for name in lacking for ending in endings}
+    )
+
+
 def _changes(base_folder: Path, others: Mapping[str, Path], file: str) -> Iterator[pd.DataFrame]:
-    for scenario, other in others.items():
+    of_base, *of_others = (folder_vocabulary(Path(folder) / INPUTS) for folder in (base_folder, *others.values()))
+    united = union([of_base, *of_others]).modes
+    for (scenario, other), own in zip(others.items(), of_others, strict=True):
         for before, after in _side_by_side([Path(base_folder) / file, Path(other) / file], KEYS[file][0]):
+            before, after = (
+                _with_all_modes(before, file, of_base.modes, united),
+                _with_all_modes(after, file, own.modes, united),
+            )
             change = _difference(before, after, KEYS[file])
             change.insert(0, "scenario", pd.Series(scenario, change.index, "str"))
             yield change.astype(dict.fromkeys(KEYS[file], "str"))
@@ -85,7 +110,7 @@ def write_differences(base_folder: Path, others: Mapping[str, Path], folder: Pat
     """Write `zones.parquet` and `flows.parquet` into `folder`, with a set of rows for each run of `others`.
 
     An indicator `x` becomes `x_base` and `x_change`. Where a run lacks a zone or a pair, its counts are 0
-    and its ratios null.
+    and its ratios null. Each mode of any run has its columns.
     """
     if not others:
         raise InputError("There is nothing to compare the base with. Name another run.")

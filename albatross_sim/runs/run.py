@@ -1,7 +1,7 @@
 """Reading a RUN folder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -156,7 +156,7 @@ class Run:
     def region(self) -> Region:
         """The zones, households and persons that were simulated."""
         self.require_whole()
-        return replace(read_region(self.folder / INPUTS), vocabulary=self.vocabulary)
+        return read_region(self.folder / INPUTS)
 
     def households_of(self, person_ids: pd.Series) -> Region:
         """`region` with only the households of these persons, found a part at a time."""

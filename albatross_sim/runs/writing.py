@@ -29,6 +29,7 @@ from albatross_sim.storage.checksums import checksum
 from albatross_sim.storage.outputs import checksums_in
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
+from albatross_sim.survey.vocabulary_file import write_vocabulary
 from albatross_sim.vocabulary import Vocabulary
 
 # Contents, by name within the run.
@@ -71,6 +72,7 @@ def begin_run(folder: Path, model: Model, roster: Roster) -> dict[str, str]:
         (folder / layout.USUAL_SKIMS).mkdir()
         write_skims(roster.usual_skims, roster.zones["zone_id"], folder / layout.USUAL_SKIMS)
     hashes = {path.stem: _file_hash(path) for path in sorted(inputs.iterdir()) if path.is_file()}
+    write_vocabulary(model.vocabulary, inputs)
     pd.DataFrame({"residents": roster.residents}).to_parquet(folder / layout.RESIDENTS_FILE)
     for name in PART_FOLDERS.values():
         (folder / name).mkdir()

@@ -65,6 +65,8 @@ def compare_into(
 ) -> Comparison:
     for name, run in others.items():
         require_comparable(name, base, run)
+    if emissions:
+        emissions.require_known(run.vocabulary for run in (base, *others.values()))
     # Left in the draft by an interruption, for the next attempt to resume.
     scratch = folder / "replications"
     first, *rest = (

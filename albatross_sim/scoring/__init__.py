@@ -17,5 +17,5 @@ def audit(run: Run) -> pd.Series:
     zones = region.zones.drop(columns=["lon", "lat"], errors="ignore") if region.skims else region.zones
     return count_faults(
         run.activities, run.trips, zones, region.households, region.persons,
-        about["opening_hours"], about["shortest_minutes"],
+        about["opening_hours"], about["shortest_minutes"], run.vocabulary.to_dict(),
     )  # fmt: skip

@@ -15,12 +15,13 @@ from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.scoring.facet_scores import facet_scores
 from albatross_sim.scoring.measures import Scorer
+from albatross_sim.scoring.shared_terms import SharedTerms
 from albatross_sim.scoring.yardsticks import Yardsticks
 from albatross_sim.storage.outputs import read_json
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.training.replay import Replay
-from albatross_sim.vocabulary import DAYS
+from albatross_sim.vocabulary import BUILT_IN, DAYS, Vocabulary
 
 # By the distance band that each begins with: the sums that show whether people walk or cycle too far.
 LONG_TRIPS = {"3-5 km": "all over 3 km", "5-10 km": "all over 5 km"}
@@ -39,6 +40,17 @@ class Evaluation:
     facets: pd.DataFrame | None
     about: dict[str, Any]
     warnings: list[str]
+    # The modes and activities that were scored, which are those that both the survey and the run know.
+    vocabulary: Vocabulary = BUILT_IN
+
+    def scored_as(self) -> str:
+        """In a sentence, the modes and activities that were scored under another name. Empty if there are none."""
+        members: dict[str, list[str]] = {}
+        for names in self.about.get("scored_as", {}).values():
+            for own, shared in names.items():
+                members.setdefault(shared, []).append(own)
+        clauses = "; ".join(f"{', '.join(own)} as {shared}" for shared, own in members.items())
+        return clauses and f"The survey and the run differ in their terms, so these are scored together: {clauses}."
 
     __repr__ = outline
 
@@ -79,9 +91,8 @@ def scoring_setup(survey: Survey, is_scored: np.ndarray, weighted: bool) -> tupl
     scored = np.flatnonzero(is_scored)
     yardsticks = Yardsticks.of(survey, scored, weight * lends)
     weekday = codes(diarists.reindex(columns=["day"])["day"].astype("str"), DAYS)
-    return Scorer(
-        yardsticks.diaries.take(scored), weight[scored], weekday[scored], survey.zones, survey.skims
-    ), yardsticks
+    observed = yardsticks.diaries.take(scored)
+    return Scorer(observed, weight[scored], weekday[scored], survey.zones, survey.skims, survey.vocabulary), yardsticks
 
 
 def segments_of(persons: pd.DataFrame, households: pd.DataFrame) -> pd.DataFrame:
@@ -139,7 +150,8 @@ def _simulated_again(
     observed = run.about["settings"]["skeleton"] == "observed"
     if observed:
         has_diary = part.persons["person_id"].isin(survey.diarists["person_id"])
-        part = Survey(part.zones, part.households, part.persons.assign(has_diary=has_diary), survey.trips)
+        persons_again = part.persons.assign(has_diary=has_diary)
+        part = Survey(part.zones, part.households, persons_again, survey.trips, vocabulary=survey.vocabulary)
     days = run.scene().simulator(part, run.about["seed"] + 1, observed).all_days()
     days.episodes["zone"] = zone_position[days.episodes["zone"]]
     return days.take(codes(persons["person_id"], part.persons["person_id"]))
@@ -178,16 +190,18 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     zone_position = _require_same_zones(run, survey)
     persons = survey.diarists[is_scored]
     _require_same_people(run, region, survey, persons["person_id"])
-    scorer, yardsticks = scoring_setup(survey, is_scored, weighted)
+    shared = SharedTerms.of(survey, run.vocabulary)
+    scorer, yardsticks = scoring_setup(shared.survey(survey), is_scored, weighted)
     announce_compilation(progress)
     progress("Scoring")
 
     home = yardsticks.traits["home"].to_numpy()[is_scored]
-    trips = run.table("trips", persons["person_id"])
-    days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"], survey.vocabulary)
+    trips = shared.trips(run.table("trips", persons["person_id"]))
+    days = build_diaries(persons["person_id"], home, trips, survey.zones["zone_id"], shared.vocabulary)
+    again = shared.days(_simulated_again(run, region, survey, persons, zone_position))
     scores = {
         "observed": scorer.means(scorer.rates(scorer.observed)),
-        "model": scorer.scores(days, _simulated_again(run, region, survey, persons, zone_position)),
+        "model": scorer.scores(days, again),
     } | {name: scorer.mean_of_draws(draws, scorer.weight[None]).iloc[0].to_dict() for name, draws in yardsticks.draws()}
 
     households = survey.households[survey.households["household_id"].isin(persons["household_id"])]
@@ -209,7 +223,10 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
         "skeleton": run.about["settings"]["skeleton"],
         "replay": {"diaries": replay.diaries, "not_rebuilt": dict(replay.not_rebuilt)},
     }
+    if scored_as := shared.scored_as():
+        about["scored_as"] = scored_as
     table = pd.DataFrame(scores.values(), index=pd.Index(scores, name="days"))
     segments = scorer.trip_rates([days], segments_of(persons, households))
     warnings = _warnings(run, survey, int(seen.sum()), len(households))
-    return Evaluation(table, scorer.shares(days), scorer.distances_by_mode(days), segments, facets, about, warnings)
+    shares, distances = scorer.shares(days), scorer.distances_by_mode(days)
+    return Evaluation(table, shares, distances, segments, facets, about, warnings, shared.vocabulary)

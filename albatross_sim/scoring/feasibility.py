@@ -4,14 +4,17 @@ It imports nothing from the rest of the package, so a fault in the scheduler can
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 DAY = (4 * 60, 28 * 60)
-# From door to door, with a minute allowed for rounding.
-TOP_KM_PER_HOUR = {"car": 150, "passenger": 150, "transit": 300, "bike": 35, "walk": 8}
 EARTH_RADIUS_KM = 6371
+ADULT_AGE = 18
+
+# The modes or the activities, as `run.json` lists them.
+Records = Sequence[Mapping[str, Any]]
 
 
 def _timeline_faults(stays: pd.DataFrame, trips: pd.DataFrame, persons: pd.DataFrame) -> dict[str, pd.Series]:
@@ -40,30 +43,60 @@ def _timeline_faults(stays: pd.DataFrame, trips: pd.DataFrame, persons: pd.DataF
     return {name: legs["person"][bad] for name, bad in faults.items()} | {"no day": missing}
 
 
-def _stranded(trips: pd.DataFrame, mode: str) -> pd.Series:
+def _stranded(trips: pd.DataFrame, modes: list[str]) -> pd.Series:
     """A vehicle must leave from home, go on from wherever it was left, and be back by the tour's end."""
-    rides = trips[trips["mode"] == mode]
+    rides = trips[trips["mode"].isin(modes)]
     first, last = rides["tour"] != rides["tour"].shift(), rides["tour"] != rides["tour"].shift(-1)
     elsewhere = np.where(first, ~rides["leaves_home"], rides["origin"] != rides["destination"].shift())
     return rides["person"][elsewhere | (last & (rides["activity"] != "home"))]
 
 
-def _overused(trips: pd.DataFrame, persons: pd.DataFrame, mode: str, owned: str) -> pd.Series:
+def _overused(trips: pd.DataFrame, persons: pd.DataFrame, modes: list[str], owned: pd.Series) -> pd.Series:
     """More tours out with a vehicle at once than the household has vehicles."""
-    tours = trips[trips["tour"].isin(trips["tour"][trips["mode"] == mode])]
+    tours = trips[trips["tour"].isin(trips["tour"][trips["mode"].isin(modes)])]
     tours = tours.groupby("tour").agg(person=("person", "first"), out=("depart", "min"), back=("arrive", "max"))
     events = pd.concat([tours.assign(time=tours["out"], change=1), tours.assign(time=tours["back"], change=-1)])
-    events = events.join(persons[["household_id", owned]], on="person").sort_values(["time", "change"])
-    return events["person"][events.groupby("household_id")["change"].cumsum() > events[owned]]
+    events = events.join(
+        persons[["household_id"]].assign(owned=persons["household_id"].map(owned)), on="person"
+    ).sort_values(["time", "change"])
+    return events["person"][events.groupby("household_id")["change"].cumsum() > events["owned"]]
 
 
-def _too_fast(trips: pd.DataFrame, zones: pd.DataFrame) -> pd.Series:
+def _vehicle_faults(
+    trips: pd.DataFrame, households: pd.DataFrame, persons: pd.DataFrame, modes: Records
+) -> dict[str, pd.Series]:
+    """Each kind of vehicle is named for the first mode that uses it."""
+    pools: dict[str, list[str]] = {}
+    for mode in modes:
+        if mode["vehicles"]:
+            pools.setdefault(mode["vehicles"], []).append(mode["name"])
+    stated, faults = households.set_index("household_id").reindex(columns=list(pools)).astype(float), {}
+    for column, users in pools.items():
+        # Where the table does not say, each member has a bike, and nobody has anything else.
+        owned = stated[column].fillna(persons["household_id"].value_counts() if column == "bikes" else 0)
+        faults[f"{users[0]} used twice"] = _overused(trips, persons, users, owned)
+    stranded = [trips["person"][:0], *(_stranded(trips, users) for users in pools.values())]
+    return faults | {"stranded vehicle": pd.concat(stranded)}
+
+
+def _unlicensed(trips: pd.DataFrame, persons: pd.DataFrame, modes: Records) -> pd.Series:
+    """`persons` are in the order of their numbers. Where the table does not say, every adult has a licence."""
+    needed = trips["mode"].map({mode["name"]: mode["licence"] for mode in modes})
+    lacks = np.zeros(len(trips), bool)
+    for column in needed.dropna().unique():
+        holds = persons[column].astype("boolean").fillna(persons["age"] >= ADULT_AGE)
+        lacks |= (needed == column).to_numpy() & ~holds.to_numpy(bool)[trips["person"]]
+    return trips["person"][lacks]
+
+
+def _too_fast(trips: pd.DataFrame, zones: pd.DataFrame, modes: Records) -> pd.Series:
     """By the trip's own distance, or by the straight line between its zones where that is longer."""
     places = np.radians(zones.set_index("zone_id").reindex(columns=["lon", "lat"]).astype(float))
     (lon, lat), (to_lon, to_lat) = (places.reindex(trips[end]).to_numpy().T for end in ("origin", "destination"))
     haversine = np.sin((to_lat - lat) / 2) ** 2 + np.cos(lat) * np.cos(to_lat) * np.sin((to_lon - lon) / 2) ** 2
     km = np.fmax(trips["distance_km"].to_numpy(float), 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine)))
-    top_speed = trips["mode"].map(TOP_KM_PER_HOUR).to_numpy(float)
+    # From door to door, with a minute allowed for rounding. A mode that does not exist goes nowhere.
+    top_speed = trips["mode"].map({mode["name"]: mode["top_km_per_hour"] for mode in modes}).fillna(0).to_numpy(float)
     return trips["person"][60 * km > top_speed * (trips["arrive"] - trips["depart"] + 1)]
 
 
@@ -73,18 +106,23 @@ def _visit_faults(
     persons: pd.DataFrame,
     hours: Mapping[str, Sequence[int]],
     shortest: Mapping[str, int],
+    activities: Records,
 ) -> dict[str, pd.Series]:
     visits = stays[stays["activity"] != "home"]
     opens, closes = (
         visits["activity"].map({name: span[side] for name, span in hours.items()}).astype(float) for side in (0, 1)
     )
     not_offered = ~visits["zone"].isin(zones["zone_id"])
-    for column in zones.filter(regex="^size_"):
-        lacking = zones["zone_id"][zones[column] == 0]
-        not_offered |= (visits["activity"] == column.removeprefix("size_")) & visits["zone"].isin(lacking)
+    for activity in activities:
+        if sizes := [
+            column for name in (activity["name"], *activity["ancestors"]) if (column := f"size_{name}") in zones
+        ]:
+            lacking = zones["zone_id"][zones[sizes[0]] == 0]
+            not_offered |= (visits["activity"] == activity["name"]) & visits["zone"].isin(lacking)
     # A workplace or school that the user gave is there, whatever the zone's size.
     own_zone = persons["work_zone"].to_numpy(object)[visits["person"]]
-    not_offered &= ~(visits["activity"].isin(["work", "education"]) & (visits["zone"].to_numpy(object) == own_zone))
+    usual = [activity["name"] for activity in activities if activity["kind"] in ("work", "study")]
+    not_offered &= ~(visits["activity"].isin(usual) & (visits["zone"].to_numpy(object) == own_zone))
     faults = {
         "visit outside opening hours": ~((visits["start"] >= opens) & (visits["end"] <= closes)),
         "visit too short": visits["end"] - visits["start"] < visits["activity"].map(shortest).astype(float),
@@ -101,11 +139,16 @@ def count_faults(
     persons: pd.DataFrame,
     opening_hours: Mapping[str, Sequence[int]],
     shortest_minutes: Mapping[str, int],
+    vocabulary: Mapping[str, Records],
 ) -> pd.Series:
-    """How many persons' days have each kind of fault. A sound run gives all zeros."""
-    owned = households.reindex(columns=["household_id", "home_zone", "cars", "bikes"])
-    persons = persons.reindex(columns=["person_id", "household_id", "age", "licence", "work_zone"]).merge(
-        owned, on="household_id"
+    """How many persons' days have each kind of fault. A sound run gives all zeros.
+
+    `vocabulary` is plain data, as in `run.json`.
+    """
+    modes = vocabulary["modes"]
+    licences = {mode["licence"] for mode in modes} - {None}
+    persons = persons.reindex(columns=["person_id", "household_id", "age", "work_zone", *licences]).merge(
+        households[["household_id", "home_zone"]], on="household_id"
     )
     person_ids = pd.Index(persons["person_id"])
     stays = activities[["activity", "zone", "start", "end"]].assign(
@@ -119,15 +162,11 @@ def count_faults(
     trips["leaves_home"] = (trips["person"] != trips["person"].shift()) | (trips["activity"].shift() == "home")
     trips["tour"] = trips["leaves_home"].cumsum()
 
-    may_drive = persons["licence"].astype("boolean").fillna(persons["age"] >= 18).to_numpy(bool)
-    drivers = trips["person"][trips["mode"] == "car"]
     faults = _timeline_faults(stays, trips, persons)
-    faults |= _visit_faults(stays, zones, persons, opening_hours, shortest_minutes)
+    faults |= _visit_faults(stays, zones, persons, opening_hours, shortest_minutes, vocabulary["activities"])
     faults |= {
-        "impossible speed": _too_fast(trips, zones),
-        "unlicensed driver": drivers[~may_drive[drivers]],
-        "car used twice": _overused(trips, persons, "car", "cars"),
-        "bike used twice": _overused(trips, persons, "bike", "bikes"),
-        "stranded vehicle": pd.concat([_stranded(trips, "car"), _stranded(trips, "bike")]),
+        "impossible speed": _too_fast(trips, zones, modes),
+        "unlicensed driver": _unlicensed(trips, persons, modes),
     }
+    faults |= _vehicle_faults(trips, households, persons, modes)
     return pd.Series({name: who.nunique() for name, who in faults.items()}, name="persons")

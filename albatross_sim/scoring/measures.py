@@ -13,7 +13,7 @@ from albatross_sim.region.distance import crow_km_matrix
 from albatross_sim.region.skims import Skims
 from albatross_sim.scoring.alignment import DIMENSIONS, WEIGHTS, align_pairs
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import ACTIVITIES, DAYS, HOME, MODES
+from albatross_sim.vocabulary import DAYS, HOME, Vocabulary
 
 DISTANCE_EDGES_KM = (0, 1, 2, 5, 10, 20)
 # Finer than those of the score, because few walks go beyond 3 km.
@@ -24,13 +24,7 @@ def _band_names(edges: Sequence[int]) -> tuple[str, ...]:
     return "within a zone", *(f"{low}-{high} km" for low, high in pairwise(edges)), f"{edges[-1]} km or more"
 
 
-SHARES = {
-    "mode": MODES,
-    "activity": ACTIVITIES,
-    "departure_hour": tuple(f"{hour:02d}" for hour in range(4, 28)),
-    "distance_band": _band_names(DISTANCE_EDGES_KM),
-}
-TABLES = SHARES | {"day": DAYS}
+SHARES = ("mode", "activity", "departure_hour", "distance_band")
 WITHOUT_PARTY = np.array([weight * (name != "party") for name, weight in zip(DIMENSIONS, WEIGHTS, strict=True)])
 
 # By name: a value for each trip.
@@ -65,7 +59,20 @@ class Scorer:
     weight: np.ndarray
     weekday: np.ndarray
     zones: pd.DataFrame
-    skims: Skims | None = None
+    skims: Skims | None
+    # Of the codes in all the days.
+    vocabulary: Vocabulary
+
+    @cached_property
+    def classes(self) -> dict[str, tuple[str, ...]]:
+        """Of each table that is compared."""
+        return {
+            "mode": self.vocabulary.modes.names,
+            "activity": self.vocabulary.activities.names,
+            "departure_hour": tuple(f"{hour:02d}" for hour in range(4, 28)),
+            "distance_band": _band_names(DISTANCE_EDGES_KM),
+            "day": DAYS,
+        }
 
     @cached_property
     def crow_km(self) -> np.ndarray:
@@ -105,7 +112,7 @@ class Scorer:
     def trip_totals(self, trips: Trips, by: str, weights: np.ndarray) -> np.ndarray:
         """Weighted trips in each class of a table. Those on an unknown day are left out of `day`."""
         known = trips[by] >= 0
-        return cell_totals(trips["person"][known], trips[by][known], len(TABLES[by]), weights)
+        return cell_totals(trips["person"][known], trips[by][known], len(self.classes[by]), weights)
 
     def _od_correlation(self, sides: tuple[Trips, Trips], by: str, weights: np.ndarray) -> np.ndarray:
         pairs = (self.district.max() + 1) ** 2
@@ -163,7 +170,7 @@ class Scorer:
     def trip_counts(self, days: Diaries, tables: Iterable[str]) -> pd.Series:
         """Weighted trips by table and class."""
         trips = self.trips(days)
-        counts = {by: pd.Series(self.trip_totals(trips, by, self.weight[None])[0], TABLES[by]) for by in tables}
+        counts = {by: pd.Series(self.trip_totals(trips, by, self.weight[None])[0], self.classes[by]) for by in tables}
         return pd.concat(counts, names=["table", "label"])
 
     def shares(self, days: Diaries) -> pd.DataFrame:
@@ -175,12 +182,12 @@ class Scorer:
 
     def distances_by_mode(self, days: Diaries) -> pd.DataFrame:
         """Observed and simulated per cent of each mode's trips in each distance band, and in it or a longer one."""
-        bands = _band_names(MODE_DISTANCE_EDGES_KM)
-        table = pd.MultiIndex.from_product([MODES, bands], names=["mode", "band"]).to_frame(index=False)
+        modes, bands = self.classes["mode"], _band_names(MODE_DISTANCE_EDGES_KM)
+        table = pd.MultiIndex.from_product([modes, bands], names=["mode", "band"]).to_frame(index=False)
         for side, trips in (("observed", self.trips(self.observed)), ("simulated", self.trips(days))):
             cell = trips["mode"].astype(int) * len(bands) + trips["mode_distance_band"]
             totals = cell_totals(trips["person"], cell, len(table), self.weight[None])
-            shares = _percentages(totals.reshape(len(MODES), len(bands)))
+            shares = _percentages(totals.reshape(len(modes), len(bands)))
             table[side], table[f"{side}_or_longer"] = shares.ravel(), shares[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()
         return table
 

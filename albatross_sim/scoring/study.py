@@ -20,6 +20,7 @@ from albatross_sim.scoring.bootstrap import intervals, resampled_weights
 from albatross_sim.scoring.evaluation import scoring_setup
 from albatross_sim.scoring.facet_scores import case_scores, facet_scores
 from albatross_sim.scoring.measures import Scorer
+from albatross_sim.scoring.shared_terms import SharedTerms
 from albatross_sim.scoring.study_results import WHOLE_MODELS, Study
 from albatross_sim.scoring.yardsticks import DRAWS
 from albatross_sim.survey.data import Survey
@@ -52,6 +53,7 @@ class _Arena:
     lessons: Lessons
     test: Survey
     test_cases: list[Cases]
+    shared: SharedTerms
     scorer: Scorer
     weights: np.ndarray
 
@@ -80,7 +82,7 @@ class _Arena:
         for skeleton in ("observed", "generated"):
             started, seeds = time.process_time(), range(lessons.seed, lessons.seed + DRAWS)
             simulators = [make_simulator(model, world, self.test, seed, skeleton == "observed") for seed in seeds]
-            draws = [simulator.all_days().take(diarists) for simulator in simulators]
+            draws = [self.shared.days(simulator.all_days().take(diarists)) for simulator in simulators]
             days = DRAWS * simulators[0].population.persons["plans_a_day"].sum()
             costs["days_per_second"] = days / (time.process_time() - started)
             resampled[skeleton] = self.scorer.mean_of_draws(draws, self.weights)
@@ -120,13 +122,14 @@ def study(
     started = time.perf_counter()
     training, test = split_survey(survey, test_share, seed)
     is_scored = survey.diarists["person_id"].isin(test.persons["person_id"]).to_numpy()
-    scorer, yardsticks = scoring_setup(survey, is_scored, weighted=True)
     lessons = gather_lessons(training, Prices(), seed, progress)
     model = lessons.untrained
+    shared = SharedTerms.of(survey, model.vocabulary)
+    scorer, yardsticks = scoring_setup(shared.survey(survey), is_scored, weighted=True)
     replay = Replay(model.classifiers, model.typical, seed)
     replay.run(model.world(training), test)
     weights = resampled_weights(yardsticks.traits["household"].to_numpy()[is_scored], scorer.weight, seed)
-    arena = _Arena(lessons, test, replay.all_cases(), scorer, weights[weights.any(axis=1)])
+    arena = _Arena(lessons, test, replay.all_cases(), shared, scorer, weights[weights.any(axis=1)])
 
     # The slow ones come last in the list, and go first so that no core waits for them at the end.
     jobs = [(name,) for name in reversed(names)]
