@@ -22,11 +22,23 @@ STEPS_PER_TERM = 50
 
 @dataclass(frozen=True)
 class SearchResult:
-    # The best specification, fitted to all the rows.
+    """What `search` found.
+
+    Attributes
+    ----------
+    model
+        The best specification, fitted to all the rows.
+    held_out_log_likelihood
+        Its score in cross-validation. Higher is better.
+    specifications_fitted
+        How many specifications were tried.
+    history
+        A table of the moves that were taken, each with its step, kind and term, and the score after it.
+    """
+
     model: ChoiceModel
     held_out_log_likelihood: float
     specifications_fitted: int
-    # Each move that was taken: its step, kind and term, and the score after it.
     history: pd.DataFrame
 
     __repr__ = outline
@@ -69,9 +81,36 @@ def search(
     seed: int = 0,
     progress: Progress = silent,
 ) -> SearchResult:
-    """Choose among a specification's terms, and their interactions with the binary variables under `search`.
+    """Find the terms of a logit that best predict held-out choices.
 
-    After `steps` moves are tried, the best specification seen climbs until no neighbour beats it.
+    The search chooses among the specification's terms, and their interactions with the binary variables under its key
+    `search`. It tries random moves, and then improves the best specification that it saw until no single change beats
+    it.
+
+    Parameters
+    ----------
+    specification
+        A plain logit with every term that may be used.
+    data
+        The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+    folds
+        How many groups of respondents are held out in turn.
+    steps
+        How many random moves are tried. By default this grows with the number of terms.
+    seed
+        The seed of the folds and the moves.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    SearchResult
+        The best model, and the way to it.
+
+    Examples
+    --------
+    >>> "time" in choice.search(specification, data, steps=10).specification.terms
+    True
     """
     if specification.nests or specification.network:
         raise InputError("The search is over plain logits. Remove `nests` and `network`, and add them to its result.")

@@ -77,7 +77,26 @@ class ChoiceTable:
 
 
 def read_data(data: Data, specification: Specification) -> Table:
-    """A CSV or Parquet file, or a DataFrame, as a table. Reading once serves many fits."""
+    """Read a table of choices once, so that many fits can share it.
+
+    Parameters
+    ----------
+    data
+        A DataFrame, or the path of a CSV or Parquet file.
+    specification
+        The specification, whose column names show which row of a file is the header.
+
+    Returns
+    -------
+    Table
+        The table, which every function here takes as `data`.
+
+    Examples
+    --------
+    >>> table = choice.read_data(data, specification)
+    >>> len(choice.fit(specification, table).predict(table))
+    400
+    """
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):

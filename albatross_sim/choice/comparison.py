@@ -57,10 +57,36 @@ def compare_classifiers(
     seed: int = 0,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Sensitivity, specificity and accuracy of eight classifiers on held-out respondents.
+    """Score eight classifiers of a yes-or-no choice on held-out respondents.
 
-    `outcome` is true where the alternative was chosen. With `balanced`, both outcomes count equally: logits say yes
-    above the training share instead of above a half, and the others weight their classes.
+    Parameters
+    ----------
+    features
+        A DataFrame of numbers, with a row for each choice.
+    outcome
+        For each row, whether the alternative was chosen.
+    respondents
+        For each row, who chose. One person's rows stay on one side of the split.
+    test_share
+        The share of the respondents that is held out.
+    balanced
+        Whether both outcomes count equally. The logits then say yes above the training share instead of above a half,
+        and the others weight their classes.
+    seed
+        The seed of the split and of the classifiers.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    DataFrame
+        A row for each classifier, with its sensitivity, specificity and accuracy.
+
+    Examples
+    --------
+    >>> scores = choice.compare_classifiers(data[["bus_minutes", "car_minutes"]], data["mode"] == "car")
+    >>> scores.shape
+    (8, 3)
     """
     X, y = _numbers(features), np.asarray(outcome)
     groups = np.arange(len(X)) if respondents is None else np.asarray(respondents)

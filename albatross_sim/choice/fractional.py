@@ -48,17 +48,33 @@ class _BinaryLikelihood:
 
 
 class FractionalPolynomialLogit(ClassifierMixin, BaseEstimator):
-    """A logistic regression that decides, feature by feature, on nothing, a line, or a curve of degree 1 or 2.
+    """A logistic regression that decides, feature by feature, on no effect, a line, or a curve of degree 1 or 2.
+
+    It is a scikit-learn classifier for two classes. A curve is held level outside the range that it was fitted on,
+    where a power could explode.
 
     Parameters
     ----------
-    max_degree : 2, 1, or 0 for lines only.
-    alpha_select : the level at which a feature, or a product of two, must improve the fit to be in the model.
-    alpha_curve : the level at which a curve must beat a simpler form.
-    max_interactions : how many products of two selected features may then be added, the best first.
+    max_degree
+        The most powers in a curve: 2, 1, or 0 for lines only.
+    alpha_select
+        The level at which a feature, or a product of two, must improve the fit to be in the model.
+    alpha_curve
+        The level at which a curve must beat a simpler form.
+    max_interactions
+        How many products of two selected features may then be added, the best first.
 
-    `powers_` holds each feature's powers, empty if it was dropped. They apply to (x + `shift_`) / `scale_`.
-    A curve is held level outside the range that it was fitted on, where a power could explode.
+    Attributes
+    ----------
+    powers_
+        Each feature's powers, which are empty if it was dropped. They apply to (x + `shift_`) / `scale_`.
+
+    Examples
+    --------
+    >>> minutes = data[["bus_minutes", "car_minutes"]]
+    >>> logit = choice.FractionalPolynomialLogit().fit(minutes, data["mode"])
+    >>> logit.predict(pd.DataFrame({"bus_minutes": [55], "car_minutes": [10]})).tolist()
+    ['car']
     """
 
     def __init__(

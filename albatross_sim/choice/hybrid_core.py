@@ -27,19 +27,41 @@ def _log_likelihood(utilities: np.ndarray, cases: Observations) -> float:
 
 
 class HybridLogit(BaseEstimator):
-    """Utility = terms @ coef_ + relu(inputs @ hidden_weights_ + hidden_biases_) @ output_weights_ + output_biases_.
+    """A logit whose utilities also have a neural network in them, for choices that are given as arrays.
+
+    The utility is `terms @ coef_ + relu(inputs @ hidden_weights_ + hidden_biases_) @ output_weights_ + output_biases_`.
 
     Parameters
     ----------
-    hidden_units : the width of the hidden layer. With 0, or with no inputs, the model is the logit.
-    dropout : the share of hidden units switched off in each training case.
-    learning_rate, weight_decay : those of AdamW. Only the network's weights decay.
-    max_epochs : the most passes over the data.
-    early_stopping : find the best number of epochs on held-out respondents, then train on all for that many.
-    patience : how many epochs may pass without a better held-out score.
-    lower_bounds, upper_bounds : limits on the linear coefficients, one for all or one each.
+    hidden_units
+        The width of the hidden layer. With 0, or with no inputs, the model is the logit.
+    dropout
+        The share of the hidden units that is switched off in each training case.
+    learning_rate, weight_decay
+        The settings of the AdamW optimiser. Only the network's weights decay.
+    max_epochs
+        The most passes over the data.
+    early_stopping
+        Whether to find the best number of epochs on held-out respondents, and then train on all for that many.
+    patience
+        How many epochs may pass without a better held-out score.
+    lower_bounds, upper_bounds
+        Limits on the linear coefficients, either one for all or one each.
+    random_state
+        The seed of the network and of its training.
 
-    `epochs_` is 0, and the network's arrays are zero, where no network beat the logit on held-out respondents.
+    Attributes
+    ----------
+    epochs_
+        The passes that were made. It is 0, and the network's arrays are zero, where no network beat the logit on
+        held-out respondents.
+
+    Examples
+    --------
+    >>> terms = data[["bus_minutes", "car_minutes"]].to_numpy()[:, :, None]
+    >>> hybrid = choice.HybridLogit(hidden_units=4, max_epochs=5)
+    >>> hybrid.fit(terms, data[["age"]], (data["mode"] == "car").astype(int)).predict_proba(terms, data[["age"]]).shape
+    (400, 2)
     """
 
     def __init__(
@@ -102,9 +124,24 @@ class HybridLogit(BaseEstimator):
         groups: Any = None,
         offsets: Any = None,
     ) -> Self:
-        """Fit to `terms` [rows, alternatives, terms], `inputs` [rows, inputs] and the position `chosen` in each row.
+        """Fit the coefficients and the network together, and return this estimator.
 
-        `available` and `offsets` are [rows, alternatives]. `groups` names each row's respondent.
+        Parameters
+        ----------
+        terms
+            The linear part's variables, as [row, alternative, term].
+        inputs
+            The network's variables, as [row, input].
+        chosen
+            The position of the chosen alternative in each row.
+        available
+            Whether each alternative could be chosen, as [row, alternative].
+        sample_weight
+            The weight of each row.
+        groups
+            The respondent of each row.
+        offsets
+            Fixed amounts that are added to the utilities, as [row, alternative].
         """
         cases = make_cases(terms, inputs, chosen, available, sample_weight, groups, offsets)
         (_, alternatives, term_count), input_count = cases.terms.shape, cases.inputs.shape[1]

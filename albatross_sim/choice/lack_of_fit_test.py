@@ -29,9 +29,21 @@ REFIT_TOLERANCE = 1e-3
 
 @dataclass(frozen=True)
 class LackOfFit:
-    # By alternative and test: statistic, p_value and, for the chi-square method, degrees_of_freedom.
+    """What `lack_of_fit` found.
+
+    Attributes
+    ----------
+    tests
+        A table by alternative and test, with the columns statistic, p_value and, for the chi-square method,
+        degrees_of_freedom. A small p-value means that the model misses something.
+    leaves
+        A table of the trees' leaves, the worst first, with the columns alternative, rule, cases, observed, expected and
+        residual.
+    about
+        The counts, the method and any notes.
+    """
+
     tests: pd.DataFrame
-    # For each leaf: alternative, rule, cases, observed, expected and residual, the worst first.
     leaves: pd.DataFrame
     about: dict[str, Any]
 
@@ -120,9 +132,38 @@ def lack_of_fit(
     seed: int = 0,
     progress: Progress = silent,
 ) -> LackOfFit:
-    """Fit a model and test it. Trees split on the model's terms and on the expressions in `by`.
+    """Fit a logit or nested logit, and look for groups of cases that it predicts badly.
 
-    Each bootstrap replicate draws choices from the fitted model, refits it and grows the trees again.
+    Parameters
+    ----------
+    specification
+        The model to test.
+    data
+        The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+    method
+        Where the p-values come from. "bootstrap" draws choices from the fitted model, refits it and grows the trees
+        again. "chi-square" is quicker and approximate.
+    replicates
+        How many times the bootstrap does that.
+    grouping
+        The sizes of the groups that are compared.
+    by
+        Expressions on which the trees may split, besides the model's terms.
+    seed
+        The seed of the bootstrap.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    LackOfFit
+        The tests, and the groups that fit worst.
+
+    Examples
+    --------
+    >>> result = choice.lack_of_fit(specification, data, replicates=19, by=["age"])
+    >>> list(result.tests.columns)
+    ['statistic', 'p_value']
     """
     if specification.network:
         raise InputError("The test is for logits and nested logits. Remove `network`, or cross-validate the hybrid.")

@@ -16,10 +16,23 @@ TINY = 1e-12
 
 @dataclass(frozen=True)
 class Grouping:
+    """How `lack_of_fit` groups the cases.
+
+    Parameters
+    ----------
+    leaves
+        The most leaves in a tree.
+    min_leaf
+        The fewest cases in a leaf.
+    risk_groups
+        The number of groups of fitted probability in Hosmer and Lemeshow's test.
+    power
+        The lambda of Cressie and Read's statistic.
+    """
+
     leaves: int = 7
     min_leaf: int = 5
     risk_groups: int = 10
-    # Cressie and Read's lambda.
     power: float = 2 / 3
 
     def __post_init__(self) -> None:

@@ -29,12 +29,29 @@ def plain(table: pd.DataFrame | pd.Series, orient: str = "index") -> Any:
 
 @dataclass(frozen=True)
 class ChoiceModel:
+    """A fitted logit, nested logit or hybrid, as `fit` gives it. Start with `summary()` or `coefficients`.
+
+    Attributes
+    ----------
+    specification
+        What was fitted.
+    estimate
+        The fitted arrays.
+    labels
+        For each categorical input of a network, its categories.
+    covariances
+        The coefficients' covariance matrix for each kind of standard error. The last is the most cautious, and is the
+        default.
+    about
+        Counts, and scores on the rows that the model was fitted to.
+    accepted
+        The values that were found sound in those rows, by which later tables are checked.
+    """
+
     specification: Specification
     estimate: Estimate
     labels: Labels
-    # Kind of standard error: its matrix. The last is the most cautious, and is the default.
     covariances: dict[str, pd.DataFrame]
-    # Counts, and scores on the rows that it was fitted to.
     about: dict[str, Any]
     accepted: Accepted = field(default_factory=dict, repr=False)
 
@@ -64,7 +81,13 @@ class ChoiceModel:
         return errors or list(self.covariances)[-1]
 
     def summary(self, errors: str | None = None) -> pd.DataFrame:
-        """Estimates, every kind of standard error, and t and p against 0 (against 1 for a nest parameter)."""
+        """Tabulate the estimates and every kind of standard error, with t and p against 0 (1 for a nest parameter).
+
+        Parameters
+        ----------
+        errors
+            The key of `covariances` that t and p use. The default is the most cautious.
+        """
         null = self.coefficients.index.isin(self.specification.nest_parameters)
         t = (self.coefficients - null) / self.standard_errors[self._kind(errors)]
         table = self.standard_errors.add_suffix("_se").assign(t=t, p=2 * ndtr(-t.abs()))
@@ -74,7 +97,19 @@ class ChoiceModel:
     def value_of_time(
         self, time: str, cost: str, factor: float = 1, level: float = 0.95, errors: str | None = None
     ) -> pd.Series:
-        """`factor` times the time coefficient over the cost coefficient, with the ends of its interval."""
+        """Divide the time coefficient by the cost coefficient, and give that estimate with the ends of its interval.
+
+        Parameters
+        ----------
+        time, cost
+            The names of the two coefficients.
+        factor
+            What the ratio is multiplied by, such as 60 to turn money a minute into money an hour.
+        level
+            The confidence level of the interval.
+        errors
+            The key of `covariances` to use. The default is the most cautious.
+        """
         for term in (time, cost):
             if term not in self.specification.terms:
                 raise InputError(f"'{term}' is not a term. {suggestion(term, self.specification.terms)}")
@@ -92,9 +127,18 @@ class ChoiceModel:
         return np.exp(self.estimate.log_probabilities(situations(table, self.labels)))
 
     def predict(self, data: Data) -> pd.DataFrame:
-        """Probabilities for the choices that pass the filter.
+        """Give each alternative's probability in the choices that pass the filter.
 
-        They come under a DataFrame's index or a file's row numbers, or under the `case` columns if there are any.
+        Parameters
+        ----------
+        data
+            The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+
+        Returns
+        -------
+        DataFrame
+            The probabilities, under a DataFrame's index or a file's row numbers, or under the `case` columns if there
+            are any.
         """
         table, case = self._table(data), self.specification.case
         columns = table.columns
@@ -104,11 +148,25 @@ class ChoiceModel:
         return pd.DataFrame(self._probabilities(table), index, list(self.specification.alternatives))
 
     def score(self, data: Data) -> dict[str, float]:
-        """The log-likelihood, mean probability of the choice and hit rate, on the rows that pass the filter."""
+        """Give the log-likelihood, mean probability of the choice and hit rate, on the rows that pass the filter.
+
+        Parameters
+        ----------
+        data
+            The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+        """
         return self.estimate.scores(observed_cases(self._table(data), self.labels))
 
     def elasticities(self, data: Data, *names: str) -> pd.DataFrame:
-        """The percent change in each alternative's weighted share when a column rises by one percent in every row."""
+        """Give the per cent change in each alternative's weighted share when a column rises by 1% in every row.
+
+        Parameters
+        ----------
+        data
+            The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+        *names
+            The columns that rise, one at a time.
+        """
         specification, table = self.specification, self._table(data)
         columns, weights = table.columns, choice_weights(table)
         used = [
@@ -149,7 +207,28 @@ def _notes(specification: Specification, found: Estimate, bounded: pd.Index) -> 
 
 
 def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
-    """Fit the logit, nested logit or hybrid of a specification to a DataFrame, or to a CSV or Parquet file."""
+    """Estimate a logit, a nested logit or a hybrid of a logit and a neural network.
+
+    Parameters
+    ----------
+    specification
+        The alternatives and their utilities.
+    data
+        The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+    seed
+        The seed of a hybrid's network.
+
+    Returns
+    -------
+    ChoiceModel
+        The fitted model, with its coefficients and their standard errors.
+
+    Examples
+    --------
+    >>> fitted = choice.fit(specification, data)
+    >>> print(round(fitted.coefficients["time"], 1))  # The synthetic choices were drawn with -0.1.
+    -0.1
+    """
     table = read_choices(data, specification)
     specification, columns, labels = table.specification, table.columns, labels_in(table)
     cases = observed_cases(table, labels)
@@ -173,7 +252,31 @@ def fit(specification: Specification, data: Data, seed: int = 0) -> ChoiceModel:
 def cross_validate(
     specification: Specification, data: Data, folds: int = 5, seed: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
-    """The scores of each fold of respondents, under a model fitted to the other folds."""
+    """Score each group of respondents under a model that was fitted to the other groups.
+
+    Parameters
+    ----------
+    specification
+        The model to fit.
+    data
+        The choices, as a DataFrame, the path of a CSV or Parquet file, or what `read_data` gave.
+    folds
+        The number of groups.
+    seed
+        The seed of the groups, and of a hybrid's network.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    DataFrame
+        A row of scores for each group.
+
+    Examples
+    --------
+    >>> choice.cross_validate(specification, data, folds=3).index.tolist()
+    [1, 2, 3]
+    """
     table = read_choices(data, specification)
     columns, cases = table.columns, observed_cases(table, labels_in(table))
     fold_of, scores = respondent_folds(cases.respondents, folds, seed), {}

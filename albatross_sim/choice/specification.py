@@ -74,14 +74,49 @@ class Search(Section):
 
 
 class Specification(Section):
+    """The alternatives of a choice model and their utilities. The parameters are the keys of its TOML file.
+
+    Parameters
+    ----------
+    choice
+        The column that holds the chosen alternative's code.
+    filter
+        An expression that selects the rows to use.
+    weight
+        An expression that gives the sampling weights.
+    respondent
+        The column that says who chose, so that standard errors and folds allow for repeated choices.
+    case, alternative
+        In a table with a row for each alternative, the columns that say which choice and which alternative a row
+        describes.
+    as_written
+        Columns whose values are all real, however much they look like codes for missing values.
+    alternatives
+        For each alternative, its `code`, its `utility` and perhaps an expression for when it is `available`. A utility
+        names each coefficient and the expression that it multiplies.
+    nests
+        Groups of similar alternatives, which make the model a nested logit.
+    signs
+        The coefficients that must be "negative" or "positive".
+    value_of_time
+        The `time` and `cost` coefficients whose ratio is reported, and its `factor`.
+    network
+        The inputs and settings of a neural network, which make the model a hybrid.
+    search
+        The terms that `search` must keep, and the variables that it may interact them with.
+
+    Examples
+    --------
+    >>> specification.terms
+    ['time', 'asc_car']
+    """
+
     choice: str
     filter: Expression = "1"
     weight: Expression = "1"
     respondent: str | None = None
-    # For a table with a row for each alternative: the columns that say which choice and which alternative.
     case: Names = Field(default=[])
     alternative: str | None = None
-    # Columns whose values are all real, however much they look like codes for missing values.
     as_written: Names = Field(default=[])
     alternatives: dict[str, Alternative] = Field(min_length=2)
     nests: dict[str, list[str]] = Field(default={})
@@ -163,6 +198,24 @@ class Specification(Section):
 
 
 def read_specification(path: Path | str) -> Specification:
+    """Read and check the specification of a choice model.
+
+    Parameters
+    ----------
+    path
+        Its TOML file.
+
+    Returns
+    -------
+    Specification
+        The checked specification.
+
+    Examples
+    --------
+    >>> choice.write_specification(specification, "logit.toml")
+    >>> choice.read_specification("logit.toml") == specification
+    True
+    """
     return read_settings(Path(path), Specification)
 
 
@@ -189,6 +242,15 @@ def require_specification_path(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def write_specification(specification: Specification, path: Path | str) -> None:
+    """Write a specification, such as the one that `search` found, for `read_specification` to read.
+
+    Parameters
+    ----------
+    specification
+        What to write.
+    path
+        The TOML file to write.
+    """
     require_specification_path(Path(path))
     lines = [SEARCH_MARK, *_toml_lines(specification.model_dump(exclude_defaults=True))]
     with new_file(path) as draft:

@@ -38,17 +38,30 @@ def node_rates(
 class Chaid(Learner):
     """A tree that merges a feature's categories until the rest differ, and splits on all of them at once.
 
+    It is a scikit-learn classifier. NaN is a category of its own, which is free to join any group.
+
     Parameters
     ----------
-    alpha_merge : two groups of categories merge unless they differ at this level.
-    alpha_split : a node splits if its best Bonferroni-adjusted p-value is at most this.
-    min_leaf : the least total sample weight in a leaf. Weights count as repeated cases.
-    max_depth : the most splits above a leaf.
-    max_categories : ordered features are cut into this many quantiles, afresh at each node.
-    smoothing : how many cases' worth of its parent's probabilities each node takes on.
-    categorical_features : positions of the features whose values have no order.
+    alpha_merge
+        Two groups of categories merge unless they differ at this level.
+    alpha_split
+        A node splits if its best Bonferroni-adjusted p-value is at most this.
+    min_leaf
+        The least total sample weight in a leaf. Weights count as repeated cases.
+    max_depth
+        The most splits above a leaf.
+    max_categories
+        Ordered features are cut into this many quantiles, afresh at each node.
+    smoothing
+        How many cases' worth of its parent's probabilities each node takes on.
+    categorical_features
+        The positions of the features whose values have no order.
 
-    NaN is a category of its own, free to join any group.
+    Examples
+    --------
+    >>> tree = albatross.Chaid().fit([[0.5], [9.0]] * 50, ["walk", "car"] * 50)
+    >>> tree.predict([[1.0], [12.0]]).tolist()
+    ['walk', 'car']
     """
 
     def __init__(
@@ -70,10 +83,19 @@ class Chaid(Learner):
         self.categorical_features = categorical_features
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> Self:
-        """Grow the tree.
+        """Grow the tree, and return this estimator.
 
-        `exposure` has a column for each sorted class and says how available it was to each case: 0 rules
-        it out. Tests and leaves then allow for it, and `predict_proba` is for equal exposure.
+        Parameters
+        ----------
+        X
+            The features, as [case, feature].
+        y
+            The class of each case.
+        sample_weight
+            How many cases each row counts as.
+        exposure
+            How available each class was to each case, with a column for each sorted class. A 0 rules the class out.
+            Tests and leaves then allow for it, and `predict_proba` is for equal exposure.
         """
         if not (0 < self.alpha_merge <= 1 and 0 < self.alpha_split <= 1):
             raise ValueError("alpha_merge and alpha_split must be above 0 and at most 1.")

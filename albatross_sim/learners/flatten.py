@@ -14,7 +14,18 @@ from albatross_sim.learners.relief import ReliefSelected
 
 
 def flatten(estimator: Any) -> FlatTree | FlatEnsemble | None:
-    """Arrays that give the same probabilities, in the order of `classes_`, or None if there are none."""
+    """Turn a fitted tree or ensemble of trees into arrays that run in compiled code.
+
+    Parameters
+    ----------
+    estimator
+        A fitted classifier.
+
+    Returns
+    -------
+    FlatTree, FlatEnsemble or None
+        Arrays that give the same probabilities in the order of `classes_`, or None if this classifier has no such form.
+    """
     if isinstance(estimator, FlatLearner):
         return estimator.flat_
     if isinstance(estimator, Chaid):

@@ -70,7 +70,25 @@ def set_categorical_features(estimator: Any, positions: Sequence[int]) -> None:
 
 
 def make_learner(learner: Any, categorical_features: Sequence[int] = ()) -> Any:
-    """A fresh, unfitted classifier, from a name or from any scikit-learn classifier."""
+    """Make a fresh, unfitted classifier.
+
+    Parameters
+    ----------
+    learner
+        The name of a built-in learner, such as "chaid", or any scikit-learn classifier with `predict_proba`.
+    categorical_features
+        The positions of the features whose values have no order.
+
+    Returns
+    -------
+    classifier
+        A scikit-learn classifier that is ready for `fit`.
+
+    Examples
+    --------
+    >>> make_learner("chaid")
+    Chaid()
+    """
     from sklearn.base import clone
 
     if not isinstance(learner, str) and not hasattr(learner, "predict_proba"):
