@@ -81,7 +81,27 @@ def _persons(household_ids: list[str], rng: np.random.Generator) -> pd.DataFrame
 
 
 def synthetic_town(households: int = 8000, zones: int = 120, seed: int = 0) -> Region:
-    """A region of generated zones, households and persons, weighted up to the town's inhabitants."""
+    """Generate a synthetic town, to try things without data.
+
+    Parameters
+    ----------
+    households
+        How many households to generate. They are weighted up to the town's inhabitants.
+    zones
+        How many zones the town has.
+    seed
+        The same seed gives the same town.
+
+    Returns
+    -------
+    Region
+        Its zones, households and persons.
+
+    Examples
+    --------
+    >>> albatross.synthetic_town(households=50, zones=8)
+    Region(8 zones, 50 households, ... persons)
+    """
     rng = np.random.default_rng(seed)
     zone_table, km = _zones(zones, rng)
     ids = [f"H{n + 1:05d}" for n in range(households)]

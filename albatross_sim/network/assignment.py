@@ -25,18 +25,43 @@ TOTALS = ("objective", "trips", "intrazonal_trips", "unroutable_trips", "vehicle
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """An equilibrium of one hour or, where there are `periods`, the sum of a day's."""
+    """The traffic on each link, as `assign` gives it. It is for one hour or, where there are `periods`, for a day.
+
+    Attributes
+    ----------
+    network
+        The network, with the demand's zones.
+    links
+        The network's links, with the columns flow, congested_minutes and saturation. A day has its total and columns
+        for each period instead.
+    objective
+        Beckmann's objective in vehicle-minutes, with tolls and distance counted as minutes.
+    relative_gap, target_gap
+        How far the flows are from equilibrium, and how far they were allowed to be.
+    converged
+        Whether the target gap was reached.
+    history
+        A table with the columns iteration and relative_gap.
+    trips, intrazonal_trips, unroutable_trips
+        All the demand, and the two parts of it that are on no link.
+    vehicle_km, vehicle_hours, delay_hours
+        The totals over all links. Delay is the time beyond that on empty roads.
+    minutes_per_money, minutes_per_km
+        What a toll of 1 and a kilometre counted as.
+    warnings
+        Sentences on what to check.
+    periods
+        The assignment of an hour in each period, by the period's name.
+    day
+        The periods of the vocabulary that those names stand for.
+    """
 
     network: Network
-    # The network's links, with flow, congested_minutes and saturation. A day has `day_columns` instead.
     links: pd.DataFrame
-    # Beckmann's, in vehicle-minutes, with tolls and distance as minutes.
     objective: float
     relative_gap: float
     converged: bool
-    # iteration and relative_gap.
     history: pd.DataFrame
-    # All the demand, and the two parts of it that are on no link.
     trips: float
     intrazonal_trips: float
     unroutable_trips: float
@@ -48,7 +73,6 @@ class Assignment:
     minutes_per_km: float
     warnings: tuple[str, ...] = ()
     periods: Mapping[str, "Assignment"] = field(default_factory=dict)
-    # What the names of `periods` stand for.
     day: Terms[Period] = BUILT_IN.periods
 
     def __repr__(self) -> str:
@@ -183,11 +207,38 @@ def assign(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Assignment:
-    """Find the flows at which no driver has a cheaper path, in minutes plus the weighted toll and km.
+    """Load car trips onto a road network, so that no driver has a cheaper path. This needs the extra `assign`.
 
-    `demand` is vehicles an hour: a matrix in the order of `zone_ids`, a table of origin, destination and trips, or
-    what `read_demand` gives. The two weights are by default the network's own.
-    The result does not depend on `workers`.
+    A path costs its minutes, plus its tolls and kilometres counted as minutes.
+
+    Parameters
+    ----------
+    network
+        The roads, with their zones.
+    demand
+        Vehicles an hour, as a matrix in the order of the network's `zone_ids` or as a table of origin, destination and
+        trips. It may also be what `read_demand` gives.
+    minutes_per_money, minutes_per_km
+        What a toll of 1 and a kilometre count as. The defaults are the network's own.
+    gap
+        The relative gap at which the flows are near enough to equilibrium.
+    max_iterations
+        The most iterations to spend on reaching it.
+    workers
+        How many cores to use. The default is all, and the result does not depend on it.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Assignment
+        The flow and the congested time on each link, with totals.
+
+    Examples
+    --------
+    >>> demand = pd.DataFrame({"origin": ["west"], "destination": ["east"], "trips": [600]})
+    >>> albatross.assign(roads, demand).links["flow"].tolist()
+    [600.0, 0.0]
     """
     require_aequilibrae()
     weights = _weights(network, minutes_per_money, minutes_per_km)

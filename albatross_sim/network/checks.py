@@ -111,7 +111,25 @@ def _plausibility(network: Network) -> list[Finding]:
 
 
 def check_network(network: Network, modes: tuple[str, ...] = NETWORK_MODES) -> NetworkCheck:
-    """Count what a network holds and find its likely faults, for these modes. None of them raises an error."""
+    """Count what a network holds and find its likely faults. None of them raises an error.
+
+    Parameters
+    ----------
+    network
+        The network to check.
+    modes
+        The modes for which every zone should be able to reach every other.
+
+    Returns
+    -------
+    NetworkCheck
+        The `counts`, the `findings`, and `warnings` that put those in sentences.
+
+    Examples
+    --------
+    >>> albatross.check_network(roads).counts["links"]
+    2
+    """
     links = network.links
     findings = [one for mode in modes if links[mode].any() for one in _connectivity(network, mode)]
     findings = [one for one in (*findings, *_plausibility(network)) if one.count]

@@ -179,9 +179,31 @@ def read_demand(
     encoding: str = "utf-8",
     vocabulary: GivenVocabulary = None,
 ) -> Demand:
-    """Read car trips for `assign`, and check their zones against the network. `matrix` names one in an OMX file.
+    """Read car trips for `assign`, and check their zones against the network.
 
-    `vocabulary` is as for `make_region`, and gives the modes and periods that a table names. A run has its own.
+    Parameters
+    ----------
+    path
+        A TNTP trips file, a table of origin, destination and trips, an OMX file, or the folder of a run.
+    network
+        The network that the trips will use.
+    matrix
+        The name of the matrix to read from an OMX file.
+    encoding
+        The encoding of a text table.
+    vocabulary
+        The modes and periods that a table names, given as for `make_region`. A run has its own.
+
+    Returns
+    -------
+    Demand
+        The trips, in the table `trips`. Those of a run are by period.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"origin": ["west"], "destination": ["east"], "trips": [600]}).to_csv("cars.csv", index=False)
+    >>> albatross.read_demand("cars.csv", roads).trips["trips"].tolist()
+    [600.0]
     """
     path, terms = Path(path), as_vocabulary(vocabulary)
     if not path.exists():

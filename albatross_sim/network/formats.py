@@ -64,9 +64,33 @@ def read_network(
     crs: str | None = None,
     encoding: str = "utf-8",
 ) -> Network:
-    """Read GMNS, TNTP or GraphML. The units and `crs` overrule the file's. See the result's `warnings`.
+    """Read a road network from GMNS, TNTP or GraphML files.
 
-    `speed_unit` and `encoding` are for GMNS, and `time_unit` is for TNTP.
+    Parameters
+    ----------
+    path
+        The network's file, or the folder that holds it.
+    length_unit
+        The unit of the lengths, if it is not the one that the files give: "km", "m", "mile" or "foot".
+    speed_unit
+        Likewise for the speeds of GMNS: "kph", "mph" or "m/s".
+    time_unit
+        Likewise for the times of TNTP: "minute", "hour" or "second".
+    crs
+        The coordinate system of the nodes, such as "EPSG:2154", if it is not the one that the files give.
+    encoding
+        The encoding of GMNS tables.
+
+    Returns
+    -------
+    Network
+        The network. Its `warnings` say what had to be assumed.
+
+    Examples
+    --------
+    >>> nx.write_graphml(graph, "roads.graphml")
+    >>> albatross.read_network("roads.graphml")
+    Network(2 nodes, 2 links, 2 zones)
     """
     path = Path(path)
     length_unit = length_unit and unit_named(length_unit, KM_PER_UNIT, "--length-unit")

@@ -150,9 +150,28 @@ def _require_possible(source: str, links: pd.DataFrame) -> None:
 
 
 def network_from_graph(graph: nx.Graph, *, length_unit: str | None = None, source: str = "The graph") -> Network:
-    """A network from any NetworkX graph. An undirected edge runs both ways.
+    """Make a road network from a NetworkX graph, such as one from OSMnx.
 
-    docs/reference/networks.md lists the attributes. `length_unit` is that of `length`, where it is not the metre.
+    Parameters
+    ----------
+    graph
+        The graph. Its nodes have `lon` and `lat` or `x` and `y`, and perhaps a `zone_id`. Its edges may have `km`,
+        `minutes` and `capacity`, or the other attributes in docs/reference/networks.md. An undirected edge runs both
+        ways.
+    length_unit
+        The unit of the attribute `length`, where it is not the metre.
+    source
+        What messages call the graph.
+
+    Returns
+    -------
+    Network
+        The network. Its `warnings` say what had to be assumed.
+
+    Examples
+    --------
+    >>> albatross.network_from_graph(graph)
+    Network(2 nodes, 2 links, 2 zones)
     """
     if not graph.number_of_edges():
         raise InputError(f"{source} has no edges. Add them.")

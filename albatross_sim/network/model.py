@@ -49,24 +49,39 @@ def require_sound_links(source: str, links: pd.DataFrame) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Made by `read_network` or `network_from_graph`. Treat its tables as read-only."""
+    """A road network, as `read_network` and `network_from_graph` give it. Treat its tables as read-only.
 
-    # node_id, lon, lat, and is_centroid: paths start and end at such a node but never pass through it.
+    Attributes
+    ----------
+    nodes
+        A table with the columns node_id, lon, lat and is_centroid. Paths start and end at a centroid, but never pass
+        through it.
+    links
+        A table with a row for each direction of each link. Its `geometry` is a Shapely line, or None for a straight
+        one.
+    zone_ids, zone_nodes
+        The zones, and the node_id of each.
+    source
+        What messages call the network.
+    warnings
+        What had to be assumed or corrected in reading it.
+    minutes_per_money, minutes_per_km
+        What a toll of 1 and a kilometre cost a driver, where the network's files say so.
+    is_hourly
+        False where the capacities are those of a longer period, which only the demand of that period fits.
+    areas
+        The zones that are sets of nodes, each joined to its centroid at no cost.
+    """
+
     nodes: pd.DataFrame
-    # `LINK_COLUMNS`, with a row for each direction. `geometry` is a Shapely line, or None for a straight one.
     links: pd.DataFrame
     zone_ids: tuple[str, ...] = ()
-    # The node_id of each zone.
     zone_nodes: tuple[str, ...] = ()
     source: str = "The network"
-    # What had to be assumed or corrected in reading it.
     warnings: tuple[str, ...] = ()
-    # What a toll of 1 and a kilometre cost a driver, where the network's files say so.
     minutes_per_money: float = 0.0
     minutes_per_km: float = 0.0
-    # False where capacities are those of a longer period, which only the demand of that period fits.
     is_hourly: bool = True
-    # The zones that are sets of nodes, each joined to its centroid at no cost.
     areas: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
@@ -96,7 +111,13 @@ class Network:
         return self.node_rows(self.links["from_node"]), self.node_rows(self.links["to_node"])
 
     def with_links(self, frame: pd.DataFrame) -> "Network":
-        """The same rows with other values, such as a toll or a closure."""
+        """Give a copy of the network whose links have other values, such as a toll or a closure.
+
+        Parameters
+        ----------
+        frame
+            The same rows as `links`, with the new values.
+        """
         ends = ["from_node", "to_node"]
         if missing := [name for name in LINK_COLUMNS if name not in frame]:
             raise InputError(f"The links lack {', '.join(missing)}. Start from a copy of network.links.")

@@ -15,9 +15,28 @@ SHORTEST_MINUTES = 1.0
 def car_skims(
     network: Network, link_minutes: np.ndarray | None = None, minutes_per_money: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Minutes, km and tolls along the paths of least minutes + toll * minutes_per_money + the cost of distance.
+    """Add up the minutes, kilometres and tolls along a driver's cheapest path between each two zones.
 
-    They are inf where there is no path, and 0 on the diagonal. `link_minutes` replaces the free-flow times.
+    Parameters
+    ----------
+    network
+        The roads, with their zones. Its `minutes_per_km` counts towards the cost of a path.
+    link_minutes
+        The time on each link, in place of that on an empty road.
+    minutes_per_money
+        What a toll of 1 counts as.
+
+    Returns
+    -------
+    tuple of three arrays
+        The minutes, kilometres and tolls, each as [origin, destination]. They are inf where there is no path, and 0 on
+        the diagonal.
+
+    Examples
+    --------
+    >>> minutes, km, tolls = car_skims(roads, link_minutes=[5, 4])
+    >>> minutes.tolist()
+    [[0.0, 5.0], [4.0, 0.0]]
     """
     require_zones(network)
     links = network.links
@@ -41,7 +60,23 @@ def as_skim(matrix: np.ndarray, lone_zone: float, least: float = 0.0) -> np.ndar
 
 
 def network_skims(network: Network) -> Skims:
-    """Car, bike and walk at free flow, for every period. A mode that no link allows is left for the model to fill."""
+    """Work out the travel times and distances between zones on empty roads, by car, by bike and on foot.
+
+    Parameters
+    ----------
+    network
+        The roads, with their zones.
+
+    Returns
+    -------
+    Skims
+        The same matrices for every period. A mode that no link allows is left for the model to fill in.
+
+    Examples
+    --------
+    >>> print(albatross.network_skims(roads).km["car"][0, 1])
+    2.0
+    """
     require_zones(network)
     links, minutes, km = network.links, {}, {}
     for mode in NETWORK_MODES:

@@ -109,7 +109,29 @@ def _own_nodes(network: Network, zones: pd.DataFrame) -> pd.Series:
 
 
 def attach_zones(network: Network, zones: pd.DataFrame) -> Network:
-    """The network with these zones, in this order: at its own zone of the same id, or else by new connectors."""
+    """Join a region's zones to a road network.
+
+    A zone takes the network's own zone of the same id. Where there is none, it gets new connectors to the roads near
+    it.
+
+    Parameters
+    ----------
+    network
+        The roads.
+    zones
+        A table with the columns zone_id, lon and lat, such as a region's `zones`.
+
+    Returns
+    -------
+    Network
+        A copy of the network with these zones, in this order.
+
+    Examples
+    --------
+    >>> zones = pd.DataFrame({"zone_id": ["harbour", "market"], "lon": [-1.561, -1.539], "lat": [47.201, 47.199]})
+    >>> albatross.attach_zones(roads, zones).zone_ids
+    ('harbour', 'market')
+    """
     if "zone_id" not in zones or zones["zone_id"].duplicated().any():
         raise InputError("The zones need a column zone_id, with each id once.")
     if not network.is_hourly:

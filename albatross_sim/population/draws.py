@@ -144,9 +144,29 @@ def draw_population(region: Region, count: HouseholdCount, seed: int) -> Draw:
 
 
 def draw_households(region: Region, count: HouseholdCount, seed: int = 0) -> Region:
-    """`count` households, each standing for an equal share of the region, or with "all" every household of it.
+    """Draw a population from a region's households, by their weights.
 
     The region is as large as the zones' `households` and `population` say, or else as the weights add up to.
+
+    Parameters
+    ----------
+    region
+        The region or survey to draw from.
+    count
+        How many households to draw, each of which then stands for an equal share of the region. "all" draws as many as
+        the region has.
+    seed
+        The same seed gives the same draw.
+
+    Returns
+    -------
+    Region
+        The same zones, with the drawn households and their members.
+
+    Examples
+    --------
+    >>> albatross.draw_households(town, 1000)
+    Region(12 zones, 1,000 households, ... persons)
     """
     draw = draw_population(region, count, seed)
     return draw.take(0, len(draw)).sorted()

@@ -76,10 +76,31 @@ def _stored(folder: Path, households: BatchedTable, persons: BatchedTable, scrat
 def open_region(
     folder: Path | str, *, scratch: Path | str | None = None, vocabulary: GivenVocabulary = None
 ) -> Iterator[Region | StoredRegion]:
-    """Read and check a region as `read_region` does, for `simulate` or `trace` inside a `with` block.
+    """Read and check a region of any size, for `simulate` or `trace` inside a `with` block.
 
-    A large region's people are not held in memory. They wait in a new folder inside `scratch`, or else in the system's
-    temporary folder, until the block ends. Drawing households from such a region loads it.
+    A large region's people are not held in memory, but wait on disk until the block ends. Drawing households from such
+    a region loads it.
+
+    Parameters
+    ----------
+    folder
+        The folder with the zones, households and persons.
+    scratch
+        The folder in which to keep a large region's people. The default is the system's temporary folder.
+    vocabulary
+        The modes, activities and periods to use in place of the folder's own, given as for `make_region`.
+
+    Yields
+    ------
+    Region or StoredRegion
+        The region, which is of use only inside the block.
+
+    Examples
+    --------
+    >>> albatross.write_folder(town, "town")
+    >>> with albatross.open_region("town") as region:
+    ...     len(region.zones)
+    12
     """
     folder = Path(folder)
     if not (tables := _large_tables(folder, vocabulary)):

@@ -16,14 +16,30 @@ USUAL_FEE_MINUTES, DEAREST_FEE_MINUTES = (0.25, 180), 1440
 
 
 class Prices(BaseModel):
-    """What travel costs. Surveys do not record this, so these are stated, in euros by default."""
+    """What travel costs. Surveys do not record this, so it is stated. The defaults are in euros.
+
+    Parameters
+    ----------
+    car_per_km
+        What a kilometre of driving costs.
+    transit_fare
+        What a trip by transit costs, whatever its length.
+    transit_per_km
+        What each of its kilometres adds.
+    value_of_time
+        The money that an hour is worth. It turns cost into minutes, so every response to cost rests on it.
+
+    Examples
+    --------
+    >>> albatross.Prices(value_of_time=12).minutes_worth(3)
+    15.0
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     car_per_km: NonNegativeFloat = 0.12
     transit_fare: NonNegativeFloat = 1.0
     transit_per_km: NonNegativeFloat = 0.05
-    # Money an hour. It turns cost into minutes, so every response to cost rests on it.
     value_of_time: PositiveFloat = 10.0
 
     def minutes_worth(self, money: Any) -> Any:

@@ -20,16 +20,30 @@ def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Skims:
-    """32-bit matrices, [origin, destination]. Periods that are alike share one array.
+    """Travel times and distances between zones, as 32-bit matrices of [origin, destination].
 
-    A region's may lack modes, which the model then fills in.
+    A region's skims may lack modes, which the model then fills in. Periods that are alike share one array.
+
+    Parameters
+    ----------
+    minutes
+        For each mode's name, a matrix of minutes for each period.
+    km
+        For each mode's name, a matrix of kilometres.
+    tolls
+        For each period, a matrix of what a driver pays on the way.
+    periods
+        The periods of the vocabulary that the matrices follow.
+
+    Examples
+    --------
+    >>> minutes, km = np.float32([[3, 12], [12, 3]]), np.float32([[1, 6], [6, 1]])
+    >>> albatross.Skims.all_day({"car": minutes}, {"car": km})
+    Skims(2 zones, 5 periods, for car)
     """
 
-    # By the mode's name, and then period.
     minutes: Mapping[str, tuple[np.ndarray, ...]]
-    # By the mode's name.
     km: Mapping[str, np.ndarray]
-    # What a driver pays on the way, by period.
     tolls: tuple[np.ndarray, ...] = ()
     periods: Terms[Period] = BUILT_IN.periods
 
@@ -40,7 +54,15 @@ class Skims:
     def all_day(
         cls, minutes: Mapping[str, np.ndarray], km: Mapping[str, np.ndarray], periods: Terms[Period] = BUILT_IN.periods
     ) -> "Skims":
-        """From one matrix of each kind for each mode."""
+        """Make skims that are the same in every period.
+
+        Parameters
+        ----------
+        minutes, km
+            One matrix for each mode's name.
+        periods
+            The periods of the region's vocabulary.
+        """
         return cls({mode: (matrix,) * len(periods) for mode, matrix in minutes.items()}, km, (), periods)
 
     def __len__(self) -> int:

@@ -35,15 +35,25 @@ def gather_groups(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np
 
 @dataclass(frozen=True)
 class Region:
-    """Where people live and who they are. Made by `make_region` or `read_region`."""
+    """Where people live and who they are. Make one with `make_region` or `read_region`, which check the tables.
+
+    Attributes
+    ----------
+    zones, households, persons
+        The three tables, as DataFrames.
+    skims
+        The travel times and distances between the zones. Without them, those that the model learned are used.
+    vocabulary
+        Its modes, activities and periods.
+    notes
+        What was inferred or adjusted on the way in, with counts.
+    """
 
     zones: pd.DataFrame
     households: pd.DataFrame
     persons: pd.DataFrame
-    # Without them, travel times are learned from the survey.
     skims: Skims | None = field(default=None, kw_only=True)
     vocabulary: Vocabulary = field(default=BUILT_IN, kw_only=True)
-    # What was inferred or adjusted on the way in, with counts.
     notes: dict[str, int] = field(default_factory=dict, kw_only=True)
 
     def __repr__(self) -> str:
@@ -66,7 +76,13 @@ class Region:
         return np.searchsorted(household, np.arange(len(self.households) + 1))
 
     def subset(self, household_ids: Iterable[str]) -> Self:
-        """The same zones with only these households."""
+        """Give the same zones with only some of the households. Their weights stay as they are.
+
+        Parameters
+        ----------
+        household_ids
+            The households to keep.
+        """
         wanted = pd.Series(household_ids, dtype="str")
         return replace(
             self,
@@ -77,10 +93,21 @@ class Region:
 
 @dataclass(frozen=True, repr=False)
 class Survey(Region):
-    """A region with the trips of its usable diaries. Made by `make_survey` or `read_survey`."""
+    """A region with the trips of its usable diaries. Make one with `make_survey` or `read_survey`.
+
+    It has the attributes of a `Region`, and these.
+
+    Attributes
+    ----------
+    trips
+        The trips, as a DataFrame.
+    credit
+        Whose data this is. A model that is trained on it repeats the credit.
+    synthetic
+        Whether the diaries were generated, and not kept by real people.
+    """
 
     trips: pd.DataFrame
-    # Whose data this is. A model trained on it repeats the credit.
     credit: str = ""
     synthetic: bool = False
 

@@ -56,9 +56,28 @@ def make_region(
     skims: Skims | None = None,
     vocabulary: GivenVocabulary = None,
 ) -> Region:
-    """Check three DataFrames and make a region of them. `skims` are in the order of the rows of `zones`.
+    """Check three DataFrames and make a region of them. docs/reference/input.md lists their columns.
 
-    `vocabulary` comes from `make_vocabulary` or `read_vocabulary`, or is what either of them takes.
+    Parameters
+    ----------
+    zones, households, persons
+        The tables, with a row for each zone, household and person.
+    skims
+        Travel times and distances, in the order of the rows of `zones`. Without them, a model uses those that it
+        learned.
+    vocabulary
+        The modes, activities and periods, if they are not the built-in ones. Give what `make_vocabulary` or
+        `read_vocabulary` gives or takes.
+
+    Returns
+    -------
+    Region
+        The checked region, sorted by id.
+
+    Examples
+    --------
+    >>> albatross.make_region(town.zones, town.households.assign(cars=0), town.persons)
+    Region(12 zones, 300 households, ... persons)
     """
     return _made(dict(zip(REGION_TABLES, (zones, households, persons), strict=True)), skims, as_vocabulary(vocabulary))
 
@@ -72,9 +91,28 @@ def make_survey(
     skims: Skims | None = None,
     vocabulary: GivenVocabulary = None,
 ) -> Survey:
-    """Check four DataFrames and make a survey of them, setting aside the days that cannot be used.
+    """Check four DataFrames and make a survey of them. docs/reference/input.md lists their columns.
 
-    `skims` and `vocabulary` are as for `make_region`.
+    Parameters
+    ----------
+    zones, households, persons, trips
+        The tables, with a row for each zone, household, person and trip.
+    skims
+        Travel times and distances, in the order of the rows of `zones`. Without them, a model uses those that it
+        learned.
+    vocabulary
+        The modes, activities and periods, if they are not the built-in ones. Give what `make_vocabulary` or
+        `read_vocabulary` gives or takes.
+
+    Returns
+    -------
+    Survey
+        The checked survey. Days that cannot be used are set aside, and `summarise` counts them.
+
+    Examples
+    --------
+    >>> albatross.make_survey(survey.zones, survey.households, survey.persons, survey.trips)
+    Survey(12 zones, 300 households, ... persons, ... trips)
     """
     frames = dict(zip(SURVEY_TABLES, (zones, households, persons, trips), strict=True))
     return cast(Survey, _made(frames, skims, as_vocabulary(vocabulary)))
@@ -196,25 +234,92 @@ def read_tables(
 
 
 def read_region(folder: Path | str, *, vocabulary: GivenVocabulary = None) -> Region:
-    """Read and check a folder with zones, households and persons. A run's `inputs` are taken as they were simulated.
+    """Read and check a region. Use `open_region` for one that is too large for memory.
 
-    `vocabulary` takes the place of the folder's own.
+    Parameters
+    ----------
+    folder
+        The folder with the tables zones, households and persons, as CSV, Parquet or xlsx files. A run's `inputs` are
+        taken as they were simulated.
+    vocabulary
+        The modes, activities and periods to use in place of the folder's own, given as for `make_region`.
+
+    Returns
+    -------
+    Region
+        The checked region, sorted by id.
+
+    Examples
+    --------
+    >>> albatross.write_folder(town, "town")
+    >>> albatross.read_region("town")
+    Region(12 zones, 300 households, ... persons)
     """
     return read_tables(Path(folder), REGION_TABLES, is_record=is_run_inputs(Path(folder)), vocabulary=vocabulary)
 
 
 def read_survey(folder: Path | str, *, vocabulary: GivenVocabulary = None) -> Survey:
-    """Read and check a folder with zones, households, persons and trips. `vocabulary` takes the place of its own."""
+    """Read and check a survey.
+
+    Parameters
+    ----------
+    folder
+        The folder with the tables zones, households, persons and trips, as CSV, Parquet or xlsx files.
+    vocabulary
+        The modes, activities and periods to use in place of the folder's own, given as for `make_region`.
+
+    Returns
+    -------
+    Survey
+        The checked survey. Days that cannot be used are set aside, and `summarise` counts them.
+
+    Examples
+    --------
+    >>> albatross.write_folder(survey, "survey")
+    >>> albatross.read_survey("survey")
+    Survey(12 zones, 300 households, ... persons, ... trips)
+    """
     return cast(Survey, read_tables(Path(folder), SURVEY_TABLES, vocabulary=vocabulary))
 
 
 def read_folder(folder: Path | str) -> Region:
-    """The survey in a folder that has trips, and otherwise the region."""
+    """Read and check a folder that may hold either a survey or a region.
+
+    Parameters
+    ----------
+    folder
+        The folder with the tables.
+
+    Returns
+    -------
+    Survey or Region
+        A survey if the folder has trips, and otherwise a region.
+
+    Examples
+    --------
+    >>> albatross.write_folder(survey, "city")
+    >>> albatross.read_folder("city")
+    Survey(12 zones, 300 households, ... persons, ... trips)
+    """
     return read_tables(Path(folder), table_names(Path(folder)))
 
 
 def write_folder(region: Region, folder: Path | str) -> None:
-    """Write a region or a survey as Parquet."""
+    """Write a region or a survey as Parquet tables, with its skims and its vocabulary.
+
+    Parameters
+    ----------
+    region
+        The region or survey to write.
+    folder
+        A new folder, or one to which the same kind of thing was written earlier.
+
+    Examples
+    --------
+    >>> albatross.write_folder(town, "town")
+    >>> sorted(path.name for path in Path("town").glob("*.parquet"))
+    ['households.parquet', 'persons.parquet', 'zones.parquet']
+    """
     version = 1 if region.vocabulary == BUILT_IN else FORMAT_VERSION
     about: dict[str, object] = {"format_version": version, "notes": region.notes}
     if isinstance(region, Survey):

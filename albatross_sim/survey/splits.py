@@ -23,7 +23,28 @@ def _as_whole(survey: Survey, household_ids: pd.Series) -> Survey:
 
 
 def split_survey(survey: Survey, test_share: float = 0.25, seed: int = 0) -> tuple[Survey, Survey]:
-    """Training and test surveys that share no household. The weights of each are scaled to the whole region."""
+    """Split a survey's households at random into those to train on and those to score on.
+
+    Parameters
+    ----------
+    survey
+        The survey to split.
+    test_share
+        The share of the households that is held out for scoring.
+    seed
+        The same seed gives the same split.
+
+    Returns
+    -------
+    tuple of two Surveys
+        The training survey and the test survey. The weights of each are scaled to the whole region.
+
+    Examples
+    --------
+    >>> training, test = albatross.split_survey(survey)
+    >>> len(training.households), len(test.households)
+    (225, 75)
+    """
     ids = survey.households["household_id"]
     order = np.argsort(seeded_uniforms(ids, seed, "split"))
     test_size = round(len(ids) * test_share)

@@ -9,7 +9,24 @@ from albatross_sim.survey.data import Region, Survey
 
 
 def summarise(region: Region) -> dict[str, Any]:
-    """Counts of what the tables hold and, for a survey, of what was set aside and inferred."""
+    """Count what a region or a survey holds.
+
+    Parameters
+    ----------
+    region
+        The region or survey to describe.
+
+    Returns
+    -------
+    dict
+        The `counts` and the `notes`. For a survey it also has the trips per person, and the days that were `set_aside`
+        for each reason.
+
+    Examples
+    --------
+    >>> albatross.summarise(survey)["counts"]["households"]
+    300
+    """
     persons = region.persons
     counts: dict[str, Any] = {name: len(frame) for name, frame in region.tables().items()}
     counts["districts"] = region.zones["district"].nunique()

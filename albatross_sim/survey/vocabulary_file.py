@@ -31,11 +31,21 @@ def laid_over(content: Mapping[str, Any], base: Vocabulary, source: Path | str) 
 
 
 def make_vocabulary(entries: Mapping[str, Any]) -> Vocabulary:
-    """The built-in modes, activities and periods, with the changes and additions in `entries`.
+    """Add modes, activities or periods to the built-in ones, or change those.
 
-    `entries` has the tables and keys of a `vocabulary.toml`.
+    Parameters
+    ----------
+    entries
+        The tables and keys of a `vocabulary.toml`, as nested dictionaries.
 
-    >>> make_vocabulary({"modes": {"tram": {"like": "transit"}}}).modes.names
+    Returns
+    -------
+    Vocabulary
+        The checked vocabulary, for `make_region` or `make_survey`.
+
+    Examples
+    --------
+    >>> albatross.make_vocabulary({"modes": {"tram": {"like": "transit"}}}).modes.names
     ('car', 'passenger', 'transit', 'bike', 'walk', 'tram')
     """
     return laid_over(entries, BUILT_IN, "vocabulary")
@@ -69,7 +79,24 @@ def folder_vocabulary(folder: Path) -> Vocabulary:
 
 
 def read_vocabulary(path: Path | str) -> Vocabulary:
-    """The vocabulary in the TOML file at `path`, or that of the region or survey if `path` is its folder."""
+    """Read and check the modes, activities and periods of a region or a survey.
+
+    Parameters
+    ----------
+    path
+        A `vocabulary.toml`, or the folder of the region or survey.
+
+    Returns
+    -------
+    Vocabulary
+        The built-in terms, with the file's changes and additions.
+
+    Examples
+    --------
+    >>> _ = Path("vocabulary.toml").write_text('activities.eating.like = "leisure"')
+    >>> albatross.read_vocabulary("vocabulary.toml").activities["eating"].is_flexible
+    True
+    """
     path = Path(path)
     return folder_vocabulary(path) if path.is_dir() else laid_over(read_toml(path), BUILT_IN, path)
 

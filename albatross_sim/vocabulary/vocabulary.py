@@ -89,7 +89,25 @@ def first_among(lineage: Iterable[str], names: Collection[str]) -> str | None:
 
 @dataclass(frozen=True, init=False)
 class Vocabulary:
-    """Home is always the activity with code 0, and the periods follow the clock. Any other order means nothing."""
+    """The modes, activities and periods of a survey, a region, a model or a run.
+
+    `make_vocabulary` and `read_vocabulary` give one. Each of its three parts holds records, which can be looked up by
+    name. Home is always the first activity, and the periods follow the clock. Any other order means nothing.
+
+    Parameters
+    ----------
+    modes
+        The ways to travel.
+    activities
+        The things that people do.
+    periods
+        The parts of the day.
+
+    Examples
+    --------
+    >>> run.vocabulary.modes["car"].label
+    'Car driver'
+    """
 
     modes: Terms[Mode]
     activities: Terms[Activity]

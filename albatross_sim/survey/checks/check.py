@@ -59,9 +59,24 @@ def _lesser_faults(reading: Reading) -> tuple[Problems, Problems]:
 def check(folder: Path | str) -> dict[str, Any]:
     """Check a region or a survey, and report every problem instead of raising the first.
 
-    `ok` is false if anything stops a run. `problems` has three lists: `stops`, `set_aside` and `suspicious`.
-    Each entry has a `message`, and its `file`, `column`, `count`, first `rows` and `cure` where these apply.
-    If `ok`, the keys of `summarise` are there too.
+    Parameters
+    ----------
+    folder
+        The folder with its tables.
+
+    Returns
+    -------
+    dict
+        `ok` is false if anything stops a run. `problems` has three lists: `stops`, `set_aside` and `suspicious`. Each
+        entry has a `message`, and its `file`, `column`, `count`, first `rows` and `cure` where these apply. If `ok` is
+        true, the keys of `summarise` are there too.
+
+    Examples
+    --------
+    >>> albatross.write_folder(survey, "survey")
+    >>> report = albatross.check("survey")
+    >>> report["ok"], report["problems"]["stops"]
+    (True, [])
     """
     reading = Reading({}, Problems())
     with reading.problems.gathering(folder):

@@ -106,7 +106,18 @@ def _notes(region: Region) -> dict[str, int]:
 
 
 def import_activitysim(folder: Path | str) -> Region:
-    """A region from the folder that holds households, persons, land_use and skims.omx, or from its parent."""
+    """Read the input of an ActivitySim model as a region.
+
+    Parameters
+    ----------
+    folder
+        The folder that holds households, persons, land_use and skims.omx, or its parent.
+
+    Returns
+    -------
+    Region
+        The region with its skims. Its `notes` count what was inferred.
+    """
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the model's data folder.")

@@ -135,10 +135,23 @@ def _trips(records: _Records, stages: _Records, zone_of: dict[str, str], vocabul
 
 
 def import_edgt(folder: Path | str, zones_file: Path | str, vocabulary: GivenVocabulary = None) -> Survey:
-    """The survey in the four published files of `folder`, with the centroids in `zones_file`.
+    """Read the Loire-Atlantique EDGT, a French travel survey, from its published files.
 
-    The modes `tram`, `bus`, `train`, `motorcycle` and `taxi` and the activity `eating` are told apart where
-    `vocabulary` has them. By default it is the folder's `vocabulary.toml`, if there is one.
+    Parameters
+    ----------
+    folder
+        The folder with the four files of households, persons, trips and stages.
+    zones_file
+        A table of the zones, with their centroids.
+    vocabulary
+        The modes and activities, given as for `make_region`. The modes tram, bus, train, motorcycle and taxi and the
+        activity eating are told apart where it has them. The default is the folder's `vocabulary.toml`, if there is
+        one.
+
+    Returns
+    -------
+    Survey
+        The checked survey. Its `notes` count what was inferred.
     """
     folder = Path(folder)
     if not folder.is_dir():

@@ -130,9 +130,30 @@ def _path_from(start: Path, folder: Path) -> str:
 def draft_mapping(
     *files: Path | str, beside: Path | str = ".", encoding: str = "utf-8", vocabulary: Path | str | None = None
 ) -> str:
-    """The text of a mapping for these files or folders, to be saved in the folder `beside` and then edited.
+    """Draft a mapping for `import_table`, by guessing which file is which table and which column is which.
 
-    `vocabulary` is the path of a `vocabulary.toml`, which by default is the one beside the files, if there is one.
+    Parameters
+    ----------
+    *files
+        The survey's files, or the folders that hold them.
+    beside
+        The folder in which the mapping will be saved, to which its paths are relative.
+    encoding
+        The encoding of the text files.
+    vocabulary
+        The path of a `vocabulary.toml`. The default is the one beside the files, if there is one.
+
+    Returns
+    -------
+    str
+        The text of a TOML file. Check each guess and fill in each "?" before importing with it.
+
+    Examples
+    --------
+    >>> survey.households.rename(columns={"cars": "VEHICLES"}).to_csv("households.csv", index=False)
+    >>> print(albatross.draft_mapping("households.csv"))
+    # A draft for `albatross import table`...
+    cars = "VEHICLES"  # GUESS...
     """
     tables, faults = _read_all(files_among(Path(file).resolve() for file in files), encoding)
     folder = Path(os.path.commonpath([found.path.parent for found in tables]))

@@ -49,7 +49,20 @@ def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTabl
 
 
 def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Survey:
-    """The survey that a TOML mapping describes. `data` replaces the mapping's data folder."""
+    """Read any survey through a mapping, which says how its files, columns and codes become the standard tables.
+
+    Parameters
+    ----------
+    mapping_path
+        The mapping's TOML file. `draft_mapping` writes a first version, and docs/how-to/mapping.md explains its keys.
+    data
+        A folder that replaces the mapping's data folder.
+
+    Returns
+    -------
+    Survey
+        The checked survey. Its `notes` count what was left out or inferred.
+    """
     mapping, vocabulary = read_mapping(Path(mapping_path))
     folder = _folder_of(mapping, Path(mapping_path), data)
     problems, notes = Problems(), Notes()
