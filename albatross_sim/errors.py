@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message says where the fault is and how to cure it."""
+    """Bad input. The message says where the fault is and how to cure it. It is a kind of `ValueError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     albatross.load_model("lost.albatross")
+    ... except albatross.InputError as error:
+    ...     print(error)
+    lost.albatross is not a file. Name a model that `albatross train` wrote, or `starter`.
+    """
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:

@@ -93,10 +93,34 @@ def compare_runs(
     emissions: Emissions | None = None,
     progress: Progress = silent,
 ) -> Comparison:
-    """What changes from the base to each of the other scenarios, for whom, and with what interval.
+    """Work out what changes from a base to each other scenario, for whom, and with what interval.
 
-    Each sequence holds a scenario's replications, one or more. The first of the base is paired with the first of
-    each other, and so on: give them the same seeds. Large runs pass through the system's temporary folder.
+    Use `compare` to simulate the replications and write a report as well. Large runs pass through the system's
+    temporary folder.
+
+    Parameters
+    ----------
+    base
+        The replications of the base, which are one run or more.
+    others
+        The replications of each other scenario, by its name. The first is paired with the first of the base, and so on,
+        so give them the same seeds.
+    emissions
+        The grams of CO2 that a kilometre by each mode is assumed to emit.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Comparison
+        The differences, and the trips that changed mode.
+
+    Examples
+    --------
+    >>> dearer = albatross.simulate(model, town, "dearer", policy=policy)
+    >>> changes = albatross.compare_runs([run], {"dearer fuel": [dearer]}).differences
+    >>> changes["scenario"].unique().tolist()
+    ['dearer fuel']
     """
     require_replications(base, others)
     emissions, scenarios = emissions or Emissions(), [base, *others.values()]

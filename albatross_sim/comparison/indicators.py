@@ -13,10 +13,25 @@ from albatross_sim.vocabulary import BUILT_IN, Mode, Vocabulary
 
 
 class Emissions(Section):
-    """Grams of CO2 a kilometre: assumptions, not estimates.
+    """Grams of CO2 a kilometre, for comparisons. They are assumptions, and not estimates.
 
-    `car` is per vehicle, so a `passenger` adds nothing. `transit` is per passenger. Any other mode may be given by
-    its name, and otherwise takes the figure of the mode that it is like.
+    Any other mode may be given by its name, and otherwise takes the figure of the mode that it is like.
+
+    Parameters
+    ----------
+    car
+        The grams for a vehicle.
+    passenger
+        The grams for a car passenger. The default is 0, because the driver's trip is counted already.
+    transit
+        The grams for a passenger.
+    bike, walk
+        The grams for a person.
+
+    Examples
+    --------
+    >>> albatross.Emissions(car=120).car
+    120.0
     """
 
     model_config = ConfigDict(extra="allow")

@@ -22,8 +22,17 @@ TABLES = ("differences", "switches")
 class Comparison:
     """What changes from a base to each other scenario. The intervals cover simulation noise only.
 
-    `differences` has scenario, by, group, indicator, base, value, change, low, high and percent.
-    `switches` has scenario, from_mode, to_mode, trips, by and group. Trips that keep their mode are not in it.
+    Attributes
+    ----------
+    differences
+        A table with the columns scenario, by, group, indicator, base, value, change, low, high and percent. The rows
+        whose `by` is "all" are for everybody.
+    switches
+        A table of the trips that changed mode, with the columns scenario, from_mode, to_mode, trips, by and group.
+    about
+        What was compared, and how.
+    warnings
+        Sentences on what to keep in mind when reading the differences.
     """
 
     differences: pd.DataFrame
@@ -54,7 +63,15 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def write_comparison(comparison: Comparison, folder: Path | str) -> None:
-    """Write into a folder that exists. The JSON file repeats the differences for all people."""
+    """Write a comparison's two tables and `comparison.json`, which repeats the differences for everybody.
+
+    Parameters
+    ----------
+    comparison
+        What `compare_runs` gave.
+    folder
+        A folder that exists.
+    """
     for name in TABLES:
         getattr(comparison, name).to_parquet(Path(folder) / f"{name}.parquet", index=False)
     content = {
@@ -67,7 +84,24 @@ def write_comparison(comparison: Comparison, folder: Path | str) -> None:
 
 
 def read_comparison(folder: Path | str) -> Comparison:
-    """Open a folder that `compare` wrote."""
+    """Open a stored comparison.
+
+    Parameters
+    ----------
+    folder
+        A folder that `compare` or `write_comparison` wrote.
+
+    Returns
+    -------
+    Comparison
+        Its tables, description and warnings.
+
+    Examples
+    --------
+    >>> albatross.write_comparison(albatross.compare_runs([run], {"again": [run]}), ".")
+    >>> len(albatross.read_comparison(".").switches)
+    0
+    """
     path = Path(folder) / ABOUT_FILE
     if not path.is_file():
         raise InputError(f"{folder} has no {ABOUT_FILE}. Name a folder that `albatross compare` wrote.")

@@ -111,10 +111,27 @@ def _read_layer(source: Path) -> tuple[pa.Table, dict[str, str]]:
 
 
 def export_gpkg(run_or_folder: Run | Path | str, path: Path | str) -> dict[str, int]:
-    """Write the layers `zones` and `flows` of a run or a comparison, and a run's `presence` as a plain table.
+    """Write a GeoPackage for a GIS. This needs the extra `gis`.
 
-    A run with roads adds `links`, and an assignment has that layer alone.
-    Returns the rows of each layer. An existing file is replaced only if it is an earlier export.
+    A run or a comparison gives the layers `zones` and `flows`, and a run also gives `presence` as a plain table. A run
+    with roads adds `links`, and an assignment has that layer alone.
+
+    Parameters
+    ----------
+    run_or_folder
+        A run, or the folder of a run, a comparison or an assignment.
+    path
+        The file to write. An existing one is replaced only if it is an earlier export.
+
+    Returns
+    -------
+    dict
+        The number of rows in each layer.
+
+    Examples
+    --------
+    >>> albatross.export_gpkg(run, "maps.gpkg")["zones"]
+    12
     """
     if isinstance(run_or_folder, Run):
         run_or_folder.require_whole()

@@ -147,10 +147,31 @@ def export_matsim(
     centroids: bool = False,
     progress: Progress = silent,
 ) -> MatsimExport:
-    """Write each modelled person's day as a plan in a MATSim population (v6), with gzip if `path` ends in `.gz`.
+    """Write each modelled person's day as a plan in a MATSim population file of version 6.
 
-    `crs` is a projected system in metres, by default the region's UTM zone. Activities get synthetic points in their
-    zones, or with `centroids` the zones' own points. An existing file is replaced only if it is an earlier export.
+    Parameters
+    ----------
+    run_or_folder
+        A run, or its folder.
+    path
+        The file to write, which is packed with gzip if its name ends in `.gz`. An existing one is replaced only if it
+        is an earlier export.
+    crs
+        A projected coordinate system in metres. The default is the region's UTM zone.
+    centroids
+        Whether activities take place at their zones' own points, and not at synthetic points within the zones.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    MatsimExport
+        The numbers of `persons` and `legs` written, the `crs`, and `notes` to read before running MATSim.
+
+    Examples
+    --------
+    >>> albatross.export_matsim(run, "plans.xml.gz").legs == len(run.trips)
+    True
     """
     run, path = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder), Path(path)
     writer, expected = _PlanWriter(run, crs, centroids), run.about["counts"]["modelled"]

@@ -135,9 +135,26 @@ def _matrices(scratch: Path, zones: int, vocabulary: Vocabulary) -> Iterator[tup
 
 
 def export_omx(run_or_folder: Run | Path | str, path: Path | str, *, progress: Progress = silent) -> dict[str, float]:
-    """Write weighted person trips as the matrices `<mode>__<period>` and `<mode>__daily`.
+    """Write weighted person trips to an OMX file, as the matrices `<mode>__<period>` and `<mode>__daily`.
 
-    Returns the sum of each matrix. An existing file is replaced only if it is an earlier export.
+    Parameters
+    ----------
+    run_or_folder
+        A run, or its folder.
+    path
+        The file to write. An existing one is replaced only if it is an earlier export.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    dict
+        The sum of each matrix, by its name.
+
+    Examples
+    --------
+    >>> albatross.export_omx(run, "trips.omx")["car__am_peak"] > 0
+    True
     """
     run = run_or_folder if isinstance(run_or_folder, Run) else read_run(run_or_folder)
     run.require_whole()

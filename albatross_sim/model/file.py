@@ -106,6 +106,21 @@ def _holds_model(path: Path) -> bool:
 
 
 def save_model(model: Model, path: Path | str) -> None:
+    """Write a model to one file, for `load_model` to open. It holds fitted figures, and no survey records.
+
+    Parameters
+    ----------
+    model
+        The model to write.
+    path
+        The file to write, whose name usually ends in `.albatross`.
+
+    Examples
+    --------
+    >>> albatross.save_model(model, "city.albatross")
+    >>> albatross.load_model("city.albatross").vocabulary == model.vocabulary
+    True
+    """
     require_model_path(Path(path))
     with new_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in _entries(model).items():
@@ -208,9 +223,25 @@ def _read_model(path: Path, archive: zipfile.ZipFile, trusted: Sequence[str]) ->
 
 
 def load_model(path: Path | str, trusted: Sequence[str] = ()) -> Model:
-    """Open a model file, or the one that ships in the package if `path` is the text "starter".
+    """Open a model file. Opening one never runs code from it.
 
-    `trusted` gives the full names of classes from outside scikit-learn that the model may contain.
+    Parameters
+    ----------
+    path
+        A file that `save_model` or `albatross train` wrote, or the text "starter" for the model that comes with the
+        package.
+    trusted
+        The full names of classes from outside scikit-learn that the model may contain.
+
+    Returns
+    -------
+    Model
+        The model, ready for `simulate`.
+
+    Examples
+    --------
+    >>> albatross.load_model("starter")
+    Model(trained on ... diaries, 5 modes, 11 activities)
     """
     path = STARTER if path == "starter" else Path(path)
     if not path.is_file():

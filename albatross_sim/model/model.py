@@ -33,7 +33,33 @@ def household_fingerprints(households: pd.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Model:
-    # In the order of the table of facets.
+    """A trained model, as `train` and `load_model` give it. It holds fitted figures only, and no survey records.
+
+    Attributes
+    ----------
+    classifiers
+        The classifier of each facet, which is one kind of decision in a day, in the order of the table of facets.
+    explanations
+        For each facet, the tree and the importances that `explain` shows.
+    travel
+        For each mode, the learned times and distances, which serve where a region has no skims.
+    prices
+        What travel is assumed to cost.
+    attraction
+        How strongly a zone draws each activity, by what is in it.
+    activity_times
+        When each activity takes place, and how long it lasts.
+    typical
+        What is assumed of a person where a region's tables do not say.
+    fingerprints
+        Sorted hashes of the households that it was trained or calibrated on, which only answer "was this one among
+        them?".
+    about
+        The survey's credit, the learners, and the counts of training.
+    vocabulary
+        The modes, activities and periods that it simulates.
+    """
+
     classifiers: tuple[FacetClassifier, ...]
     explanations: tuple[Explanation, ...]
     travel: dict[str, ModeCurves]
@@ -41,10 +67,7 @@ class Model:
     attraction: LearnedAttraction
     activity_times: ActivityTimes
     typical: Typical
-    # Sorted hashes of the households that it was trained or calibrated on,
-    # which only answer "was this one among them?".
     fingerprints: np.ndarray
-    # The credit, the learners, and the counts of training and replay.
     about: dict[str, Any]
 
     @property
@@ -82,10 +105,23 @@ class Model:
         )
 
     def was_trained_on(self, households: pd.DataFrame) -> np.ndarray:
+        """Tell for each household whether the model was trained or calibrated on it, as an array of true and false.
+
+        Parameters
+        ----------
+        households
+            A table with the columns household_id and home_zone.
+        """
         return np.isin(household_fingerprints(households), self.fingerprints)
 
     def with_opening_hours(self, hours: Mapping[str, tuple[int, int]]) -> "Model":
-        """The same model with these activities open between two minutes after midnight."""
+        """Give a copy of the model with other opening hours.
+
+        Parameters
+        ----------
+        hours
+            For each activity to change, the minutes after midnight at which it opens and closes.
+        """
         changed = self.activity_times.opening_hours | by_activity(
             checked_opening_hours(hours), self.vocabulary.activities
         )

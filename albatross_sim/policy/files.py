@@ -19,6 +19,18 @@ L = TypeVar("L", bound=Lever)
 
 @dataclass(frozen=True)
 class Policy:
+    """A list of levers, each of which changes something that people face. `make_policy` and `read_policy` give one.
+
+    Two policies can be joined with `+`.
+
+    Attributes
+    ----------
+    levers
+        The checked levers, in the order in which they apply.
+    sources
+        Where each lever was written, for messages.
+    """
+
     levers: tuple[Lever, ...] = ()
     sources: tuple[str, ...] = ()
 
@@ -48,7 +60,25 @@ class Policy:
 
 
 def make_policy(levers: Sequence[Mapping[str, Any]], source: str = "The policy") -> Policy:
-    """Check levers given as dictionaries, such as `{"kind": "travel_cost", "mode": "car", "factor": 1.2}`."""
+    """Make a policy from levers that are given as dictionaries.
+
+    Parameters
+    ----------
+    levers
+        The levers. Each has a `kind` and the keys of that kind, which docs/reference/policies.md lists.
+    source
+        What messages call this policy.
+
+    Returns
+    -------
+    Policy
+        The checked policy, for `simulate`.
+
+    Examples
+    --------
+    >>> albatross.make_policy([{"kind": "travel_cost", "mode": "car", "factor": 1.2}])
+    Policy(Cost of a trip by car times 1.2)
+    """
     sources, checked, faults = [f"{source}, lever {n + 1}" for n in range(len(levers))], [], []
     for where, lever in zip(sources, levers, strict=True):
         kind = plain_name(lever.get("kind", ""))
@@ -69,7 +99,24 @@ class _PolicyFile(Section):
 
 
 def read_policy(path: Path | str) -> Policy:
-    """Read and check a TOML file of `[[lever]]` tables."""
+    """Read and check a policy.
+
+    Parameters
+    ----------
+    path
+        A TOML file of `[[lever]]` tables.
+
+    Returns
+    -------
+    Policy
+        The checked policy, for `simulate`.
+
+    Examples
+    --------
+    >>> _ = Path("fuel.toml").write_text('lever = [{ kind = "travel_cost", mode = "car", factor = 1.2 }]')
+    >>> albatross.read_policy("fuel.toml")
+    Policy(Cost of a trip by car times 1.2)
+    """
     levers = read_settings(Path(path), _PolicyFile).lever
     if not levers:
         raise InputError(f"{path} has no lever. Add a [[lever]] table.")

@@ -105,6 +105,25 @@ def write_assignment_files(
 
 
 def write_assignment(result: Assignment, folder: Path | str) -> dict[str, Any]:
-    """Write `links.parquet`, `assignment.json` and `report.html` as a new folder, and return the JSON's content."""
+    """Write an assignment as `links.parquet`, `assignment.json` and `report.html`.
+
+    Parameters
+    ----------
+    result
+        What `assign` gave.
+    folder
+        A new folder, or that of an earlier assignment.
+
+    Returns
+    -------
+    dict
+        The content of `assignment.json`.
+
+    Examples
+    --------
+    >>> result = albatross.assign(roads, np.array([[0, 600], [200, 0]]))
+    >>> albatross.write_assignment(result, "traffic")["trips"]
+    800.0
+    """
     with new_folder(folder, KIND) as draft:
         return write_assignment_files(result, draft, check_network(result.network, modes=("car",)))

@@ -55,7 +55,15 @@ def _days_and_maps(run: Run, caution: str = "") -> dict[str, Any]:
 
 
 def write_run_report(run: Run, path: Path | str) -> None:
-    """Write the page of a run. It reads the summary, the zones, the flows and one part, never all the trips."""
+    """Write the page of a run. It reads the summary, the zones, the flows and one part, and never all the trips.
+
+    Parameters
+    ----------
+    run
+        The run to describe.
+    path
+        The HTML file to write.
+    """
     summary, vocabulary = _summary(run), run.vocabulary
     shares = [
         *run_charts.mode_shares(summary, vocabulary),
@@ -81,7 +89,17 @@ def write_run_report(run: Run, path: Path | str) -> None:
 
 
 def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str) -> None:
-    """Write the page of a run's scores against a survey."""
+    """Write the page of a run's scores against a survey.
+
+    Parameters
+    ----------
+    evaluation
+        What `evaluate` gave.
+    run
+        The run that was scored.
+    path
+        The HTML file to write.
+    """
     from albatross_sim.report import evaluation_charts as charts
 
     summary, vocabulary, whose_days = _summary(run), run.vocabulary, charts.whose_days(evaluation, run)
@@ -115,7 +133,18 @@ def write_comparison_report(
 ) -> None:
     """Write the page of a comparison.
 
-    `base` and `others` are the first replication of each scenario, and `folder` has their `write_differences`.
+    Parameters
+    ----------
+    comparison
+        What `compare_runs` gave.
+    folder
+        The folder with the differences by zone and by flow, as `compare` writes them.
+    base
+        The first replication of the base.
+    others
+        The first replication of each other scenario, by its name.
+    path
+        The HTML file to write.
     """
     from albatross_sim.comparison.subjects import Subjects
     from albatross_sim.report import changes, shifts

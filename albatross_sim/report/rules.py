@@ -120,7 +120,26 @@ def _node(tree: FlatTree, features: list[Condition], facet: Facet, at: int, path
 
 
 def explain(model: Model, facet: str) -> Explained:
-    """One facet's rules, tree and variable importance."""
+    """Show what a model has learned about one facet, which is one kind of decision in a day.
+
+    Parameters
+    ----------
+    model
+        The model to explain.
+    facet
+        The facet's name, as in the index of `overview`.
+
+    Returns
+    -------
+    Explained
+        Its `rules()` are a table of conditions and probabilities, and its `importance` ranks the variables. `tree_svg`
+        draws it.
+
+    Examples
+    --------
+    >>> list(albatross.explain(model, "work_mode").importance.columns)
+    ['variable', 'meaning', 'importance']
+    """
     name = facet.lower().replace("-", "_").replace(" ", "_")
     if name not in FACET_NAMES:
         raise InputError(f"There is no facet named '{facet}'. {suggestion(name, FACET_NAMES)}")
@@ -151,7 +170,23 @@ def explain(model: Model, facet: str) -> Explained:
 
 
 def overview(model: Model) -> pd.DataFrame:
-    """A row a facet: its learner, its size in leaves, and its most important variables."""
+    """List a model's facets, which are the kinds of decision that make up a day.
+
+    Parameters
+    ----------
+    model
+        The model to describe.
+
+    Returns
+    -------
+    DataFrame
+        A row for each facet, with its learner, its size in leaves and its most important variables.
+
+    Examples
+    --------
+    >>> albatross.overview(model).loc["work_mode", "learner"]
+    'hybrid'
+    """
     rows = {}
     for name, classifier in zip(FACET_NAMES, model.classifiers, strict=True):
         explained = explain(model, name)

@@ -110,7 +110,15 @@ def _sections(study: Study) -> dict[str, list[tuple[str, pd.DataFrame]]]:
 
 
 def write_study(study: Study, folder: Path | str) -> None:
-    """Write the tables, `study.json` and the page into a folder that exists."""
+    """Write a study's tables, `study.json` and its page.
+
+    Parameters
+    ----------
+    study
+        What the function `study` gave.
+    folder
+        A folder that exists.
+    """
     folder = Path(folder)
     for name, table in study.tables().items():
         table.to_parquet(folder / f"{name}.parquet", index=False)

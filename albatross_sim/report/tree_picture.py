@@ -38,7 +38,25 @@ def _place(node: Node, level: int, depth: int, boxes: list[dict[str, Any]], row:
 
 
 def tree_svg(explained: Explained, depth: int = 3) -> str:
-    """The first `depth` splits, with a bar of the alternatives' probabilities in each box."""
+    """Draw the top of a facet's tree, with a bar of the alternatives' probabilities in each box.
+
+    Parameters
+    ----------
+    explained
+        What `explain` gave.
+    depth
+        How many splits to draw, from the top.
+
+    Returns
+    -------
+    str
+        The text of an SVG picture.
+
+    Examples
+    --------
+    >>> "<svg" in albatross.tree_svg(albatross.explain(model, "work_mode"), depth=2)
+    True
+    """
     boxes: list[dict[str, Any]] = []
     rows = _place(explained.root, 0, depth, boxes, 0)
     width = max(2 * COLUMN, *(box["x"] + BOX_WIDTH + MARGIN for box in boxes))

@@ -83,8 +83,33 @@ def execute(
 ) -> Run:
     """Play a run's days out with delays, shared vehicles and full car parks, and write what happened as a run.
 
-    `seed` is that of the delays, and by default the run's. `policy` may only change parking spaces, after the
-    run's own levers. Beside the usual tables, the result has `events`, `lateness` and `parking`.
+    Parameters
+    ----------
+    run
+        The planned days.
+    folder
+        A new folder, or that of another earlier run.
+    seed
+        The seed of the delays. The default is the run's.
+    settings
+        How large the delays are, and how people cope with them.
+    policy
+        Levers that change parking spaces, after the run's own. No other kind is allowed.
+    report
+        Whether to write `report.html`.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Run
+        The days as they turned out. Beside the usual tables, it has "events", "lateness" and "parking".
+
+    Examples
+    --------
+    >>> played = albatross.execute(run, "played", settings=albatross.ExecutionSettings(delay=0.3))
+    >>> print(played.table("lateness")["minutes_late"].max() > 0)
+    True
     """
     settings, policy = settings or ExecutionSettings(), policy or Policy()
     seed = run.about["seed"] if seed is None else seed

@@ -121,14 +121,52 @@ def simulate(
     chunk_size: int | None = None,
     progress: Progress = silent,
 ) -> Run:
-    """Give every person in the region one day, and write the run to `folder`.
+    """Give every person in a region one day of activities and trips, and write them as a run.
 
-    `households` first draws that many households by weight, or "all" of the region's.
-    `skeleton="observed"` takes the fixed activities from a survey's diaries. The tables depend on the
-    seed, and not on `workers`, `cluster` or `chunk_size`, the households in a chunk.
+    The tables depend on the seed, and not on `workers`, `cluster` or `chunk_size`. A call that was interrupted resumes
+    when it is made again.
 
-    `cluster` is a Dask scheduler's address, "local" or a client. `folder` may be a URI, given as text, or a
-    PyArrow `SubTreeFileSystem`. A call that was interrupted resumes when it is made again.
+    Parameters
+    ----------
+    model
+        The model, from `train` or `load_model`.
+    region
+        The zones and the people. A survey is a region too.
+    folder
+        A new folder, or that of an earlier run, which is then replaced. It may also be a URI, given as text, or a
+        PyArrow `SubTreeFileSystem`.
+    seed
+        The same seed gives the same days.
+    policy
+        The levers to apply.
+    households
+        How many households to draw first, as `draw_households` does, or "all". By default the region's own are
+        simulated.
+    skeleton
+        "generated" lets the model plan the fixed activities, such as work and school. "observed" takes them from a
+        survey's diaries.
+    workers
+        How many cores to use. The default is all of them.
+    cluster
+        A Dask cluster to do the work, as the address of its scheduler, a client, or "local" to start one on this
+        machine.
+    chunk_size
+        How many households are simulated together, as one piece of work.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Run
+        The finished run, with its `trips`, `activities` and `tours`.
+
+    Examples
+    --------
+    >>> dearer = albatross.simulate(model, town, "dearer", policy=policy)
+    >>> dearer
+    Run('dearer', 300 households, ... persons, ... trips, seed 0)
+    >>> print((dearer.trips["mode"] == "car").sum() < (run.trips["mode"] == "car").sum())
+    True
     """
     require_stages(policy or Policy(), has_network=False, is_executed=False)
     place = locate(folder)
@@ -142,7 +180,32 @@ def simulate(
 def trace(
     model: Model, region: Region | StoredRegion, household_id: str, *, progress: Progress = silent, **settings: Any
 ) -> Trace:
-    """Every decision that `simulate` makes for one household, given the same seed, policy, households and skeleton."""
+    """Follow every decision that `simulate` makes for one household.
+
+    Parameters
+    ----------
+    model
+        The model, from `train` or `load_model`.
+    region
+        The zones and the people.
+    household_id
+        The household to follow.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+    **settings
+        The `seed`, `policy`, `households` and `skeleton` of the run, as they were given to `simulate`.
+
+    Returns
+    -------
+    Trace
+        Its table `decisions` has each question, with the conditions, probabilities and choice. Its table `episodes` has
+        the days that came of them.
+
+    Examples
+    --------
+    >>> albatross.trace(model, town, "H00001")
+    Trace(decisions=<... rows>, episodes=<... rows>)
+    """
     job = plan_job(model, region, **settings)
     for people in job.roster.load_all():
         if not (one := people.subset([household_id])).households.empty:

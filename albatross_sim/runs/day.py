@@ -48,13 +48,13 @@ class Day:
 
     Attributes
     ----------
-    person_id, household_id : str
+    person_id, household_id
         Whose day it is.
-    activities : DataFrame
+    activities
         The person's rows of the run's activities in the order of the day, with the stays at home.
-    trips : DataFrame
+    trips
         The person's rows of the run's trips. Each leads from one activity to the next.
-    vocabulary : Vocabulary
+    vocabulary
         The labels and colours of the modes and activities.
     """
 

@@ -66,7 +66,25 @@ def _people(zones: pd.DataFrame, vocabulary: Vocabulary, part: RunPart) -> Regio
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. Its tables are read when first asked for."""
+    """A finished run, as `simulate` and `read_run` give it.
+
+    Its tables `trips`, `activities`, `tours`, `od` and `zones` are DataFrames, which are read when first asked for.
+    `region` has the people who were simulated, and `day` shows one person's day.
+
+    Attributes
+    ----------
+    folder
+        Where its files are.
+    about
+        The content of `run.json`, with the seed, the settings and the counts.
+    model
+        The model that made it.
+
+    Examples
+    --------
+    >>> list(run.trips.columns)
+    ['person_id', 'household_id', 'tour_id', 'depart', 'arrive', 'origin', 'destination', 'activity', 'mode', ...]
+    """
 
     folder: Path
     about: dict[str, Any]
@@ -93,23 +111,38 @@ class Run:
         require_all_rows(Store.local(self.folder), self.about)
 
     def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
-        """One of the run's tables, whole or for some persons."""
+        """Read one of the run's tables as a DataFrame.
+
+        Parameters
+        ----------
+        name
+            The name of its file without `.parquet`, such as "trips".
+        person_ids
+            The persons whose rows to read. The default is everybody.
+        """
         self.require_whole()
         only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return _read(self.folder / f"{name}.parquet", filters=only)
 
     def day(self, person_id: str | int) -> Day:
-        """One person's day, which prints as a timeline and is drawn in a notebook. Only that person's rows are loaded.
+        """Give one person's day, which prints as a timeline and is drawn in a notebook. Only their rows are loaded.
 
         Parameters
         ----------
-        person_id : str or int
+        person_id
             An id from the `person_id` column of the run's tables.
 
         Returns
         -------
         Day
             The person's activities and trips.
+
+        Examples
+        --------
+        >>> print(run.day("H00001-1"))
+        Person H00001-1 of household H00001: ...
+                                 04    08    12    16    20    24    28
+        04:00-...  Home, zone ...
         """
         person = str(person_id)
         activities = self.table("activities", pd.Series([person]))
@@ -219,5 +252,23 @@ def about_whole_run(folder: Path) -> dict[str, Any]:
 
 
 def read_run(folder: Path | str, trusted: Sequence[str] = ()) -> Run:
-    """Open a folder that `simulate` wrote, if it is whole. `trusted` is as for `load_model`."""
+    """Open a stored run, after checking that it is whole.
+
+    Parameters
+    ----------
+    folder
+        A folder that `simulate` or `execute` wrote.
+    trusted
+        The full names of classes from outside scikit-learn that its model may contain.
+
+    Returns
+    -------
+    Run
+        The run, whose tables are read when first asked for.
+
+    Examples
+    --------
+    >>> albatross.read_run(run.folder).trips.equals(run.trips)
+    True
+    """
     return Run(Path(folder), about_whole_run(Path(folder)), load_model(Path(folder) / MODEL_FILE, trusted))

@@ -32,7 +32,30 @@ def synthetic_survey(run: Run) -> Survey:
 
 
 def demo(folder: Path | str, *, households: int = 8000, progress: Progress = silent) -> Outcome:
-    """Simulate a synthetic town with `starter`, train on and score its synthetic diaries, and try a policy."""
+    """Go through a whole study on a synthetic town.
+
+    It simulates the town with the starter model, trains and scores a model on those synthetic diaries, and tries a
+    charge for driving into the centre.
+
+    Parameters
+    ----------
+    folder
+        A new folder, or that of an earlier demo.
+    households
+        How many households the town has.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Outcome
+        The run with the charge, the scores, the comparison and the path of its report.
+
+    Examples
+    --------
+    >>> albatross.demo("demo", households=400).report.as_posix()
+    'demo/comparison/report.html'
+    """
     folder = Path(folder)
     with new_folder(folder, "demo output") as draft:
         town = synthetic_town(households)

@@ -25,8 +25,23 @@ RUN, BASE = "run", "base"
 
 @dataclass(frozen=True)
 class Outcome:
+    """What `run_scenario` or `demo` made.
+
+    Attributes
+    ----------
+    run
+        The scenario's own run.
+    report
+        The path of the page to open. It is text where the output is on another file system.
+    evaluation
+        The scores, if the model was scored against a survey.
+    comparison
+        The changes from the base, if the scenario has levers of its own.
+    model_was_reused
+        Whether the model came from the cache, and did not have to be trained.
+    """
+
     run: Run
-    # Text where the output is on another file system.
     report: Path | str
     evaluation: Evaluation | None = None
     comparison: Comparison | None = None
@@ -36,7 +51,17 @@ class Outcome:
 
 
 def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> None:
-    """Write `evaluation.json` and `report.html` into a folder that exists."""
+    """Write a run's scores as `evaluation.json` and `report.html`.
+
+    Parameters
+    ----------
+    evaluation
+        What `evaluate` gave.
+    run
+        The run that was scored.
+    folder
+        A folder that exists.
+    """
     write_json(Path(folder) / "evaluation.json", evaluation.to_dict())
     write_evaluation_report(evaluation, run, Path(folder) / REPORT_FILE)
 
@@ -69,9 +94,36 @@ def run_scenario(
     cluster: ClusterChoice = None,
     progress: Progress = silent,
 ) -> Outcome:
-    """Carry out a scenario, and write the model, the runs and the report to `folder`.
+    """Carry out a scenario, and write its model, its runs and its report.
 
-    `folder` and `cluster` are as for `simulate`.
+    Parameters
+    ----------
+    scenario
+        What `read_scenario` gave.
+    folder
+        A new folder, or that of an earlier scenario's output. It may be a URI, as for `simulate`.
+    workers
+        How many cores to use. The default is all of them.
+    cluster
+        A Dask cluster to do the work, as the address of its scheduler, a client, or "local" to start one on this
+        machine.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Outcome
+        The run, with its scores or its comparison.
+
+    Examples
+    --------
+    >>> albatross.write_folder(town, "town")
+    >>> _ = Path("study.toml").write_text('''
+    ... model.file = "starter"
+    ... region.folder = "town"
+    ... ''')
+    >>> albatross.run_scenario(albatross.read_scenario("study.toml"), "study").report.as_posix()
+    'study/run/report.html'
     """
     place, evaluation, comparison = locate(folder), None, None
     if isinstance(place, Path):

@@ -114,10 +114,42 @@ def compare(
     cluster: ClusterChoice = None,
     progress: Progress = silent,
 ) -> Comparison:
-    """Compare runs or scenarios with a base, and write the tables, maps and report to `folder`.
+    """Compare runs or scenarios with a base, and write the tables, the maps and a report.
 
-    Runs are compared as they are, unless `replications` asks for more. A base scenario's settings give
-    the defaults of `replications` and `emissions`. `folder` and `cluster` are as for `simulate`.
+    Parameters
+    ----------
+    base
+        A run, a scenario, or the path of either.
+    others
+        The runs or scenarios to compare with it, each given in the same way.
+    folder
+        A new folder, or that of an earlier comparison. It may be a URI, as for `simulate`.
+    replications
+        How many seeds each side is simulated with. More give narrower intervals. The default is the base scenario's
+        setting, and runs are compared as they are.
+    emissions
+        The grams of CO2 that a kilometre by each mode is assumed to emit. The default is the base scenario's, if there
+        is one.
+    data
+        A folder that replaces the data folder of each scenario that is given as a path.
+    workers
+        How many cores to use. The default is all of them.
+    cluster
+        A Dask cluster to do the work, as the address of its scheduler, a client, or "local" to start one on this
+        machine.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Comparison
+        The differences, and the trips that changed mode.
+
+    Examples
+    --------
+    >>> dearer = albatross.simulate(model, town, "dearer", policy=policy)
+    >>> list(albatross.compare(run, [dearer], "comparison").about["scenarios"])
+    ['dearer']
     """
     if not others or not 1 <= (1 if replications is None else replications) <= MOST_REPLICATIONS:
         raise InputError(f"Name something to compare the base with, and 1 to {MOST_REPLICATIONS} replications.")

@@ -11,7 +11,25 @@ __all__ = ["Evaluation", "audit", "count_faults", "evaluate", "mdsam", "sam", "u
 
 
 def audit(run: Run) -> pd.Series:
-    """How many of a run's days break each constraint."""
+    """Count the days of a run that could not happen, such as those with one car in two places at once.
+
+    It works from the run's tables, and shares no code with the scheduler.
+
+    Parameters
+    ----------
+    run
+        The run to check.
+
+    Returns
+    -------
+    Series
+        For each constraint, the number of days that break it. All should be 0.
+
+    Examples
+    --------
+    >>> print(albatross.audit(run).sum())
+    0
+    """
     region, about = run.region, run.about
     # A region's own skims say how far apart its zones are, better than their centroids do.
     zones = region.zones.drop(columns=["lon", "lat"], errors="ignore") if region.skims else region.zones

@@ -144,15 +144,71 @@ def _align_two(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]],
 
 
 def sam(a: Sequence[Hashable], b: Sequence[Hashable]) -> int:
-    """The edit distance between two sequences: 1 to insert or delete, 2 to substitute."""
+    """Measure how unlike two sequences are, by sequence alignment.
+
+    Parameters
+    ----------
+    a, b
+        The two sequences, such as the activities of two days.
+
+    Returns
+    -------
+    int
+        The least cost of turning one into the other, at 1 to insert or delete and 2 to substitute.
+
+    Examples
+    --------
+    >>> albatross.sam(["home", "work", "home"], ["home", "work", "grocery", "home"])
+    1
+    """
     return int(_align_two([[s] for s in a], [[s] for s in b], [1])[0])
 
 
 def udsam(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int] = WEIGHTS) -> int:
-    """The weighted sum of the SAMs of two days. Each episode is (activity, party, location, mode)."""
+    """Measure how unlike two days are, as the weighted sum of the `sam` of each attribute.
+
+    Parameters
+    ----------
+    a, b
+        The two days. Each is a sequence of episodes, and an episode is (activity, party, location, mode).
+    weights
+        What a change costs in each of those attributes.
+
+    Returns
+    -------
+    int
+        The distance, which is 0 for days that are alike.
+
+    Examples
+    --------
+    >>> work, shop = ("work", "alone", "centre", "car"), ("shopping", "others", "mall", "bike")
+    >>> albatross.udsam([work, shop], [work])
+    5
+    """
     return int(_align_two(a, b, weights)[:-1] @ weights)
 
 
 def mdsam(a: Sequence[Sequence[Hashable]], b: Sequence[Sequence[Hashable]], weights: Sequence[int] = WEIGHTS) -> int:
-    """As `udsam`, but operations of one kind at one position cost only their largest weight."""
+    """Measure how unlike two days are, without counting twice a change that touches several attributes at once.
+
+    It is like `udsam`, but operations of one kind at one position cost only their largest weight.
+
+    Parameters
+    ----------
+    a, b
+        The two days. Each is a sequence of episodes, and an episode is (activity, party, location, mode).
+    weights
+        What a change costs in each of those attributes.
+
+    Returns
+    -------
+    int
+        The distance, which is 0 for days that are alike.
+
+    Examples
+    --------
+    >>> work, shop = ("work", "alone", "centre", "car"), ("shopping", "others", "mall", "bike")
+    >>> albatross.mdsam([work, shop], [work])
+    2
+    """
     return int(_align_two(a, b, weights)[-1])

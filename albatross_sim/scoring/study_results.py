@@ -15,7 +15,25 @@ WHOLE_MODELS = (DEFAULT_LEARNER, BEST)
 
 @dataclass(frozen=True)
 class Study:
-    """Every table has a column `learner`. The middle three also have `skeleton`, and the yardsticks' rows."""
+    """What the function `study` found. Every table has a column `learner`.
+
+    The middle three also have a column `skeleton`, and rows for the yardsticks.
+
+    Attributes
+    ----------
+    facets
+        A table of scores for each kind of decision.
+    patterns
+        A table of scores for whole days.
+    matrices
+        A table of scores for trip matrices.
+    trip_counts
+        A table of the observed and simulated trips by day, mode and activity.
+    models
+        A table of each model's size, training time and simulation speed.
+    about
+        The seed, the survey's credit and the numbers of diaries.
+    """
 
     facets: pd.DataFrame
     patterns: pd.DataFrame
