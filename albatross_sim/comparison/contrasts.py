@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from albatross_sim.model.file import INDEX
+from albatross_sim.model.model import Model
 from albatross_sim.region.skim_files.files import STORED_FILE
 from albatross_sim.runs.run import INPUTS, MODEL_FILE, USUAL_SKIMS, Run, release_that_planned
 from albatross_sim.storage.checksums import file_checksum
@@ -72,15 +73,28 @@ def _skims(base: Run, other: Run) -> Iterator[str]:
         yield "Skims: the travel times, distances or tolls between zones differ."
 
 
+def _as_learned(run: Run) -> Model:
+    """Without the names and the new modes of the run's region."""
+    return run.model.in_vocabulary(run.model.learned)
+
+
 def _what_was_learned(run: Run) -> dict[str, Any]:
     """skops writes the same estimator differently each time, so the tree that explains it stands for it."""
     with zipfile.ZipFile(run.folder / MODEL_FILE) as archive:
         arrays = {entry.filename: entry.CRC for entry in archive.infolist() if entry.filename.endswith(".npy")}
-        return json.loads(archive.read(INDEX)) | arrays | dict.fromkeys(("about", "prices", "opening_hours"))
+        stored = json.loads(archive.read(INDEX)) | arrays
+    model = _as_learned(run)
+    by_term = {
+        "travel": model.travel,
+        "attraction.npy": model.attraction.shares.tobytes(),
+        "minute_shares.npy": model.activity_times.minute_shares.tobytes(),
+    }
+    return stored | by_term | dict.fromkeys(("about", "prices", "opening_hours", "vocabulary"))
 
 
 def _hours(run: Run) -> dict[str, str]:
-    return {name: " to ".join(map(clock, span)) for name, span in run.model.activity_times.opening_hours.items()}
+    hours = _as_learned(run).activity_times.opening_hours
+    return {name: " to ".join(map(clock, span)) for name, span in hours.items()}
 
 
 def _models(base: Run, other: Run) -> Iterator[str]:

@@ -25,15 +25,18 @@ class Subject:
 
 
 def _subjects(united: Terms[T], sides: Sequence[Terms[T]], built_in: Terms[T]) -> list[Subject]:
-    """Each term, and each built-in term's family. That takes the term's own name, unless a run has both."""
+    """Each term. A built-in name that no term has stands for the term that replaced it, or else for its family.
+
+    Where a run has a built-in term beside others that are like it, their family is a subject of its own.
+    """
     subjects = {term.name: Subject(term.name, term.label, (code,)) for code, term in enumerate(united)}
     for term in built_in:
-        family = tuple(united.family(term.name))
+        family = own = tuple(united.family(term.name))
         label = subjects[term.name].label if term.name in subjects else term.label
-        if any(term.name in side.names and len(side.family(term.name)) > 1 for side in sides):
+        if any(term.stream in side.array("stream") and len(side.family(term.name)) > 1 for side in sides):
             subjects[FAMILY_PREFIX + term.name] = Subject(FAMILY_PREFIX + term.name, f"All {label.lower()}", family)
-        else:
-            subjects[term.name] = Subject(term.name, label, family)
+            own = (int(united.codes_of(Terms([term]))[0]),)
+        subjects[term.name] = Subject(term.name, label, own)
     return list(subjects.values())
 
 

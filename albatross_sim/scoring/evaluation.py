@@ -212,7 +212,7 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
             model.world(survey),
             survey.subset(households["household_id"][~seen]),
         )
-        facets = facet_scores(model, replay.all_cases(), weighted)
+        facets = facet_scores(model, replay.all_cases(), shared, weighted)
     about = {
         "persons": len(persons),
         "households": len(households),

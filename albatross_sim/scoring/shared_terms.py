@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from albatross_sim.schedule.facet import Facet
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.diaries import NO_MODE, Diaries
 from albatross_sim.vocabulary import Terms, Vocabulary
@@ -91,6 +92,11 @@ class SharedTerms:
             codes = np.array([*map(terms.code, self.of_model[column].values()), NO_MODE])
             episodes[column] = codes[episodes[column]]
         return Diaries(simulated.first, episodes)
+
+    def alternatives(self, facet: Facet) -> np.ndarray:
+        """A number for each, which is the same for modes or activities that are scored together."""
+        names = self.of_model["mode" if facet.is_of_modes else "activity"]
+        return pd.factorize(np.array([names.get(name, name) for name in facet.alternatives]))[0]
 
     def scored_as(self) -> Names:
         """Those of either side that go by another name."""

@@ -61,12 +61,12 @@ class _Arena:
         return sum(self.scorer.trip_counts(days, COUNTED_BY) for days in draws) / len(draws)
 
     def _facet_table(self, model: Model) -> pd.DataFrame:
-        table = facet_scores(model, self.test_cases, weighted=True)
+        table = facet_scores(model, self.test_cases, self.shared, weighted=True)
         for name, classifier, cases in zip(table.index, model.classifiers, self.test_cases, strict=True):
             if len(cases):
                 weights = resampled_weights(cases.households, cases.weights, self.lessons.seed)
                 weights = weights[weights.any(axis=1)]
-                means = (weights / weights.sum(axis=1, keepdims=True)) @ case_scores(classifier, cases)
+                means = (weights / weights.sum(axis=1, keepdims=True)) @ case_scores(classifier, cases, self.shared)
                 for measure, _, low, high in intervals(means).itertuples(index=False):
                     table.loc[name, [f"{measure}_low", f"{measure}_high"]] = low, high
         return table.assign(fitted=[facet["learner"] for facet in model.about["facets"].values()]).reset_index()
