@@ -1,14 +1,12 @@
-"""Loading what a scenario names, and getting its model."""
+"""Everything that a scenario names, checked and with its model."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from albatross_sim.datasets.town import synthetic_town
 from albatross_sim.datasets.town_roads import synthetic_roads
-from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.model.file import load_model
 from albatross_sim.model.model import Model
@@ -19,7 +17,6 @@ from albatross_sim.policy.people import take_census
 from albatross_sim.policy.places import parking_spaces, travel_changes
 from albatross_sim.policy.reach import require_known_names
 from albatross_sim.policy.selection import area_of
-from albatross_sim.population.large_regions import open_region
 from albatross_sim.population.roster import roster_of
 from albatross_sim.population.stored import StoredRegion
 from albatross_sim.progress import Progress
@@ -32,11 +29,9 @@ from albatross_sim.runner.simulation import Extras, carry_out
 from albatross_sim.runs.run import Run
 from albatross_sim.scenario.feedback import settle
 from albatross_sim.scenario.model_cache import trained_once
+from albatross_sim.scenario.people import load_survey, open_people
 from albatross_sim.scenario.settings import Scenario
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.folders import read_survey
-from albatross_sim.survey.importers.edgt import import_edgt
-from albatross_sim.survey.importers.mapping import import_table
 from albatross_sim.survey.splits import split_survey
 from albatross_sim.vocabulary import Vocabulary
 from albatross_sim.vocabulary.variants import joined
@@ -88,34 +83,6 @@ def carry_out_and_execute(
         return execute(planned, folder, settings=settings, report=report, progress=progress)
 
 
-def _data_folder(scenario: Scenario, name: Path) -> Path:
-    folder = scenario.data / name
-    if not folder.is_dir():
-        raise InputError(
-            f"The folder {folder} does not exist. Put the data there, or name the folder that holds "
-            f"'{name}' with --data, ALBATROSS_DATA or the scenario's `data`."
-        )
-    return folder
-
-
-def load_survey(scenario: Scenario) -> Survey | None:
-    if (settings := scenario.survey) is None:
-        return None
-    if settings.mapping:
-        return import_table(settings.mapping, scenario.stated_data)
-    assert settings.folder is not None
-    folder = _data_folder(scenario, settings.folder)
-    if settings.format == "edgt":
-        return import_edgt(folder, folder / settings.zones, vocabulary=settings.vocabulary)
-    return read_survey(folder)
-
-
-def _open_region(scenario: Scenario) -> AbstractContextManager[Region | StoredRegion | None]:
-    if (settings := scenario.region) is None:
-        return nullcontext()
-    return open_region(_data_folder(scenario, settings.folder)) if settings.folder else nullcontext(synthetic_town())
-
-
 def _load_network(scenario: Scenario, region: Region | StoredRegion) -> Network | None:
     if (settings := scenario.network) is None:
         return None
@@ -131,9 +98,8 @@ def _check_levers(scenario: Scenario, region: Region | StoredRegion, vocabulary:
     for number in range(len(policy.levers)):
         area_of(policy, number, region.zones)
     require_known_names(policy, vocabulary)
-    travel_changes(
-        policy, region.zones, Tariff(vocabulary, Skims({}, {}), scenario.prices, parking_costs(region.zones))
-    )
+    prices_alone = Tariff(vocabulary, Skims({}, {}), scenario.prices, parking_costs(region.zones))
+    travel_changes(policy, region.zones, prices_alone)
     # A draw to zone totals and new households both put people where the region has none.
     if scenario.simulation.households != "all" and all(lever.kind != "new_households" for lever in policy.levers):
         take_census(policy, roster_of(region), youngest_age=0)
@@ -144,7 +110,7 @@ def open_inputs(scenario: Scenario, progress: Progress, *, to_score: bool) -> It
     """They last as long as the `with` block, because a large region stays on disk."""
     progress("Reading the data")
     survey = load_survey(scenario)
-    with _open_region(scenario) as region:
+    with open_people(scenario) as region:
         yield _inputs(scenario, survey, region, progress, to_score)
 
 
@@ -167,4 +133,5 @@ def _inputs(
         assert training is not None
         _check_levers(scenario, region, joined(training.vocabulary, region.vocabulary))
         model, reused = trained_once(training, scenario.model, scenario.prices, progress)
-    return Inputs(scenario, survey, region, model.with_opening_hours(scenario.opening_hours), reused, network)
+    model = model.in_vocabulary(region.vocabulary).with_opening_hours(scenario.opening_hours)
+    return Inputs(scenario, survey, region, model, reused, network)

@@ -14,8 +14,11 @@ from albatross_sim.policy.sensitivity import require_learners_feel, require_stag
 from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.money import Prices
 from albatross_sim.schedule.facets.table import FACET_NAMES
+from albatross_sim.survey.vocabulary_entries import Entries
+from albatross_sim.survey.vocabulary_file import laid_over
 from albatross_sim.tables.toml import Section, read_toml, validated
 from albatross_sim.training.recipes import DEFAULT_LEARNER, learner_by_facet
+from albatross_sim.vocabulary import Vocabulary
 
 MOST_BASES = 20
 MOST_REPLICATIONS = 100
@@ -107,6 +110,8 @@ class Scenario(Section):
     region: RegionSettings | None = None
     network: NetworkSettings | None = None
     execution: ExecutionSettings | None = None
+    # The tables of a `vocabulary.toml`, or the path of one relative to the scenario file.
+    vocabulary: dict[str, Any] = Field(default_factory=dict)
     split: SplitSettings = SplitSettings()
     model: ModelSettings = ModelSettings()
     simulation: SimulationSettings = SimulationSettings()
@@ -136,6 +141,10 @@ class Scenario(Section):
     @property
     def policy(self) -> Policy:
         return self._base_policy + make_policy(self.lever, self._name)
+
+    def laid_over(self, base: Vocabulary) -> Vocabulary:
+        """A folder's vocabulary with the scenario's changes and additions."""
+        return laid_over(self.vocabulary, base, f"{self._name}, vocabulary") if self.vocabulary else base
 
     @property
     def is_forecast(self) -> bool:
@@ -177,6 +186,10 @@ def _read_with_bases(path: Path, children: tuple[Path, ...]) -> tuple[dict[str, 
         content["survey"] = survey | {
             key: _beside(path, survey[key]) for key in ("mapping", "vocabulary") if key in survey
         }
+    if isinstance(content.get("vocabulary"), str):
+        file = path.parent / Path(content["vocabulary"]).expanduser()
+        validated(entries := read_toml(file), Entries, file)
+        content["vocabulary"] = entries
     if "region" in content:
         inherited.pop("region", None)
     content = _merged(inherited | {"lever": []}, content)
