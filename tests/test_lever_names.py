@@ -102,6 +102,7 @@ def test_vehicles_are_handed_out_where_nobody_had_one(town):
     quarter = {"vehicles": "ebikes", "amount": 1, "share": 0.25}
     once, four_times = handed(town, quarter), handed(town, *[quarter] * 4)
     assert once["ebikes"].sum() == pytest.approx(len(once) / 4, rel=0.15)
+    assert set(once["ebikes"]) == {0, 1}
     assert once.drop(columns="ebikes").equals(town.households)
     assert (four_times["ebikes"] == 1).all()
     assert handed(town, {"vehicles": "mopeds", "number": 2, "share": 0.5}, quarter)["ebikes"].equals(once["ebikes"])

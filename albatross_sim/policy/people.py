@@ -22,7 +22,7 @@ from albatross_sim.policy.levers import (
 )
 from albatross_sim.policy.selection import area_of, group_of, households_of
 from albatross_sim.population.roster import Roster
-from albatross_sim.population.vehicles import vehicles_owned
+from albatross_sim.population.vehicles import ONE_EACH_UNLESS_STATED, vehicles_owned
 from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import home_zones
@@ -70,12 +70,13 @@ def _picks(policy: Policy, kind: type[R], people: Region, seed: int) -> Iterator
 
 
 def _with_vehicles_changed(policy: Policy, people: Region, seed: int) -> pd.DataFrame:
-    """The households. A number that was not stated stays so, unless it changes."""
+    """The households. A number that is only assumed stays empty, unless it changes."""
     households = people.households
     for lever, picked in _picks(policy, Ownership, people, seed):
         owned = vehicles_owned(replace(people, households=households), lever.column)
         new = lever.new_number if lever.amount is None else (owned + lever.amount).clip(0, MOST_VEHICLES)
-        stated = households.reindex(columns=[lever.column])[lever.column]
+        unstated = np.nan if lever.column in ONE_EACH_UNLESS_STATED else 0
+        stated = households.get(lever.column, pd.Series(unstated, households.index))
         households = households.assign(**{lever.column: stated.mask(picked & (new != owned), new)})
     return households
 
