@@ -10,7 +10,7 @@ from albatross_sim import InputError, Targets
 from albatross_sim.calibration.sample import Sample
 from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.survey.diaries import residents_by_zone
-from albatross_sim.vocabulary import BIKE
+from albatross_sim.vocabulary import BUILT_IN
 
 SHARES = {"car": 0.22, "passenger": 0.12, "transit": 0.28, "bike": 0.03, "walk": 0.35}
 FEW_DAYS = 2000
@@ -93,7 +93,9 @@ def test_given_workplaces_are_blamed_for_the_length_of_work_trips(starter, town)
 def test_what_the_model_or_the_region_lacks_is_named_and_changes_nothing(starter, town):
     classifiers = list(starter.classifiers)
     for facet in (NUMBER["work_mode"], NUMBER["other_mode"]):
-        classifiers[facet] = replace(classifiers[facet], learner=None, classes=np.delete(np.arange(5), BIKE))
+        classifiers[facet] = replace(
+            classifiers[facet], learner=None, classes=np.delete(np.arange(5), BUILT_IN.modes.code("bike"))
+        )
     hours = {name: span for name, span in starter.activity_times.opening_hours.items() if name != "medical"}
     model = replace(
         starter, classifiers=tuple(classifiers), activity_times=replace(starter.activity_times, opening_hours=hours)
@@ -115,7 +117,7 @@ def test_a_thinned_or_repeated_sample_stands_for_the_weighted_region(starter, to
     measure, modelled = sample.measure(starter), region.persons["age"] >= starter.typical.youngest_age
     assert sample.days == pytest.approx(days, rel=0.05)
     assert measure.persons == pytest.approx(region.persons["weight"][modelled].sum(), rel=0.05)
-    assert measure.value("mode_shares", "car") < 0.1
+    assert measure.value("mode_shares", BUILT_IN.modes.family("car")) < 0.1
 
 
 def test_a_survey_gives_its_shares_rates_and_lengths(starter, town, town_survey, town_run, tmp_path):
@@ -170,6 +172,52 @@ def test_a_survey_s_targets_and_the_simulated_days_cover_the_same_ages(starter, 
     assert school["before"] == pytest.approx(school["target"], abs=0.03)
 
 
+SPLIT = {
+    "modes": {"tram": {"like": "transit"}, "bus": {"like": "transit"}, "auto": {"replaces": "car"}},
+    "activities": {"eating": {"like": "leisure"}, "doctor": {"like": "medical"}},
+}
+
+
+@pytest.fixture(scope="module")
+def split_survey(town_survey):
+    """Half of the households take the tram, eat out and see a doctor, where the others do the like."""
+    trips, is_half = town_survey.trips, town_survey.trips["person_id"].str[5].isin([*"02468"])
+    trips = trips.drop(columns="origin_activity").replace({"mode": {"transit": "bus"}})
+    halved = trips.replace({"mode": {"bus": "tram"}, "activity": {"leisure": "eating", "medical": "doctor"}})
+    tables = town_survey.tables() | {"trips": trips.mask(is_half, halved, axis=0)}
+    return albatross.make_survey(**tables, vocabulary=SPLIT)
+
+
+def test_modes_and_activities_of_a_surveys_own_are_calibrated_apart(split_survey):
+    targets = Targets({"tram": 15, "transit": 3, "car": 40}, {"eating": 0.3, "leisure": 0.1, "doctor": 0.1})
+    results = albatross.calibrate(albatross.train(split_survey), split_survey, targets, days=30_000).results
+    assert ((results["before"] / results["target"] - 1).abs() > 0.1).sum() >= 5
+    assert results["reached"].tolist() == pytest.approx(results["target"].tolist(), abs=0.012)
+
+
+def test_a_surveys_figures_are_summed_for_a_model_that_never_saw_their_names(starter, town_survey, split_survey):
+    whole, summed = (
+        by_key(albatross.calibrate(starter, each, Targets.from_survey(each), days=FEW_DAYS))["target"]
+        for each in (town_survey, split_survey)
+    )
+    assert summed.rename({"auto": "car"}).to_dict() == pytest.approx(whole.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("targets", "message"),
+    [
+        (Targets({"walking": 40}), "mode_shares.walking.*Did you mean 'walk'"),
+        (Targets({"tram": 10}), "learned transit and tram and bus as one.*one target for transit"),
+        (Targets({}, {"eating": 0.1}), "trips_per_person.eating.*no such name"),
+        (Targets({"auto": 40, "car": 5}), "mode_shares.car.*targets of their own"),
+        (Targets({"auto": 40, "passenger": 9, "transit": 9, "bike": 9, "walk": 9}), "add up to 76%"),
+    ],
+)
+def test_a_target_that_the_model_cannot_tell_apart_is_refused(starter, split_survey, targets, message):
+    with pytest.raises(InputError, match=message):
+        albatross.calibrate(starter, split_survey, targets)
+
+
 def test_a_mean_length_beyond_the_region_is_refused(starter, town):
     with pytest.raises(InputError, match=r"mean_km\.work: no trip in the region is longer"):
         albatross.calibrate(starter, town, Targets(mean_km={"work": 150}))
@@ -221,7 +269,6 @@ def test_doubtful_shares_come_with_a_note():
     [
         ("a.toml", "[mode_shares]", "nothing to aim at"),
         ("a.toml", "[mode_share]\ncar = 40", "Did you mean 'mode_shares'"),
-        ("a.toml", "[mode_shares]\nwalking = 40", "mode_shares.walking.*Did you mean 'walk'"),
         ("a.toml", "[mode_shares]\ncar = 0.7\nwalk = 0.4", "add up to 110%"),
         ("a.toml", "mode_shares = {car = 40, passenger = 9, transit = 9, bike = 9, walk = 9}", "add up to 76%"),
         ("a.toml", "[mode_shares]\nbike = 1", "1% or 100%"),
@@ -236,7 +283,7 @@ def test_doubtful_shares_come_with_a_note():
         ("a.toml", "[mode_shares]\ncar = 99", "mode_shares.car.*code for a missing value"),
         ("a.csv", "kind,name,value\ntrips_per_person,all,9\n", "trips_per_person.all.*from 0 to 8"),
         ("a.toml", "[trips_per_person]\nwork = 5", "work.*from 0 to 4"),
-        ("a.csv", "kind,name\nmean_km,all\n", "one column named value"),
+        ("a.csv", "kind,name\nmean_km,all\n", "has no column value"),
         ("a.csv", "kind,name,value\n", "nothing to aim at"),
         ("a.csv", "kind,name,value\nmean_km,all,\n", "row 2, column value"),
         ("a.csv", "kind,name,value\nmean_km,all,4\nmean_km,All,5\n", "row 3.*given twice"),

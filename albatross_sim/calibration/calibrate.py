@@ -142,16 +142,20 @@ def calibrate(
     """
     if not FEWEST_DAYS <= days <= MOST_DAYS:
         raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")
+    model = model.in_vocabulary(region.vocabulary)
     require_same_scales(model, roster_of(region))
     landscape = model.landscape(region)
     world, skims = landscape.world(model.attraction_in(region)), landscape.tariff.skims
     targets.require_within(max(float(km[km < UNREACHABLE].max()) for km in skims.km.values()))
-    observed, notes = {}, list(targets.notes)
     if survey := targets.survey:
         # The diaries and the simulated days must be of the same ages.
         age = max(model.typical.youngest_age, survey.diarists["age"].min())
         targets, region = targets.for_ages_from(age), without_weight_below(region, age)
-        observed = survey_lengths(without_weight_below(survey, age), skims, region)
+    targets = targets.for_model(model)
+    observed, notes = {}, targets.notes
+    if survey:
+        names = Targets.from_survey(survey).for_model(model).trips_per_person
+        observed = survey_lengths(without_weight_below(survey, age), skims, region, model, list(names))
         model, notes = _having_seen(model, survey), notes + ([] if observed else [NO_SURVEY_LENGTHS])
     elif isinstance(region, Survey) and targets.are_figures_of(region):
         model, notes = _having_seen(model, region), [*notes, INFERRED_SOURCE]

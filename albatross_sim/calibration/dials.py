@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from albatross_sim.calibration.families import families
 from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
 from albatross_sim.calibration.targets import ALL
 from albatross_sim.model.model import Model
 from albatross_sim.schedule.facets import location
 from albatross_sim.schedule.facets.chaining import OWN_TOUR
 from albatross_sim.schedule.facets.selection import YES
-from albatross_sim.schedule.facets.table import NUMBER
+from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
 from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.schedule.state import NONE, VIA_HOME, World
-from albatross_sim.vocabulary import ACTIVITIES, GROCERY, HOME, MODES
+from albatross_sim.vocabulary import HOME
 
 # The modes that have no target, which turn as one.
-REST = "rest"
+REST = "the rest"
 # For modes and rates a setting is the log of a factor. For lengths it is the power of the detour.
 LIMITS = {SHARES: (-np.log(100), np.log(100)), RATES: (-np.log(100), np.log(20)), LENGTHS: (-2.0, 2.0)}
 # The limits are this much wider for as long as the value still answers to its dial.
@@ -40,7 +41,9 @@ class Dial:
     kind: str
     name: str
     target: float
-    # The modes or activities that it acts on: none if the model lacks them, and home for the making of tours.
+    # The modes or activities that it is measured by.
+    counted: list[int]
+    # Those that it acts on: none if the model lacks them, and home for the making of tours.
     members: list[int]
     setting: float = 0.0
     answers: bool = False
@@ -55,29 +58,26 @@ class Dial:
 
 
 def make_dials(model: Model, world: World, targets: Mapping[str, Mapping[str, float]]) -> list[Dial]:
-    modes = sorted(
-        {
-            int(mode)
-            for facet in (NUMBER["work_mode"], NUMBER["other_mode"])
-            for mode in model.classifiers[facet].classes
-        }
-    )
+    vocabulary, hours = model.vocabulary, model.activity_times.opening_hours
+    chosen = {int(mode) for facet in MODE_FACETS for mode in model.classifiers[NUMBER[facet]].classes}
+    modes = [code for code, own in enumerate(model.learned.modes.codes_of(vocabulary.modes)) if own in chosen]
     activities = [
         code
-        for code, name in enumerate(ACTIVITIES)
-        if code != HOME and name in model.activity_times.opening_hours and world.attraction[code].any()
+        for code, name in enumerate(vocabulary.activities.names)
+        if code != HOME and name in hours and world.attraction[code].any()
     ]
     dials = []
     for kind, wanted in targets.items():
-        labels, known = (MODES, modes) if kind == SHARES else (ACTIVITIES, activities)
-        unlisted = [code for code in known if labels[code] not in wanted]
-        for name, target in wanted.items():
-            members = unlisted if name == ALL else [code for code in known if labels[code] == name]
-            if (kind, name) == (RATES, ALL) and not unlisted:
-                members = [HOME]
-            dials.append(Dial(kind, name, target, members))
+        terms, known = (vocabulary.modes, modes) if kind == SHARES else (vocabulary.activities, activities)
+        counted = families(terms, wanted)
+        unlisted = [code for code in known if not any(code in each for each in counted.values())]
+        if ALL in wanted:
+            members = unlisted or [HOME] * (kind == RATES)
+            dials.append(Dial(kind, ALL, wanted[ALL], list(range(len(terms))), members))
+        for name in sorted((name for name in wanted if counted[name]), key=counted.__getitem__):
+            dials.append(Dial(kind, name, wanted[name], counted[name], [n for n in counted[name] if n in known]))
         if kind == SHARES and wanted and unlisted:
-            dials.append(Dial(kind, REST, max(1 - sum(wanted.values()), 0), unlisted))
+            dials.append(Dial(kind, REST, max(1 - sum(wanted.values()), 0), unlisted, unlisted))
     return dials
 
 
@@ -99,13 +99,16 @@ def _tilt(model: Model, rule_facet: int, band_facet: int, power: float) -> tuple
 
 
 def turned(model: Model, dials: Sequence[Dial]) -> Model:
-    """The model with its constants multiplied as the dials say."""
+    """The model with its constants multiplied as the dials say. They go by the codes that it learned."""
     constants = [classifier.constants.copy() for classifier in model.classifiers]
     # The first set of every facet that is indexed by segment below goes by activity.
     first = [each[0] for each in constants]
+    modes = model.learned.modes.codes_of(model.vocabulary.modes)
+    activities = model.learned.activities.codes_of(model.vocabulary.activities)
+    fixed_selection = NUMBER["fixed_selection"]
     for dial in dials:
         factor = np.exp(dial.setting)
-        for member in dial.members:
+        for member in set((modes if dial.kind == SHARES else activities)[dial.members].tolist()):
             if dial.kind == SHARES:
                 first[NUMBER["work_mode"]][:, member] *= factor
                 first[NUMBER["other_mode"]][:, member] *= factor
@@ -120,8 +123,9 @@ def turned(model: Model, dials: Sequence[Dial]) -> Model:
             elif member == HOME:
                 first[NUMBER["fixed_link"]][:, VIA_HOME] *= factor
                 first[NUMBER["chaining"]][:, OWN_TOUR] *= factor
-            elif member < GROCERY:
-                first[NUMBER["fixed_selection"]][:, member] *= factor
+            elif (activity := model.learned.activities[member]).is_fixed:
+                alternative = model.classifiers[fixed_selection].facet.alternatives.index(activity.name)
+                first[fixed_selection][:, alternative] *= factor
             else:
                 first[NUMBER["selection"]][member, YES] *= factor
     pairs = zip(model.classifiers, constants, strict=True)

@@ -13,18 +13,16 @@ from albatross_sim.model.model import Model
 from albatross_sim.schedule.members import build_population
 from albatross_sim.schedule.state import NONE
 from albatross_sim.survey.data import Region
-from albatross_sim.vocabulary import MODES
 
 MANY_PLACES_GIVEN = 0.25
-# By kind, name (or None for any other) and whether the value is too low.
+# By kind, and whether the value is too low.
 OBSTACLES = {
-    (SHARES, "walk", True): "many trips are too long to walk in the time that there is",
-    (SHARES, None, True): "the mode is too slow or out of reach for many tours",
-    (SHARES, None, False): "some people have no other way to make their trips",
-    (RATES, None, True): "the days and opening hours have no room for more, or few people do this at all",
-    (RATES, None, False): "some of these trips are all but certain, such as the stop in a break at work",
-    (LENGTHS, None, True): "the region is too small, or the modes too slow, for longer trips",
-    (LENGTHS, None, False): "the zones are too large, or those that offer it too few, for shorter trips",
+    (SHARES, True): "the mode is too slow or out of reach for many tours",
+    (SHARES, False): "some people have no other way to make their trips",
+    (RATES, True): "the days and opening hours have no room for more, or few people do this at all",
+    (RATES, False): "some of these trips are all but certain, such as the stop in a break at work",
+    (LENGTHS, True): "the region is too small, or the modes too slow, for longer trips",
+    (LENGTHS, False): "the zones are too large, or those that offer it too few, for shorter trips",
 }
 
 
@@ -35,7 +33,8 @@ def is_met(dial: Dial, measure: Measurement) -> bool:
 def _lacking(dial: Dial, model: Model) -> str:
     if dial.name == ALL:
         return "every activity has a target of its own, and together they settle this one"
-    if dial.kind == SHARES or dial.name not in model.activity_times.opening_hours:
+    names = model.vocabulary.activities.names
+    if dial.kind == SHARES or not any(names[code] in model.activity_times.opening_hours for code in dial.counted):
         return (
             f"the model lacks {dial.name}, because its survey had no such {'tours' if dial.kind == SHARES else 'trips'}"
         )
@@ -46,12 +45,15 @@ def _obstacle_in_region(dial: Dial, too_low: bool, model: Model, region: Region)
     weight = counted_weights(model, region)
     population = build_population(region, model.vocabulary, model.typical, weight > 0, seed=0)
     persons, weight = population.persons, weight[population.rows]
-    if dial.name == "car" and too_low:
-        able = np.average(persons["modes"] & 1, weights=weight)
-        return f"only {able:.0%} of the people have a licence and a car at home, and they share the cars"
-    if dial.name == "bike" and too_low:
-        able = np.average(persons["modes"] >> 3 & 1, weights=weight)
-        return f"{able:.0%} of the people have a bike at home, and some trips are too long for one"
+    if dial.kind == SHARES and too_low:
+        modes, bits = [model.vocabulary.modes[code] for code in dial.members], sum(1 << code for code in dial.members)
+        able = np.average(persons["modes"] & bits > 0, weights=weight)
+        if all(mode.kind == "walk" for mode in modes):
+            return "many trips are too long to walk in the time that there is"
+        if all(mode.vehicles and mode.licence for mode in modes):
+            return f"only {able:.0%} of the people have a licence and a vehicle at home, and they share the vehicles"
+        if all(mode.vehicles for mode in modes):
+            return f"{able:.0%} of the people have such a vehicle at home, and some trips are too long for one"
     if dial.kind == LENGTHS:
         theirs = weight * np.isin(persons["usual_activity"], dial.members)
         given = theirs[persons["usual_zone"] != NONE].sum() / (theirs.sum() or 1)
@@ -60,9 +62,9 @@ def _obstacle_in_region(dial: Dial, too_low: bool, model: Model, region: Region)
     return None
 
 
-def _modes_out_of_reach(dials: Sequence[Dial], measure: Measurement) -> list[str]:
+def _modes_out_of_reach(dials: Sequence[Dial], measure: Measurement, model: Model) -> list[str]:
     stuck = [dial for dial in dials if dial.kind == SHARES and is_stuck(dial, measure) and not is_met(dial, measure)]
-    return [mode for dial in stuck for mode in ([MODES[code] for code in dial.members] or [dial.name])]
+    return [model.vocabulary.modes.names[code] for dial in stuck for code in dial.counted]
 
 
 def likely_cause(dial: Dial, dials: Sequence[Dial], measure: Measurement, model: Model, region: Region) -> str:
@@ -73,10 +75,9 @@ def likely_cause(dial: Dial, dials: Sequence[Dial], measure: Measurement, model:
     too_low = value < dial.target
     obstacle = _obstacle_in_region(dial, too_low, model, region)
     if is_stuck(dial, measure):
-        usual = OBSTACLES.get((dial.kind, dial.name, too_low)) or OBSTACLES[dial.kind, None, too_low]
-        return f"its constants are at their limit, and {obstacle or usual}"
+        return f"its constants are at their limit, and {obstacle or OBSTACLES[dial.kind, too_low]}"
     if obstacle and dial.kind == LENGTHS:
         return obstacle
-    if dial.kind == SHARES and (modes := _modes_out_of_reach(dials, measure)):
+    if dial.kind == SHARES and (modes := _modes_out_of_reach(dials, measure, model)):
         return f"shares add up to 100%, and the share of {' and '.join(modes)} is out of reach"
     return "it did not settle: it may pull against another target, or need more days to rise above the noise"

@@ -1,13 +1,15 @@
 """Measuring a model's shares, rates and lengths on a sample of a region's days."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from albatross_sim.calibration.families import families
 from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
-from albatross_sim.calibration.targets import ALL, PURPOSES, weighted_trips
+from albatross_sim.calibration.targets import ALL, weighted_trips
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.model.drivers import Simulation
@@ -17,7 +19,7 @@ from albatross_sim.parallel import available_cores, in_threads
 from albatross_sim.region.skims import Skims
 from albatross_sim.schedule.state import World
 from albatross_sim.survey.data import Region, Survey, codes, gather_groups
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, MODES
+from albatross_sim.vocabulary import Vocabulary
 
 # Small enough that the first rounds use more than one core.
 CHUNK_HOUSEHOLDS = 2048
@@ -39,10 +41,17 @@ class Measurement:
 
     @classmethod
     def of(
-        cls, persons: float, weight: np.ndarray, mode: np.ndarray, activity: np.ndarray, km: np.ndarray
+        cls,
+        vocabulary: Vocabulary,
+        persons: float,
+        weight: np.ndarray,
+        mode: np.ndarray,
+        activity: np.ndarray,
+        km: np.ndarray,
     ) -> "Measurement":
-        by_activity = (np.bincount(activity, each, len(ACTIVITIES)) for each in (weight, weight * km, weight > 0))
-        return cls(persons, np.bincount(mode, weight, len(MODES)), *by_activity)
+        activities = len(vocabulary.activities)
+        by_activity = (np.bincount(activity, each, activities) for each in (weight, weight * km, weight > 0))
+        return cls(persons, np.bincount(mode, weight, len(vocabulary.modes)), *by_activity)
 
     def __add__(self, other: "Measurement") -> "Measurement":
         return Measurement(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
@@ -51,21 +60,14 @@ class Measurement:
     def shares(self) -> np.ndarray:
         return self.by_mode / (self.by_mode.sum() or 1)
 
-    def count(self, name: str) -> float:
-        return self.counted[_activities(name)].sum()
-
-    def value(self, kind: str, name: str) -> float:
-        """What a target of this kind and name is compared with. NaN for the length of no trips."""
+    def value(self, kind: str, codes: list[int]) -> float:
+        """What a target for these modes or activities is compared with. NaN for the length of no trips."""
         if kind == SHARES:
-            return float(self.shares[MODES.index(name)])
-        trips = self.trips[_activities(name)].sum()
+            return float(self.shares[codes].sum())
+        trips = self.trips[codes].sum()
         if kind == RATES:
             return float(trips / self.persons)
-        return float(self.km[_activities(name)].sum() / trips) if trips else np.nan
-
-
-def _activities(name: str) -> slice | list[int]:
-    return slice(None) if name == ALL else [ACTIVITIES.index(name)]
+        return float(self.km[codes].sum() / trips) if trips else np.nan
 
 
 def counted_weights(model: Model, region: Region) -> np.ndarray:
@@ -97,7 +99,7 @@ def _copied_households(region: Region, weight: np.ndarray, days: int, seed: int)
     persons = region.persons.iloc[members].reset_index(drop=True)
     persons["household_id"] += suffix.take(np.repeat(np.arange(len(drawn)), np.diff(first_copy)))
     persons["weight"] = weight[members] / expected[household[members]]
-    return Region(region.zones, households, persons)
+    return Region(region.zones, households, persons, vocabulary=region.vocabulary)
 
 
 class Sample:
@@ -106,7 +108,7 @@ class Sample:
     def __init__(self, model: Model, world: World, skims: Skims, region: Region, days: int, seed: int) -> None:
         people = _copied_households(region, counted_weights(model, region), days, seed)
         self._simulator = make_simulator(model, world, people, seed, observed_skeleton=False)
-        self._skims = skims
+        self._skims, self._vocabulary = skims, model.vocabulary
         self._weight = people.persons["weight"].to_numpy()[self._simulator.population.rows]
         self.days = int((self._weight > 0).sum())
 
@@ -114,8 +116,9 @@ class Sample:
         days, weight = simulator.days(households), self._weight[simulator.population.members(households)]
         arrivals = days.arrivals
         there, here = days.episodes[arrivals], days.episodes[arrivals - 1]
-        km = self._skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])
-        return Measurement.of(weight.sum(), weight[days.owner[arrivals]], there["mode"], there["activity"], km)
+        km = self._skims.trip_km(self._vocabulary.modes, there["mode"], here["zone"], there["zone"])
+        by_trip = weight[days.owner[arrivals]]
+        return Measurement.of(self._vocabulary, weight.sum(), by_trip, there["mode"], there["activity"], km)
 
     def measure(self, model: Model) -> Measurement:
         simulator = replace(self._simulator, driver=Simulation(model.classifiers))
@@ -124,16 +127,20 @@ class Sample:
         return sum(others, first)
 
 
-def survey_lengths(survey: Survey, skims: Skims, region: Region) -> dict[str, float]:
-    """Mean kilometres by activity, as a run would measure these trips. Empty unless the region has their zones."""
+def survey_lengths(
+    survey: Survey, skims: Skims, region: Region, model: Model, names: Collection[str]
+) -> dict[str, float]:
+    """Mean kilometres by these names, as a run would measure these trips. Empty unless the region has their zones."""
     trips, zone_ids = weighted_trips(survey), region.zones["zone_id"]
     origin, destination = codes(trips["origin"], zone_ids), codes(trips["destination"], zone_ids)
     theirs, ours = (each.zones.set_index("zone_id").reindex(columns=["lon", "lat"]) for each in (survey, region))
     if min(origin.min(), destination.min()) < 0 or ((theirs - ours).abs() > SAME_PLACE).any(axis=None):
         return {}
-    mode, activity = codes(trips["mode"], MODES), codes(trips["activity"], ACTIVITIES)
-    measure = Measurement.of(
-        1, trips["weight"].to_numpy(), mode, activity, skims.trip_km(BUILT_IN.modes, mode, origin, destination)
-    )
-    known = [name for name in PURPOSES[1:] if measure.count(name) >= FEWEST_TRIPS_FOR_A_LENGTH]
-    return {name: measure.value(LENGTHS, name) for name in known or [ALL]}
+    own, modes = survey.vocabulary, model.vocabulary.modes
+    mode, activity = codes(trips["mode"], own.modes.names), codes(trips["activity"], own.activities.names)
+    km = skims.trip_km(modes, np.take(modes.codes_of(own.modes), mode), origin, destination)
+    measure = Measurement.of(own, 1, trips["weight"].to_numpy(), mode, activity, km)
+    counted = {name: measure.counted[each].sum() for name, each in families(own.activities, names).items()}
+    known = families(own.activities, [name for name in names if counted[name] >= FEWEST_TRIPS_FOR_A_LENGTH])
+    every = {ALL: list(range(len(own.activities)))}
+    return {name: measure.value(LENGTHS, each) for name, each in (known or every).items()}

@@ -8,7 +8,7 @@ from albatross_sim.calibration.dials import REST, Dial
 from albatross_sim.calibration.sample import Measurement
 from albatross_sim.calibration.target_files import LENGTHS, RATES, SHARES
 from albatross_sim.calibration.targets import ALL
-from albatross_sim.vocabulary import ACTIVITIES, HOME
+from albatross_sim.vocabulary import HOME
 
 SHARE_TOLERANCE, RATE_TOLERANCE, LEAST_RATE_TOLERANCE = 0.005, 0.02, 0.005
 # Relative. The noise in the mean length of n trips is about 1.5 / sqrt(n), in the fit and again in the check.
@@ -30,11 +30,12 @@ def tolerance(dial: Dial, measure: Measurement) -> float:
         return SHARE_TOLERANCE
     if dial.kind == RATES:
         return max(RATE_TOLERANCE * dial.target, LEAST_RATE_TOLERANCE)
-    return dial.target * float(np.clip(LENGTH_NOISE / np.sqrt(measure.count(dial.name) or 1), *LENGTH_TOLERANCES))
+    trips = measure.counted[dial.counted].sum()
+    return dial.target * float(np.clip(LENGTH_NOISE / np.sqrt(trips or 1), *LENGTH_TOLERANCES))
 
 
 def value_of(dial: Dial, measure: Measurement) -> float:
-    return float(measure.shares[dial.members].sum()) if dial.name == REST else measure.value(dial.kind, dial.name)
+    return measure.value(dial.kind, dial.counted)
 
 
 def is_stuck(dial: Dial, measure: Measurement) -> bool:
@@ -70,12 +71,12 @@ class Steering:
         for position, overall in enumerate(self.dials):
             if overall.name == ALL:
                 totals = measure.trips if overall.kind == RATES else measure.km
-                wanted = totals.copy()
+                wanted = total = totals[HOME + 1 :].sum()
                 for dial, is_held in zip(self.dials, stuck, strict=True):
                     if dial.kind == overall.kind and dial.name != ALL and not is_held:
-                        code = ACTIVITIES.index(dial.name)
-                        wanted[code] = dial.target * (measure.persons if dial.kind == RATES else measure.trips[code])
-                values[position] *= wanted[HOME + 1 :].sum() / (totals[HOME + 1 :].sum() or 1)
+                        units = measure.persons if dial.kind == RATES else measure.trips[dial.counted].sum()
+                        wanted += dial.target * units - totals[dial.counted].sum()
+                values[position] *= wanted / (total or 1)
         return np.nan_to_num(values)
 
     def _aims(self, values: np.ndarray, stuck: np.ndarray) -> np.ndarray:

@@ -1,19 +1,23 @@
 """Reading targets from TOML or from a table, as values by kind and name. `Targets` checks what they say."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from pydantic import Field
 
-from albatross_sim.errors import InputError
-from albatross_sim.tables.cells import Kind, Label, Number, without_missing_marks
+from albatross_sim.tables.cells import Id, Label, Number
+from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import plain_name, read_table
 from albatross_sim.tables.problems import Problems
 from albatross_sim.tables.toml import Section, read_settings
 
 SHARES, RATES, LENGTHS = KINDS = ("mode_shares", "trips_per_person", "mean_km")
-COLUMNS = ("kind", "name", "value")
+COLUMNS = {
+    "kind": Column(Label(KINDS, {"mode_share": SHARES}), required=True),
+    "name": Column(Id(), required=True),
+    "value": Column(Number(), required=True),
+}
 
 
 class _TargetFile(Section):
@@ -28,29 +32,17 @@ def read_target_toml(path: Path) -> dict[str, dict[str, Any]]:
 
 def read_target_table(path: Path) -> dict[str, dict[str, Any]]:
     table, problems = read_table(path, COLUMNS), Problems()
-    frame = table.frame.rename(columns=plain_name)
-    for column in COLUMNS:
-        if list(frame).count(column) != 1:
-            raise InputError(f"{path} needs exactly one column named {column}. Its columns are {', '.join(COLUMNS)}.")
-
-    def complain(column: str, bad: pd.Series, fault: str, cure: str) -> None:
-        problems.add(table.source, column, frame[column][bad], fault, cure)
-
-    def parsed(column: str, kind: Kind, cells: pd.Series) -> pd.Series:
-        return kind.parse(cells, table.decimal_mark, lambda bad, fault, cure: complain(column, bad, fault, cure))
-
-    cells = {column: without_missing_marks(frame[column].astype("str")) for column in COLUMNS}
-    for column in COLUMNS:
-        complain(column, cells[column].isna(), "is not allowed here", "Fill it in, or remove the row.")
-    is_percent = cells["value"].str.endswith("%", na=False)
-    kinds = parsed("kind", Label(KINDS, {"mode_share": SHARES}), cells["kind"])
-    values = parsed("value", Number(), cells["value"].str.removesuffix("%").str.strip())
+    # The sign is set aside for the parser, and given back for `Targets` to read.
+    written = table.frame.rename(columns=plain_name)
+    unsigned = written.replace(r"\s*%\s*$", "", regex=True)
+    rows = parse_columns(replace(table, frame=unsigned), COLUMNS, problems)
     problems.raise_if_any()
-    names = cells["name"].map(plain_name)
-    complain("name", pd.concat([kinds, names], axis=1).duplicated(), "is given twice", "Remove one of the rows.")
+    rows = rows.assign(name=rows["name"].map(plain_name), is_percent=written["value"] != unsigned["value"])
+    twice = written["name"][rows.duplicated(["kind", "name"])]
+    problems.add(table.source, "name", twice, "is given twice", "Remove one of the rows.")
     problems.raise_if_any()
 
     parts: dict[str, dict[str, Any]] = {kind: {} for kind in KINDS}
-    for kind, name, value, percent in zip(kinds, names, values, is_percent, strict=True):
+    for kind, name, value, percent in rows.itertuples(index=False):
         parts[kind][name] = f"{value}%" if percent else value
     return parts

@@ -1,24 +1,26 @@
 """What a calibration aims at: mode shares, trip rates and trip lengths."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 
+from albatross_sim.calibration.families import entangled, families, pooled
 from albatross_sim.calibration.target_files import KINDS, LENGTHS, RATES, SHARES, read_target_table, read_target_toml
 from albatross_sim.errors import InputError, suggestion
+from albatross_sim.model.model import Model
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.folders import read_survey
 from albatross_sim.tables.files import plain_name
-from albatross_sim.vocabulary import ACTIVITIES, HOME, MODES
+from albatross_sim.vocabulary import BUILT_IN, HOME, Terms
 
 R = TypeVar("R", bound=Region)
 
 ALL = "all"
-PURPOSES = (ALL, *ACTIVITIES[HOME + 1 :])
 # Published shares are rounded, so a full set may miss 100% by this much.
 ROUNDING = 0.015
 LONGEST_MEAN_KM = 200
@@ -44,14 +46,14 @@ class Targets:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.mode_shares = self._fractions(self._named(SHARES, MODES))
+        self.mode_shares = self._fractions(self._named(SHARES))
         self.trips_per_person = {
             name: self._number(f"{RATES}.{name}", rate, 0, MOST_TRIPS if name == ALL else MOST_TRIPS_FOR_AN_ACTIVITY)
-            for name, rate in self._named(RATES, PURPOSES).items()
+            for name, rate in self._named(RATES).items()
         }
         self.mean_km = {
             name: self._number(f"{LENGTHS}.{name}", km, 0.1, LONGEST_MEAN_KM)
-            for name, km in self._named(LENGTHS, PURPOSES).items()
+            for name, km in self._named(LENGTHS).items()
         }
         if not (self.mode_shares or self.trips_per_person or self.mean_km):
             raise InputError(f"{self.source} has nothing to aim at. Give at least one of: {', '.join(KINDS)}.")
@@ -66,18 +68,16 @@ class Targets:
     def _fault(self, key: str, cure: str) -> InputError:
         return InputError(f"{self.source}, {key}: {cure.removesuffix('.')}.")
 
-    def _named(self, kind: str, valid: Sequence[str]) -> dict[str, Any]:
+    def _named(self, kind: str) -> dict[str, Any]:
         named = {}
         for given, value in getattr(self, kind).items():
             name, key = plain_name(given), f"{kind}.{given}"
-            if name == ACTIVITIES[HOME] and kind != SHARES:
+            if name == "home" and kind != SHARES:
                 raise self._fault(key, f"trips home follow from the others. Leave it out; '{ALL}' counts them")
-            if name not in valid:
-                raise self._fault(key, f"no such key. {suggestion(name, valid)}")
             if name in named:
                 raise self._fault(key, "it is given twice. Remove one")
             named[name] = value
-        return {name: named[name] for name in valid if name in named}
+        return named
 
     def _number(self, key: str, value: Any, low: float, high: float) -> float:
         try:
@@ -90,6 +90,44 @@ class Targets:
             raise self._fault(key, f"'{value}' looks like a code for a missing value. Leave the target out")
         return number
 
+    def _is_as_surveyed(self) -> bool:
+        return self.survey is not None and self == Targets.from_survey(self.survey, self.source)
+
+    def _require_known(self, kind: str, terms: Terms[Any], learned: list[int]) -> None:
+        names = [name for name in getattr(self, kind) if kind == SHARES or name != ALL]
+        known = terms.known_names if kind == SHARES else [ALL, *terms.known_names[HOME + 1 :]]
+        for name, counted in families(terms, names).items():
+            if name not in known:
+                raise self._fault(f"{kind}.{name}", f"the model knows no such name. {suggestion(name, known)}")
+            if not counted and getattr(self, kind)[name]:
+                raise self._fault(f"{kind}.{name}", "all that are like it have targets of their own. Leave it out")
+        if kin := [terms[code] for code in entangled(terms, learned, names)]:
+            family = next(name for name in kin[0].lineage if all(name in each.lineage for each in kin))
+            together = " and ".join(each.name for each in kin)
+            cure = f"Give one target for {family}, which counts them all, or train on a survey that tells them apart"
+            raise self._fault(kind, f"the model learned {together} as one, so it cannot move one alone. {cure}")
+
+    def for_model(self, model: Model) -> "Targets":
+        """The same, checked against the model's names. A survey's own figures are summed where they must be."""
+        modes, activities = model.vocabulary.modes, model.vocabulary.activities
+        learned_modes = list(model.learned.modes.codes_of(modes))
+        learned_activities = list(model.learned.activities.codes_of(activities))
+        # A copy, because fractions that were read again could be doubted again.
+        own = copy(self)
+        own.notes = list(self.notes)
+        if self.survey and self._is_as_surveyed():
+            surveyed, rates = self.survey.vocabulary, dict(self.trips_per_person)
+            own.mode_shares = pooled(self.mode_shares, surveyed.modes, modes, learned_modes)
+            own.trips_per_person = {ALL: rates.pop(ALL)} | pooled(
+                rates, surveyed.activities, activities, learned_activities
+            )
+        own._require_known(SHARES, modes, learned_modes)
+        for kind in (RATES, LENGTHS):
+            own._require_known(kind, activities, learned_activities)
+        is_full = len(modes.family(*own.mode_shares)) == len(modes)
+        own.mode_shares = own._summed(own.mode_shares, "shares of all trips", is_full, 0)
+        return own
+
     def require_within(self, longest_km: float) -> None:
         for name, km in self.mean_km.items():
             if km > longest_km:
@@ -98,7 +136,7 @@ class Targets:
 
     def for_ages_from(self, age: float) -> "Targets":
         """A survey's own figures without the days of younger children. Other targets stay as they were given."""
-        if self.survey is None or self != Targets.from_survey(self.survey, self.source):
+        if self.survey is None or not self._is_as_surveyed():
             return self
         return Targets.from_survey(without_weight_below(self.survey, age), self.source)
 
@@ -107,8 +145,11 @@ class Targets:
         if len(self.mode_shares) + len(self.trips_per_person) < 2 or not weighted_trips(survey)["weight"].any():
             return False
         own = Targets.from_survey(survey)
-        pairs = [(share, own.mode_shares[mode], 0.0) for mode, share in self.mode_shares.items()]
-        pairs += [(rate, own.trips_per_person[name], ROUNDED_RATE) for name, rate in self.trips_per_person.items()]
+        shares = _by_family(own.mode_shares, survey.vocabulary.modes, self.mode_shares)
+        rates = _by_family(own.trips_per_person, survey.vocabulary.activities, self.trips_per_person)
+        rates[ALL] = own.trips_per_person[ALL]
+        pairs = [(share, shares[mode], 0.0) for mode, share in self.mode_shares.items()]
+        pairs += [(rate, rates[name], ROUNDED_RATE) for name, rate in self.trips_per_person.items()]
         return all(math.isclose(given, true, rel_tol=part, abs_tol=ROUNDED_SHARE) for given, true, part in pairs)
 
     def _fractions(self, given: dict[str, Any]) -> dict[str, float]:
@@ -116,7 +157,8 @@ class Targets:
         values = {mode: self._number(f"{SHARES}.{mode}", value, 0, 100) for mode, value in (given | marked).items()}
         if not values:
             return {}
-        largest, is_full = max(values, key=values.__getitem__), len(values) == len(MODES)
+        # Every mode is like a built-in one. Whether other names make a full set is known only with the model.
+        largest, is_full = max(values, key=values.__getitem__), set(values) >= set(BUILT_IN.modes.names)
         if marked and (bare := [mode for mode in values if mode not in marked and 0 < values[mode] <= 1]):
             raise self._fault(
                 f"{SHARES}.{bare[0]}", "it could be a fraction or a percentage. Give every share a % sign"
@@ -125,11 +167,8 @@ class Targets:
             raise self._fault(f"{SHARES}.{largest}", '1 could mean 1% or 100%. Write "1%" or "100%"')
         scale = 100 if marked or values[largest] > 1 else 1
         total, unit = sum(values.values()) / scale, "percentages" if scale == 100 else "fractions"
-        if (abs(total - 1) > ROUNDING + 1e-9) if is_full else (total > 1 + 1e-9):
-            cure = "Make them add up to 100%, or leave out a mode to take the rest" if is_full else "Lower them"
-            raise self._fault(SHARES, f"read as {unit}, the shares add up to {100 * total:.4g}%. {cure}")
-        if is_full and abs(total - 1) > 1e-4:
-            self.notes.append(f"The mode shares add up to {100 * total:.4g}%, and were scaled to 100%.")
+        slack = 0 if set(values) <= set(BUILT_IN.modes.names) else ROUNDING
+        shares = self._summed({mode: value / scale for mode, value in values.items()}, unit, is_full, slack)
         doubtful = [mode for mode, value in values.items() if 0 < value < 1]
         if doubtful and not marked and total < 1 - ROUNDING and (scale == 100 or len(values) == 1):
             mode, value = doubtful[0], values[doubtful[0]]
@@ -137,7 +176,17 @@ class Targets:
                 f"The mode shares were read as {unit}, so {mode} = {value:g} is {100 * value / scale:g}%. "
                 'To leave no doubt, write shares as "35%".'
             )
-        return {mode: value / scale / (total if is_full else 1) for mode, value in values.items()}
+        return shares
+
+    def _summed(self, shares: Mapping[str, float], unit: str, is_full: bool, slack: float) -> dict[str, float]:
+        """A full set is scaled to 100%."""
+        total = sum(shares.values())
+        if (abs(total - 1) > ROUNDING + 1e-9) if is_full else (total > 1 + slack + 1e-9):
+            cure = "Make them add up to 100%, or leave out a mode to take the rest" if is_full else "Lower them"
+            raise self._fault(SHARES, f"read as {unit}, the shares add up to {100 * total:.4g}%. {cure}")
+        if is_full and abs(total - 1) > 1e-4:
+            self.notes.append(f"The mode shares add up to {100 * total:.4g}%, and were scaled to 100%.")
+        return {mode: share / (total if is_full else 1) for mode, share in shares.items()}
 
     @classmethod
     def from_survey(cls, survey: Survey, source: str = "The survey") -> "Targets":
@@ -149,9 +198,14 @@ class Targets:
                 "Run `albatross check` on it to see what was set aside."
             )
         total, persons = trips["weight"].sum(), survey.diarists["weight"].sum()
-        shares = trips.groupby("mode")["weight"].sum().reindex(MODES, fill_value=0) / total
-        rates = trips.groupby("activity")["weight"].sum().reindex(PURPOSES[1:], fill_value=0) / persons
+        modes, purposes = survey.vocabulary.modes.names, survey.vocabulary.activities.names[HOME + 1 :]
+        shares = trips.groupby("mode")["weight"].sum().reindex(modes, fill_value=0) / total
+        rates = trips.groupby("activity")["weight"].sum().reindex(purposes, fill_value=0) / persons
         return cls(shares.to_dict(), {ALL: total / persons} | rates.to_dict(), source=source, survey=survey)
+
+
+def _by_family(figures: Mapping[str, float], terms: Terms[Any], names: Collection[str]) -> dict[str, float]:
+    return {name: sum(figures[terms.names[n]] for n in codes) for name, codes in families(terms, names).items()}
 
 
 def without_weight_below(people: R, age: float) -> R:
