@@ -1,7 +1,9 @@
 """Congestion feeds back into the days, and levers act on links and parking spaces."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -59,6 +61,29 @@ def test_a_toll_is_paid_in_its_periods_and_is_kept_with_the_run(starter, town, t
     links = run.table("links")
     between = trips[(trips["mode"] == "car") & (trips["origin"] != trips["destination"])]
     assert links["flow"][links["is_connector"]].sum() == pytest.approx(2 * between["weight"].sum(), rel=1e-3)
+
+
+def test_modes_load_the_roads_by_their_space_and_keep_a_stated_speed(starter, town, tmp_path):
+    modes = {
+        "auto": {"replaces": "car"},
+        "moped": {"like": "auto", "vehicles": "bikes", "road_space": 0.25, "km_per_hour": 25},
+        "ebike": {"like": "bike", "km_per_hour": 21},
+    }
+    periods = {"rush": {"starts": "08:10"}, "late_rush": {"starts": "08:40"}}
+    region = replace(town, vocabulary=albatross.make_vocabulary({"modes": modes, "periods": periods}))
+    settled = settle(plan_job(starter, region), roads_of(town), SETTINGS.model_copy(update={"rounds": 1}))
+    run, skims = carry_out(settled.job, tmp_path / "run", extras=settled.write), settled.job.scene.tariff.skims
+    assert skims.off_peak("passenger") is skims.off_peak("auto")
+    assert skims.off_peak("moped") == pytest.approx(np.maximum(skims.off_peak("auto"), 4 + skims.km["auto"] * 60 / 25))
+    assert skims.off_peak("ebike") == pytest.approx((skims.km["bike"] * 60 / 21).clip(1))
+    trips, links = run.trips.query("origin != destination"), run.table("links").query("is_connector")
+    cars = trips["weight"] * trips["mode"].map({"auto": 1, "moped": 0.25}).fillna(0)
+    assert (trips["mode"] == "moped").any()
+    assert links["flow"].sum() == pytest.approx(2 * cars.sum(), rel=1e-3)
+    # The period lasts half an hour.
+    assert links["flow_rush"].sum() == pytest.approx(4 * cars[trips["depart"].between(490, 519)].sum(), rel=1e-3)
+    demand = albatross.read_demand(run.folder, roads_of(town)).trips.query("origin != destination")
+    assert demand["trips"].sum() == pytest.approx(cars.sum())
 
 
 def test_a_lever_on_an_area_changes_the_links_inside_it(town):

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.progress import silent
 from albatross_sim.scenario import model_cache
+from albatross_sim.scenario.inputs import open_inputs
 
 SHIPPED = Path(__file__).parents[1] / "scenarios"
 FUEL = '[[lever]]\nkind = "travel_cost"\nmode = "car"\nfactor = 1.5\n'
@@ -35,6 +37,52 @@ def test_every_shipped_policy_moves_its_main_indicator_in_the_town(tmp_path):
     changes = overall(albatross.compare(SHIPPED / "town.toml", policies, tmp_path / "out", replications=1))
     for name, (indicator, sign) in MAIN_INDICATORS.items():
         assert (sign * changes.loc[(name, indicator), ["low", "high"]] > 0).all(), name
+
+
+def test_ebikes_are_ridden_by_those_who_get_one_and_change_nobody_else(starter, town, town_run, tmp_path):
+    albatross.write_folder(town, tmp_path / "town")
+    settings = '[region]\nfolder = "town"\n[simulation]\nseed = 99\nreplications = 1'
+    path = write(tmp_path / "ebikes.toml", f"extends = '{SHIPPED / 'town' / 'ebikes.toml'}'\ndata = '.'\n{settings}")
+    scenario = albatross.read_scenario(path)
+    with open_inputs(scenario, silent, to_score=False) as inputs:
+        base, run = (
+            inputs.simulate(policy, tmp_path / str(n), 1, silent) for n, policy in enumerate((None, scenario.policy))
+        )
+    assert base.trips.equals(town_run.trips)
+    owners = run.region.households.query("ebikes > 0")["household_id"]
+    before, after = (
+        each.trips[~each.trips["household_id"].isin(owners)].reset_index(drop=True) for each in (base, run)
+    )
+    assert after.equals(before)
+    totals = run.trips.assign(minutes=run.trips["arrive"] - run.trips["depart"]).groupby("mode")
+    speed = 60 * totals["distance_km"].sum() / totals["minutes"].sum()
+    assert speed["bike"] < speed["ebike"] < 20
+    events = albatross.execute(run, tmp_path / "played", report=False).table("events")
+    assert set(events.query("event == 'takes ebike'")["household_id"]) <= set(owners)
+    assert (events["event"] == "returns ebike").any()
+
+
+def test_a_scenarios_vocabulary_is_laid_over_its_folders_before_the_tables_are_read(town, tmp_path):
+    folder = tmp_path / "town"
+    write(folder / "vocabulary.toml", '[modes.tram]\nlike = "transit"\nfare = 2')
+    for name, table in town.tables().items():
+        (table.assign(Mopeds="1") if name == "households" else table).to_parquet(folder / f"{name}.parquet")
+    write(tmp_path / "more.toml", '[modes.moped]\nlike = "car"\nvehicles = "mopeds"\n[modes.metro]\nlike = "tram"')
+    write(tmp_path / "a.toml", 'vocabulary = "more.toml"\n[model]\nfile = "starter"\n[region]\nfolder = "town"')
+    scenario = albatross.read_scenario(
+        write(tmp_path / "b.toml", 'extends = "a.toml"\n[vocabulary.modes.tram]\nfare = 3')
+    )
+    with open_inputs(scenario, silent, to_score=False) as inputs:
+        assert inputs.model.vocabulary.modes["metro"].fare == 3
+        assert inputs.region.households["mopeds"].sum() == len(town.households)
+
+
+def test_a_name_that_the_vocabulary_lacks_is_refused_before_training(town_survey, tmp_path, monkeypatch):
+    albatross.write_folder(town_survey, tmp_path / "survey")
+    monkeypatch.setattr(model_cache, "train", None)
+    text = '[survey]\nfolder = "survey"\n[vocabulary.modes.tram]\nlike = "transit"\n' + FUEL.replace("car", "trams")
+    with pytest.raises(albatross.InputError, match=r"lever 1.*Did you mean 'tram'"):
+        albatross.run_scenario(albatross.read_scenario(write(tmp_path / "a.toml", text)), tmp_path / "out")
 
 
 def test_a_scenario_extends_its_base_with_paths_relative_to_each_file(tmp_path):
