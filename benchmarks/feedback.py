@@ -8,7 +8,7 @@ from albatross_sim.datasets.town_roads import synthetic_roads
 from albatross_sim.runner.job import Job, plan_job
 from albatross_sim.scenario.feedback import settle, with_skims
 from albatross_sim.scenario.settings import NetworkSettings
-from albatross_sim.vocabulary import BUILT_IN, CAR
+from albatross_sim.vocabulary import BUILT_IN
 
 SEEDS = range(10)
 CHARGES = {
@@ -24,10 +24,9 @@ def traffic(job: Job) -> pd.Series:
     for seed in SEEDS:
         days = job.scene.simulator(people, seed, observed_skeleton=False).all_days()
         here, there = days.episodes[days.arrivals - 1], days.episodes[days.arrivals]
-        km = job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])[
-            there["mode"] == CAR
-        ]
-        rows.append({"car trips": len(km), "car km": km.sum()})
+        km = job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])
+        by_car = there["mode"] == BUILT_IN.modes.code("car")
+        rows.append({"car trips": by_car.sum(), "car km": km[by_car].sum()})
     return pd.DataFrame(rows).mean()
 
 

@@ -6,7 +6,7 @@ from common import ROOT, nantes, print_markdown
 
 import albatross_sim as albatross
 from albatross_sim.runner.job import plan_job
-from albatross_sim.vocabulary import ACTIVITIES, BUILT_IN, CAR, MODES, TRANSIT, WORK
+from albatross_sim.vocabulary import BUILT_IN
 
 FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)
 SEEDS, PAIRING_SEEDS = range(4), range(30)
@@ -25,38 +25,37 @@ def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
             days.episodes[days.arrivals],
             weight[days.owner[days.arrivals]],
         )
-        by_car, km = (
-            there["mode"] == CAR,
-            job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"]),
-        )
+        km = job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])
+        mode = np.take(BUILT_IN.modes.names, there["mode"])
+        activity, by_car = np.take(BUILT_IN.activities.names, there["activity"]), mode == "car"
         in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
-        shops = np.isin(there["activity"], [ACTIVITIES.index(name) for name in ("grocery", "shopping")])
+        shops = np.isin(activity, ["grocery", "shopping"])
         measures = {
             "trips": np.ones(len(km)), "car trips": by_car, "car km": by_car * km,
-            "transit trips": there["mode"] == TRANSIT,
-            "cars into the centre": by_car & in_centre, "work trips": there["activity"] == WORK,
+            "transit trips": mode == "transit",
+            "cars into the centre": by_car & in_centre, "work trips": activity == "work",
             "shop visits after 19:00": shops & (there["start"] >= 19 * 60),
         }  # fmt: skip
         rows.append({name: trips @ values for name, values in measures.items()})
     return pd.DataFrame(rows)
 
 
-def lever(kind: str, mode: int, factor: float) -> albatross.Policy:
-    return albatross.make_policy([{"kind": kind, "mode": MODES[mode], "factor": factor}])
+def lever(kind: str, mode: str, factor: float) -> albatross.Policy:
+    return albatross.make_policy([{"kind": kind, "mode": mode, "factor": factor}])
 
 
 base = totals(albatross.Policy(), PAIRING_SEEDS)
 usual, responses = base.loc[SEEDS].mean(), {}
 for name, mode, measure in (
-    ("Car km to car cost", CAR, "car km"),
-    ("Transit trips to fares", TRANSIT, "transit trips"),
+    ("Car km to car cost", "car", "car km"),
+    ("Transit trips to fares", "transit", "transit trips"),
 ):
     ratio = {f: totals(lever("travel_cost", mode, f), SEEDS)[measure].mean() / usual[measure] for f in FACTORS}
     responses[name] = {f"{f - 1:+.0%}": f"{ratio[f] - 1:+.1%}" for f in FACTORS if f != 1}
     responses[name]["elasticity"] = f"{np.log(ratio[1.25] / ratio[0.75]) / np.log(1.25 / 0.75):.2f}"
 print_markdown("Response to cost", pd.DataFrame(responses).T)
 
-dearer = totals(lever("travel_cost", CAR, 1.1), PAIRING_SEEDS)["car trips"]
+dearer = totals(lever("travel_cost", "car", 1.1), PAIRING_SEEDS)["car trips"]
 # The variance of a difference between independent runs is the sum of theirs.
 independent, paired = dearer.var() + base["car trips"].var(), (dearer - base["car trips"]).var()
 print(f"\nPairing cuts the variance {independent / paired:.0f} times.")

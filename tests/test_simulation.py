@@ -10,7 +10,7 @@ from scipy import stats
 import albatross_sim as albatross
 from albatross_sim.hashing import seeded_keys
 from albatross_sim.schedule.draws import draw_alternative
-from albatross_sim.vocabulary import FIXED_ACTIVITIES
+from albatross_sim.vocabulary import BUILT_IN
 
 TABLES = ("trips", "activities", "tours", "od")
 
@@ -95,7 +95,8 @@ def test_the_trace_is_the_day_that_the_run_gave(starter, town, town_run):
 
 def test_an_observed_skeleton_keeps_the_fixed_activities(starter, town_survey, town_run, tmp_path):
     run = albatross.simulate(starter, town_survey, tmp_path / "run", seed=5, skeleton="observed")
-    ours, theirs = (r.activities[r.activities["activity"].isin(FIXED_ACTIVITIES)] for r in (run, town_run))
+    fixed = [activity.name for activity in BUILT_IN.activities if activity.is_fixed]
+    ours, theirs = (r.activities[r.activities["activity"].isin(fixed)] for r in (run, town_run))
     columns = ["person_id", "activity", "zone"]
     assert ours[columns].to_numpy().tolist() == theirs[columns].to_numpy().tolist()
     shift = np.abs(ours["start"].to_numpy() - theirs["start"].to_numpy())

@@ -11,7 +11,6 @@ from albatross_sim.vocabulary.vocabulary import period_of
 
 # Longer than any day, so a trip that takes this long never fits.
 UNREACHABLE = 10_000.0
-MIDDAY = 2  # TO BE DELETED
 
 
 def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:

@@ -16,7 +16,6 @@ from albatross_sim.policy.sensitivity import require_model_feels
 from albatross_sim.population.draws import HouseholdCount
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
 from albatross_sim.population.stored import StoredRegion
-from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.run import Run
 from albatross_sim.survey.data import Region, Survey
@@ -90,8 +89,7 @@ def plan_job(
         raise InputError("Drawn households have no diaries. Use an observed skeleton or draw them, not both.")
     if chunk_size is not None and chunk_size < 1:
         raise InputError("The number of households in a chunk must be 1 or more.")
-    policy, region = policy or Policy(), replace(region, zones=with_checked_shapes(region.zones))
-    model = model.in_vocabulary(region.vocabulary)
+    policy, model = policy or Policy(), model.in_vocabulary(region.vocabulary)
     require_model_feels(policy, model, skeleton == "observed")
     require_same_scales(model, roster_of(region))
     if usual_places == "free":

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from albatross_sim.policy.sensitivity import require_stages
 from albatross_sim.population.draws import HouseholdCount
 from albatross_sim.population.stored import StoredRegion
 from albatross_sim.progress import Progress, silent
+from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.report.pages import write_run_report
 from albatross_sim.runner.chunks import Backdrop, ChunkTask, Fate, Finished, own_tables
 from albatross_sim.runner.cluster import Cluster, Workers
@@ -169,7 +171,8 @@ def simulate(
     True
     """
     require_stages(policy or Policy(), has_network=False, is_executed=False)
-    place = locate(folder)
+    # A region that was put together in Python has met no reader.
+    place, region = locate(folder), replace(region, zones=with_checked_shapes(region.zones))
     with workers_for(cluster, workers, progress) as team:
         job = plan_job(
             model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, chunk_size=chunk_size

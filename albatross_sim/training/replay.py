@@ -13,7 +13,7 @@ from albatross_sim.model.facet_trees import NO_TREES
 from albatross_sim.schedule.conditions import COLUMNS
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import Question, build_days
-from albatross_sim.schedule.facets.table import FACET_NAMES
+from albatross_sim.schedule.facets.table import FACET_NAMES, USUAL_PLACE
 from albatross_sim.schedule.members import Typical, build_population, follow_diaries
 from albatross_sim.schedule.state import LOSSES, NONE, World
 from albatross_sim.survey.data import Survey
@@ -85,3 +85,12 @@ class Replay:
         same[comparable[ours.owner[ours.episodes["activity"] != theirs.episodes["activity"]]]] = False
         self.diaries += int(persons["plans_a_day"].sum())
         self.not_rebuilt.update(HOME_TO_HOME if lost == NONE else LOSSES[lost] for lost in persons["lost"][~same])
+
+
+class UsualPlaceReplay(Replay):
+    """Goes only as far as the usual places. A later question gets its first alternative, which is to stay at home."""
+
+    def answer(self, question: Question, diaries: Diaries, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.classifiers[question.facet].facet.stage == USUAL_PLACE:
+            return super().answer(question, diaries, weights)
+        return (question.offers > 0).argmax(axis=1), np.full(len(question.households), NONE)

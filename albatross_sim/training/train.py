@@ -34,7 +34,7 @@ from albatross_sim.survey.splits import household_folds
 from albatross_sim.training.balancing import balanced
 from albatross_sim.training.best import BEST
 from albatross_sim.training.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
-from albatross_sim.training.replay import Replay
+from albatross_sim.training.replay import Replay, UsualPlaceReplay
 from albatross_sim.training.thin_surveys import thinness_notes
 from albatross_sim.vocabulary.variants import learnable
 
@@ -107,9 +107,19 @@ def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World
 
 
 def replay_survey(model: Model, survey: Survey, seed: int) -> Replay:
-    """Replay the survey that `model` was learned from."""
-    replay = Replay(model.classifiers, model.typical, seed)
-    for world, part in blind_folds(model, survey, seed):
+    """Replay the survey that `model` was learned from.
+
+    Usual places are learned first, so that the unknown ones are drawn as simulation will draw them.
+    """
+    folds, places = list(blind_folds(model, survey, seed)), UsualPlaceReplay(model.classifiers, model.typical, seed)
+    for world, part in folds:
+        places.run(world, part)
+    classifiers = list(model.classifiers)
+    for number, facet in enumerate(facets_in(model.vocabulary)):
+        if facet.stage == USUAL_PLACE:
+            _, classifiers[number] = fit_facet(DEFAULT_LEARNER, facet, places.cases(number), seed)
+    replay = Replay(classifiers, model.typical, seed)
+    for world, part in folds:
         replay.run(world, part)
     return replay
 
@@ -132,12 +142,7 @@ def gather_lessons(survey: Survey, prices: Prices, seed: int, progress: Progress
     model = untrained_model(survey, prices.laid_over(Prices()))
     progress("Replaying diaries")
     announce_compilation(progress)
-    # A first replay learns usual places, so that the second can draw the unknown ones as simulation will.
-    replay, classifiers = replay_survey(model, survey, seed), list(model.classifiers)
-    for number, facet in enumerate(facets_in(survey.vocabulary)):
-        if facet.stage == USUAL_PLACE:
-            _, classifiers[number] = fit_facet(DEFAULT_LEARNER, facet, replay.cases(number), seed)
-    replay = replay_survey(replace(model, classifiers=tuple(classifiers)), survey, seed)
+    replay = replay_survey(model, survey, seed)
     about = {
         "albatross_version": __version__,
         "credit": survey.credit,

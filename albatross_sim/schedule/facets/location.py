@@ -130,7 +130,7 @@ def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
         minutes += plan.band_pull[band] * BAND_MINUTES[band]
     usual = plan.rule_zones[USUAL_PLACE]
     x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
-    x.mean_detour = minutes / total
+    x.activity, x.mean_detour = plan.activity, minutes / total
     x.home_zone_pull = min(pull(search, world.column_of[plan.rule_zones[NEAREST_HOME]]) / total, LARGEST_SHARE)
     is_named = False
     for rule in range(OTHER):

@@ -13,12 +13,12 @@ from albatross_sim.vocabulary import HOME
 @helper
 def usual_place(world: World, turn: Turn, is_first: bool) -> bool:
     """One round, if the workplace or school is not known."""
-    plan, person, day, x = turn.plan, turn.person, turn.day, turn.conditions
+    plan, person, day = turn.plan, turn.person, turn.day
     activity = person.usual_activity
     if is_first and person.usual_zone == NONE and activity != NONE:
         travel_in(world, turn, person.market if world.places_move else len(world.regimes) - 1)
         if slot_is_open(world, plan, day, activity, 0, 1):
-            plan.activity = x.activity = activity
+            plan.activity = activity
             plan.name, plan.position, plan.own_tour = episode_name(world, activity, 0), 0, 1
             plan.duration, plan.zone = 0, NONE
             return True
