@@ -11,6 +11,7 @@ from test_feasibility import reckless
 
 import albatross_sim as albatross
 from albatross_sim.model.simulator import make_simulator
+from albatross_sim.region.distance import crow_km_matrix
 from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 from albatross_sim.vocabulary.variants import like
@@ -93,6 +94,17 @@ def test_an_unseen_mode_has_its_own_vehicles_licence_speed_and_fare(starter, tow
     assert quick["minutes"].to_numpy() == pytest.approx(np.maximum(km * 60 / 24, 1), abs=0.51)
     assert len(quick) > 1.5 * len(slow) > 20
     assert len(dear) < 0.5 * len(quick)
+
+
+def test_a_stated_reach_holds_for_learned_times_and_for_skims(starter, town):
+    vocabulary, crow = albatross.make_vocabulary({"modes": {"bike": {"reach_km": 2}}}), crow_km_matrix(town.zones, None)
+    for region in (town, replace(town, skims=starter.skims_in(town))):
+        longest = []
+        for days in (days_of(starter, each) for each in (region, replace(region, vocabulary=vocabulary))):
+            rides = days.assign(origin=days["zone"].shift()).query("mode == 'bike' and origin != zone")
+            longest.append(crow[rides["origin"].astype(int), rides["zone"]].max())
+        assert longest[0] > 4
+        assert 1 < longest[1] <= 2
 
 
 def test_the_largest_vocabulary_is_learned_and_simulated_in_the_compiled_loop(town_survey, town):

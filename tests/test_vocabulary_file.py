@@ -126,6 +126,7 @@ LIKE_BIKE = {"like": "bike"}
         ("periods", {"night": {"starts": 22}}, "in quotes"),
         ("periods", {"a": {"starts": "22:00"}, "b": {"starts": "22:00"}}, "both start at 22:00"),
         ("periods", {"early": {"starts": "05:00"}}, "Let one period start at 04:00"),
+        ("modes", {"transit": {"start_minutes": 60}}, "start_minutes counts only beside km_per_hour"),
     ],
 )
 def test_bad_entries_are_refused(part, entries, words):

@@ -119,15 +119,18 @@ def _on_curves(between: Curve, within: Curve, crow: np.ndarray, least: np.ndarra
     return matrix
 
 
+def _within(reach_km: float, minutes: np.ndarray, crow: np.ndarray) -> np.ndarray:
+    return np.where((crow > reach_km) & ~np.eye(len(crow), dtype=bool), np.float32(UNREACHABLE), minutes)
+
+
 def _inferred_minutes(mode: Mode, curves: ModeCurves, crow: np.ndarray, km: np.ndarray) -> np.ndarray:
     if mode.km_per_hour:
         minutes = mode.start_minutes + km * np.float32(60 / mode.km_per_hour)
     else:
         on_curves = _on_curves(curves.minutes, curves.minutes_within, crow)
         minutes = np.maximum(on_curves, km * np.float32(60 / mode.brisk_km_per_hour))
-    if mode.reach_km is not None:
-        minutes[(crow > max(mode.reach_km, curves.reach_km or 0)) & ~np.eye(len(crow), dtype=bool)] = UNREACHABLE
-    return np.clip(minutes, 1, UNREACHABLE, out=minutes)
+    np.clip(minutes, 1, UNREACHABLE, out=minutes)
+    return _within(max(mode.reach_km, curves.reach_km or 0), minutes, crow) if mode.reach_km else minutes
 
 
 def build_skims(
@@ -153,5 +156,10 @@ def build_skims(
             distances = distances if measured == timed or (distances <= most).all() else np.minimum(distances, most)
         else:
             minutes[mode.name] = (_inferred_minutes(mode, own, crow(), distances),) * len(periods)
+        if mode.most_km:
+            # Periods that share a matrix go on sharing it.
+            distinct = {id(matrix): matrix for matrix in minutes[mode.name]}
+            cut = {key: _within(mode.most_km, matrix, crow()) for key, matrix in distinct.items()}
+            minutes[mode.name] = tuple(cut[id(matrix)] for matrix in minutes[mode.name])
         km[mode.name] = distances
     return Skims(minutes, km, known.tolls, periods)

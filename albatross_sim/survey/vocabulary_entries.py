@@ -94,6 +94,7 @@ class ModeEntry(Entry):
     def own(self, parent: Any) -> dict[str, Any]:
         own = super().own(parent)
         own |= {key: None for key in ("vehicles", "licence") if own.get(key) is False}
+        own |= {"most_km": self.reach_km} if self.reach_km else {}
         return (_at_speed(parent, self.km_per_hour) if self.km_per_hour else {}) | own
 
 
@@ -172,8 +173,15 @@ def _periods(where: str, entries: Mapping[str, PeriodEntry], base: Terms[Period]
 
 def vocabulary_from(entries: Entries, base: Vocabulary, source: object) -> Vocabulary:
     modes = dict(_coloured(entries.modes, base.modes))
+    made = _terms(f"{source}, modes", modes, base.modes, BUILT_IN.modes)
+    for mode in made:
+        if mode.name in modes and modes[mode.name].start_minutes is not None and not mode.km_per_hour:
+            raise InputError(
+                f"{source}, modes.{mode.name}: start_minutes counts only beside km_per_hour, because learned times and "
+                "skims already include it. Add km_per_hour, or remove it and change the time with a travel_time lever."
+            )
     return Vocabulary(
-        _terms(f"{source}, modes", modes, base.modes, BUILT_IN.modes),
+        made,
         _terms(f"{source}, activities", entries.activities, base.activities, BUILT_IN.activities),
         _periods(f"{source}, periods", entries.periods, base.periods),
     )

@@ -28,12 +28,3 @@ __all__ = [
     "PARTIES", "PART_TIME", "PUPIL", "SEXES", "STUDENT", "WITH_HOUSEHOLD", "WITH_OTHERS", "WORKPLACES", "Activity",
     "Mode", "Period", "Terms", "Vocabulary", "clock", "first_among",
 ]  # fmt: skip
-
-# TO BE DELETED: the fixed vocabulary.
-ACTIVITIES, MODES, PERIODS = BUILT_IN.activities.names, BUILT_IN.modes.names, BUILT_IN.periods.names
-WORK, EDUCATION, ESCORT, MEDICAL, OTHER, GROCERY, SERVICE, SHOPPING, SOCIAL, LEISURE = range(1, 11)
-FIXED_ACTIVITIES = ACTIVITIES[WORK:GROCERY]
-CAR, PASSENGER, TRANSIT, BIKE, WALK = range(5)
-TOP_KM_PER_HOUR = {mode.name: float(mode.top_km_per_hour) for mode in BUILT_IN.modes}
-PERIOD_STARTS = tuple(period.starts for period in BUILT_IN.periods)
-period_of = BUILT_IN.period_of

@@ -52,6 +52,8 @@ class Mode(Term):
     road_space: float = 0
     # A speed that the user states takes the place of learned times.
     km_per_hour: float | None = None
+    # A reach that the user states holds whatever the survey or the skims say.
+    most_km: float | None = None
     # Where the survey has too few of its trips: its speed, the minutes before moving, and its reach as the crow flies.
     usual_km_per_hour: float
     start_minutes: float
