@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import albatross_sim as albatross
 from albatross_sim import InputError, make_vocabulary
 from albatross_sim.population import large_regions
+from albatross_sim.population.model_columns import with_model_columns
 from albatross_sim.survey.vocabulary_file import write_vocabulary
 from albatross_sim.vocabulary import BUILT_IN
 
@@ -222,6 +223,30 @@ def test_a_given_vocabulary_takes_the_place_of_the_folder_s(tmp_path, monkeypatc
 
 def test_a_run_s_inputs_come_back_with_its_vocabulary(starter, town, tmp_path):
     part = town.subset(town.households["household_id"][:20])
-    region = albatross.make_region(**part.tables(), vocabulary={"periods": {"night": {"starts": "22:00"}}})
-    run = albatross.simulate(starter, region, tmp_path / "run")
-    assert albatross.read_region(run.folder / "inputs").vocabulary == run.vocabulary != BUILT_IN
+    region = albatross.make_region(**part.tables(), vocabulary={"modes": {"ebike": LIKE_BIKE | {"vehicles": "ebikes"}}})
+    policy = albatross.make_policy([{"kind": "vehicle_ownership", "vehicles": "ebikes", "amount": 1, "share": 0.5}])
+    run = albatross.simulate(starter, region, tmp_path / "run", policy=policy)
+    inputs = albatross.read_region(run.folder / "inputs")
+    assert inputs.vocabulary == run.vocabulary != BUILT_IN
+    assert set(inputs.households["ebikes"]) == {0, 1}
+
+
+@pytest.mark.parametrize("most_rows", [0, 100])
+def test_the_columns_of_a_model_s_vocabulary_are_checked_in_a_region_without_it(tmp_path, monkeypatch, most_rows):
+    monkeypatch.setattr(large_regions, "MOST_ROWS_IN_MEMORY", most_rows)
+
+    def read(**changes):
+        with albatross.open_region(write_survey(tmp_path, "", **changes)) as region:
+            checked = with_model_columns(region, make_vocabulary(tomllib.loads(FILE)))
+            return checked if most_rows else checked.load()
+
+    region = read()
+    assert region.zones["size_eating"].tolist() == [1, 2, 3]
+    assert region.households["motorcycles"].tolist() == [1, 0]
+    assert region.persons["moto_licence"].tolist() == [True, True, False]
+    assert "motorcycles" not in read(households=str).households
+    for cell in ("two", -9, ""):
+        with pytest.raises(InputError, match="households, row 02, column motorcycles"):
+            read(households=partial(lambda cell, text: with_column(text, "motorcycles", 1, cell), cell))
+    with pytest.raises(InputError, match="no values in a column moto_licence"):
+        read(persons=str)

@@ -74,7 +74,7 @@ def day_faults(
     outside = (trips["origin"] == OUTSIDE) | (trips["destination"] == OUTSIDE)
     other_home = (trips["activity"] == "home") & (trips["destination"] != home)
     km = least_km(zones, trips)
-    drives = trips["mode"].isin([mode.name for mode in modes if mode.kind == "drive" and mode.licence])
+    drives = trips["mode"].isin([mode.name for mode in modes if mode.kind == "drive"])
     lift = next(mode.name for mode in modes if mode.kind == "lift")
     day_only = "Only days within 04:00 to 28:00 are modelled."
     return {
