@@ -73,7 +73,7 @@ def finished_people(
     households = sorted_by_ids(households, SORT_KEYS["households"])
     persons = sorted_by_ids(persons, SORT_KEYS["persons"])
     for column in households.columns.intersection(["cars", *own_vehicle_columns(vocabulary)]):
-        households[column] = households[column].astype(int)
+        households[column] = households[column].fillna(0).astype(int)
     persons["has_diary"] = persons["has_diary"].fillna(True).astype(bool) if "has_diary" in persons else True
     if "weight" not in households and "weight" in persons:
         mean_weight = persons["weight"].where(persons["weight"] > 0).groupby(persons["household_id"]).mean()

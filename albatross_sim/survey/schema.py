@@ -172,7 +172,8 @@ def parse_table(name: str, table: Table, problems: Problems, vocabulary: Vocabul
             continue
         if isinstance(column.kind, Number) and header not in ("lon", "lat"):
             column = replace(column, kind=replace(column.kind, range_cure=code_cure(header)))
-        if header in own_vehicle_columns(vocabulary):
+        # In a run's inputs, the households to which a lever gave none are empty.
+        if header in own_vehicle_columns(vocabulary) and not table.is_stored:
             column = replace(column, required=True)
         frame[header] = parse_column(table, frame[header], column, problems)
         if not column.required and frame[header].isna().all():
