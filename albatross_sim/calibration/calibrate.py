@@ -49,12 +49,25 @@ CHECK_STREAM = 2
 
 @dataclass(frozen=True)
 class Calibration:
+    """What `calibrate` gives: the adjusted model, and how near it came to each target.
+
+    Attributes
+    ----------
+    model
+        The calibrated copy of the model.
+    history
+        A table with a row for each round and target, and the columns round, days, kind, name, target and value. The
+        last round is the check.
+    results
+        A table with a row for each target, and the columns kind, name, target, before, reached, tolerance, met and
+        cause. The last gives the likely cause of a miss.
+    notes
+        Sentences that say how the targets were read.
+    """
+
     model: Model
-    # A row for each round and target: round, days, kind, name, target, value. The last round is the check.
     history: pd.DataFrame
-    # A row a target: kind, name, target, before, reached, tolerance, met, and the cause of a miss.
     results: pd.DataFrame
-    # How the targets were read.
     notes: list[str]
 
     __repr__ = outline
@@ -136,9 +149,36 @@ def calibrate(
     days: int = DEFAULT_DAYS,
     progress: Progress = silent,
 ) -> Calibration:
-    """A copy of the model whose constants bring the region's weighted days to the targets, or as near as they can.
+    """Adjust a model's constants until the region's weighted days meet the targets, or come as near as they can.
 
-    `days` is the size of the last rounds, and of the check that follows them on fresh random numbers.
+    Parameters
+    ----------
+    model
+        The model to start from. It is not changed.
+    region
+        The region that the targets describe.
+    targets
+        The mode shares, trip rates and trip lengths to reach.
+    seed
+        The seed of the days that are simulated on the way.
+    days
+        How many days are simulated in each of the last rounds, and in the check that follows on fresh random numbers.
+        More days take longer and give a closer fit.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Calibration
+        The calibrated copy of the model, with a table of the targets that it met and missed.
+
+    Examples
+    --------
+    >>> targets = albatross.Targets(trips_per_person={"leisure": 0.5})
+    >>> calibration = albatross.calibrate(model, town, targets, days=2000)
+    >>> calibration.results[["name", "target"]]
+          name  target
+    0  leisure     0.5
     """
     if not FEWEST_DAYS <= days <= MOST_DAYS:
         raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")

@@ -33,16 +33,34 @@ ROUNDED_SHARE, ROUNDED_RATE = 0.006, 0.02
 
 @dataclass
 class Targets:
-    """Any part may be left out. Shares come as fractions, percentages or text like "35%", and become fractions."""
+    """The figures that `calibrate` makes a model reproduce. Any of them may be left out.
+
+    Parameters
+    ----------
+    mode_shares
+        Each mode's share of the trips, as a fraction, a percentage or text like "35%". They are kept as fractions.
+    trips_per_person
+        For each activity, the trips to it that a person makes in a day.
+    mean_km
+        For each activity, or for "all", the mean length of a trip.
+    source
+        What messages call these targets.
+    survey
+        A survey whose trip lengths `calibrate` adds to the targets, measured with the model's distances.
+    notes
+        Sentences that say how doubtful values were read.
+
+    Examples
+    --------
+    >>> albatross.Targets(mode_shares={"bike": "12%"}).mode_shares
+    {'bike': 0.12}
+    """
 
     mode_shares: Mapping[str, Any] = field(default_factory=dict)
     trips_per_person: Mapping[str, float] = field(default_factory=dict)
     mean_km: Mapping[str, float] = field(default_factory=dict)
-    # Where they come from, for messages.
     source: str = "Targets"
-    # If given, `calibrate` adds its trip lengths, measured with the model's distances.
     survey: Survey | None = field(default=None, repr=False, compare=False)
-    # How doubtful values were read.
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -190,7 +208,15 @@ class Targets:
 
     @classmethod
     def from_survey(cls, survey: Survey, source: str = "The survey") -> "Targets":
-        """Its weighted mode shares and trip rates. An activity that it lacks gets the target 0."""
+        """Take a survey's weighted mode shares and trip rates as targets. An activity that it lacks gets the target 0.
+
+        Parameters
+        ----------
+        survey
+            The survey to measure.
+        source
+            What messages call these targets.
+        """
         trips = weighted_trips(survey)
         if not trips["weight"].any():
             raise InputError(
@@ -219,7 +245,25 @@ def weighted_trips(survey: Survey) -> pd.DataFrame:
 
 
 def read_targets(path: Path | str) -> Targets:
-    """Read a TOML file, a table with the columns kind, name and value, or a survey's folder."""
+    """Read and check the targets for `calibrate`.
+
+    Parameters
+    ----------
+    path
+        A TOML file, a table with the columns kind, name and value, or the folder of a survey whose own figures are to
+        be the targets.
+
+    Returns
+    -------
+    Targets
+        The checked targets.
+
+    Examples
+    --------
+    >>> _ = Path("targets.toml").write_text("trips_per_person = { work = 0.45 }")
+    >>> albatross.read_targets("targets.toml").trips_per_person
+    {'work': 0.45}
+    """
     path = Path(path)
     if path.is_dir():
         return Targets.from_survey(read_survey(path), str(path))

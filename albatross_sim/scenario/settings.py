@@ -214,7 +214,26 @@ def _check(scenario: Scenario) -> None:
 
 
 def read_scenario(path: Path | str, data: Path | str | None = None) -> Scenario:
-    """Read and check a scenario file and those that it extends. `data` replaces its data folder."""
+    """Read and check a scenario file, with those that it extends.
+
+    Parameters
+    ----------
+    path
+        The TOML file.
+    data
+        A folder that replaces the scenario's data folder.
+
+    Returns
+    -------
+    Scenario
+        The checked settings, for `run_scenario` or `compare`.
+
+    Examples
+    --------
+    >>> _ = Path("study.toml").write_text('survey.folder = "city"')
+    >>> albatross.read_scenario("study.toml").name
+    'study'
+    """
     _, scenario = _read_with_bases(Path(path), ())
     try:
         _check(scenario)

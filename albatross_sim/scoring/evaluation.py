@@ -29,18 +29,36 @@ LONG_TRIPS = {"3-5 km": "all over 3 km", "5-10 km": "all over 5 km"}
 
 @dataclass(frozen=True)
 class Evaluation:
-    # A column a measure. Rows: `observed` (its rates only), `model`, and the yardsticks.
+    """How well a run's days match a survey's diaries, as `evaluate` gives it.
+
+    Attributes
+    ----------
+    scores
+        A table with a column for each measure. Its rows are "observed", which has only rates, "model", and the
+        yardsticks, which are simple ways of guessing a day.
+    shares
+        A table of the observed and simulated shares of the trips.
+    distances
+        A table of the per cent of each mode's trips by distance as the crow flies.
+    segments
+        A table of trips per person, by occupation and by the household's cars.
+    facets
+        A table of scores for each kind of decision. It is None where the model was trained on every household.
+    about
+        Who was scored, and how.
+    warnings
+        Sentences on what to keep in mind when reading the scores.
+    vocabulary
+        The modes and activities that were scored, which are those that both the survey and the run know.
+    """
+
     scores: pd.DataFrame
     shares: pd.DataFrame
-    # Per cent of each mode's trips by crow-fly distance.
     distances: pd.DataFrame
-    # Trips per person by occupation and by household cars.
     segments: pd.DataFrame
-    # None where every household was in the training set.
     facets: pd.DataFrame | None
     about: dict[str, Any]
     warnings: list[str]
-    # The modes and activities that were scored, which are those that both the survey and the run know.
     vocabulary: Vocabulary = BUILT_IN
 
     def scored_as(self) -> str:
@@ -177,7 +195,32 @@ def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]
 
 
 def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progress = silent) -> Evaluation:
-    """Score the run's days against the diaries of the same persons in the survey."""
+    """Score a run's days against the diaries of the same persons.
+
+    Parameters
+    ----------
+    run
+        A run of the survey's own households. For a fair score, use households that the model was not trained on.
+    survey
+        The survey with their diaries.
+    weighted
+        Whether each person counts by their weight, or all count the same.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Evaluation
+        The scores, beside those of simple yardsticks.
+
+    Examples
+    --------
+    >>> evaluation = albatross.evaluate(run, survey)
+    >>> rates = evaluation.scores["trips_per_person"]
+    >>> print(round(rates["model"] / rates["observed"], 2))  # These synthetic diaries are the run's own days.
+    1.0
+    >>> albatross.write_evaluation(evaluation, run, ".")
+    """
     region = run.households_of(survey.diarists["person_id"])
     model, in_run = run.model, region.persons
     modelled = in_run["person_id"][in_run["age"] >= model.typical.youngest_age]

@@ -112,9 +112,36 @@ def study(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Study:
-    """Fit each learner to the same households, and score it on the others at three levels.
+    """Compare learners, by fitting each to the same households and scoring it on the others.
 
-    Zero R always takes part, as the baseline.
+    Each is scored on single decisions, on whole days and on trip matrices.
+
+    Parameters
+    ----------
+    survey
+        The survey to learn from and to score against.
+    learners
+        The names of the learners. The default is all of them. "zero-r" always takes part, as the baseline.
+    test_share
+        The share of the households that is held out for scoring.
+    seed
+        The seed of the split, the learners and the simulated days.
+    workers
+        How many cores to use. The default is all of them.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Study
+        The tables of scores.
+
+    Examples
+    --------
+    >>> found = albatross.study(survey, learners=["chaid"], workers=1)
+    >>> found.models["learner"].tolist()
+    ['zero-r', 'chaid']
+    >>> albatross.write_study(found, ".")
     """
     names = list(dict.fromkeys([BASELINE, *(name.lower() for name in learners)]))
     for name in names:

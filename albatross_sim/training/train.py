@@ -183,8 +183,31 @@ def train(
 ) -> Model:
     """Learn a model from a survey's usable diaries, with their weights.
 
-    `learner` is a name or any scikit-learn classifier with `predict_proba`. `facet_learners` gives
-    single facets a learner of their own.
+    Parameters
+    ----------
+    survey
+        The survey to learn from.
+    learner
+        The classifier for every facet, which is one kind of decision in a day. Give the name of a built-in learner, or
+        any scikit-learn classifier with `predict_proba`.
+    facet_learners
+        Other learners for single facets, by the facet's name.
+    seed
+        The same seed gives the same model.
+    prices
+        What travel cost at the time of the survey.
+    progress
+        A function that is called with the name of each task, how much of it is done and its total.
+
+    Returns
+    -------
+    Model
+        The trained model, for `simulate` or `save_model`.
+
+    Examples
+    --------
+    >>> albatross.train(survey, facet_learners={"work_mode": albatross.Chaid(min_leaf=40)})
+    Model(trained on ... diaries, 5 modes, 11 activities)
     """
     learners = learner_by_facet(learner, facet_learners or {})
     lessons = gather_lessons(survey, prices or Prices(), seed, progress)
