@@ -174,6 +174,24 @@ def test_a_survey_in_other_words_scores_the_same(town_run, town_survey, survey):
     pd.testing.assert_frame_equal(one.facets, other.facets)
 
 
+def test_diaries_in_other_words_give_a_skeleton(starter, survey, tmp_path):
+    some = survey.subset(survey.households["household_id"][:150])
+    evaluation = albatross.evaluate(albatross.simulate(starter, some, tmp_path / "run", skeleton="observed"), some)
+    work = evaluation.shares.set_index(["table", "label"]).loc["activity", "job"]
+    assert work["simulated"] == pytest.approx(work["observed"], rel=0.15)
+    assert evaluation.about["scored_as"]["mode"] == dict.fromkeys(PUBLIC, "transit")
+
+
+def test_a_study_counts_trips_by_the_surveys_names(survey):
+    some = survey.subset(survey.households["household_id"][:400])
+    counts = albatross.study(some, learners=[], workers=1).trip_counts
+    counts = counts.query("learner == 'zero-r' and skeleton == 'observed'").set_index(["table", "label"])
+    scored = albatross.split_survey(some)[1]
+    trips = scored.trips.merge(some.diarists[["person_id", "weight"]])
+    assert positive(counts["observed"]["mode"]) == pytest.approx(weights(trips, "mode"))
+    assert counts["simulated"]["activity", "job"] == pytest.approx(weights(trips, "activity")["job"], rel=0.1)
+
+
 def overall(comparison, scenario):
     return comparison.differences.query("by == 'all' and scenario == @scenario").set_index("indicator")
 

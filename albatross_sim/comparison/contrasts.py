@@ -117,10 +117,11 @@ def _terms(part: str, before: Terms[Any], after: Terms[Any], names: Mapping[str,
         if names[term.name] in before.names:
             changes = _changed(_properties(before[names[term.name]]), _properties(term))
             yield from (f"{part}: for {term.name}, {change}" for change in changes)
-    added, lost = set(names.values()).difference(before.names), set(before.names).difference(names.values())
+    added = [name for name in names.values() if name not in before.names]
+    lost = [name for name in before.names if name not in names.values()]
     for verb, own in (("adds", added), ("lacks", lost)):
         if own:
-            yield f"{part}: this scenario {verb} {', '.join(sorted(own))}."
+            yield f"{part}: this scenario {verb} {', '.join(own)}."
 
 
 def _vocabulary(base: Run, other: Run) -> Iterator[str]:

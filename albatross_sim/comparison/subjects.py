@@ -1,7 +1,7 @@
 """The modes and activities that have indicators, where the runs may have different vocabularies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -29,14 +29,15 @@ def _subjects(united: Terms[T], sides: Sequence[Terms[T]], built_in: Terms[T]) -
 
     Where a run has a built-in term beside others that are like it, their family is a subject of its own.
     """
-    subjects = {term.name: Subject(term.name, term.label, (code,)) for code, term in enumerate(united)}
+    subjects = {name: Subject(name, label, (code,)) for code, (name, label) in enumerate(united.labels.items())}
     for term in built_in:
-        family = own = tuple(united.family(term.name))
+        codes = tuple(united.family(term.name))
         label = subjects[term.name].label if term.name in subjects else term.label
+        family = Subject(term.name, f"All {term.label.lower()}" if len(codes) > 1 else label, codes)
         if any(term.stream in side.array("stream") and len(side.family(term.name)) > 1 for side in sides):
-            subjects[FAMILY_PREFIX + term.name] = Subject(FAMILY_PREFIX + term.name, f"All {label.lower()}", family)
-            own = (int(united.codes_of(Terms([term]))[0]),)
-        subjects[term.name] = Subject(term.name, label, own)
+            subjects[term.name] = Subject(term.name, label, tuple(united.codes_of(Terms([term])).tolist()))
+            family = replace(family, name=FAMILY_PREFIX + term.name)
+        subjects[family.name] = family
     return list(subjects.values())
 
 

@@ -128,8 +128,10 @@ def _intervals(title: str, note: str, labelled: Iterable[tuple[str, str, Change]
     return Rows(title, note, rows, ticks=scale.ticks(lambda value: brief(value, True), 4.5), zero=scale(0))
 
 
-def _unit_note(one: Change) -> str:
-    return {"%": "Change in per cent.", " pt": "Change in percentage points.", "": "Change in money."}[one.relative[1]]
+def _unit_note(changes: list[Change]) -> str:
+    unit = {"%": "per cent", " pt": "percentage points", "": "money"}[changes[0].relative[1]]
+    is_any_new = any(math.isnan(one.relative[0]) for one in changes)
+    return f"Change in {unit}{', or in number where the base has none' * is_any_new}."
 
 
 def topics(changes: dict[str, Change], subjects: Subjects) -> list[Rows]:
@@ -142,22 +144,20 @@ def topics(changes: dict[str, Change], subjects: Subjects) -> list[Rows]:
     }
     found = {title: [changes[name] for name in names if name in changes] for title, names in listed.items()}
     return [
-        _intervals(title, _unit_note(own[0]), (("", one.label, one) for one in own))
-        for title, own in found.items()
-        if own
+        _intervals(title, _unit_note(own), (("", one.label, one) for one in own)) for title, own in found.items() if own
     ]
 
 
 def _by_group(own: pd.DataFrame, indicators: Mapping[str, Indicator]) -> Rows:
     headings = [HEADINGS.get(by, words(by)) for by in own["by"].mask(own["by"].duplicated(), "")]
     changes = _changes(own, indicators)
-    return _intervals("By group", _unit_note(changes[0]), zip(headings, map(words, own["group"]), changes, strict=True))
+    return _intervals("By group", _unit_note(changes), zip(headings, map(words, own["group"]), changes, strict=True))
 
 
 def _by_district(own: pd.DataFrame, indicators: Mapping[str, Indicator]) -> Rows:
     shown = own.loc[own["change"].abs().fillna(0).nlargest(MOST_DISTRICTS).index].sort_values(["percent", "change"])
     changes = _changes(shown, indicators)
-    note = _unit_note(changes[0])
+    note = _unit_note(changes)
     if len(shown) < len(own):
         note += f" The {len(shown)} of {number(len(own))} districts with the largest change in amount."
     return _intervals("By home district", note, (("", *item) for item in zip(shown["group"], changes, strict=True)))

@@ -4,7 +4,6 @@ import pandas as pd
 
 from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
 from albatross_sim.report.style import ACCENT, MUTED, number, percent, ratio, words
-from albatross_sim.report.terms import labels_of
 from albatross_sim.runs.run import Run
 from albatross_sim.scoring.evaluation import Evaluation
 from albatross_sim.scoring.labels import FACET_SCORES, SCORES
@@ -83,7 +82,7 @@ def _paired(title: str, note: str, table: pd.DataFrame, decimals: int, unit: str
 
 def _shares(evaluation: Evaluation, name: str) -> pd.DataFrame:
     shares = evaluation.shares[evaluation.shares["table"] == name]
-    labels = {"mode": labels_of(evaluation.vocabulary.modes), "activity": labels_of(evaluation.vocabulary.activities)}
+    labels = {"mode": evaluation.vocabulary.modes.labels, "activity": evaluation.vocabulary.activities.labels}
     return shares.assign(label=shares["label"].map(labels.get(name) or words))
 
 
@@ -98,7 +97,7 @@ def distances(evaluation: Evaluation) -> Table:
         for band, by_mode in evaluation.distance_rows().items()
     ]
     note = "Per cent of each mode's simulated trips, as the crow flies between zones, above the observed per cent."
-    return Table("Distance by mode", note, ["", *labels_of(evaluation.vocabulary.modes).values()], rows)
+    return Table("Distance by mode", note, ["", *evaluation.vocabulary.modes.labels.values()], rows)
 
 
 def segments(evaluation: Evaluation) -> Rows:

@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 
 from albatross_sim.report.maps import Indicator, Map
 from albatross_sim.report.style import number, percent
-from albatross_sim.report.terms import labels_of
 from albatross_sim.report.views import Ground, View
 from albatross_sim.vocabulary import Vocabulary
 
@@ -101,7 +100,7 @@ def flow_map(
     changes, ids = scenario is not None, zones["zone_id"].tolist()
     suffixes = ("_change", "_base") if changes else ("", "")
     centres = ground.plane.km(np.column_stack([zones["lon"], zones["lat"]]).astype(float))
-    labels = {"trips": "All trips"} | {mode: f"{label} trips" for mode, label in labels_of(vocabulary.modes).items()}
+    labels = {"trips": "All trips"} | {mode: f"{label} trips" for mode, label in vocabulary.modes.labels.items()}
     first = vocabulary.main_mode("drive").name if changes else "trips"
     largest = {column: _Largest(len(ground.views)) for column in (first, *labels)}
     for ends, rows in _batches(path, pa.array(ids, pa.string()), scenario):

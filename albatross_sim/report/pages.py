@@ -20,6 +20,8 @@ from albatross_sim.report.zone_map import zone_map
 from albatross_sim.runs.overview import FLOWS_FILE, SUMMARY_FILE, ZONES_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.storage.outputs import read_json
+from albatross_sim.vocabulary import Terms
+from albatross_sim.vocabulary.union import names_among, union
 
 # Every simulation writes a report, and should not wait for the code of the other two.
 if TYPE_CHECKING:
@@ -159,6 +161,9 @@ def write_comparison_report(
         differences, switches = _of_scenario(comparison.differences, name), _of_scenario(comparison.switches, name)
         zones = _of_scenario(all_zones, name).set_index("zone_id").reindex(places["zone_id"]).reset_index()
         overall, maps = changes.overall(differences, indicators), []
+        # Two scenarios may each give the same colour to a mode of their own.
+        pair = union([base.vocabulary, other.vocabulary]).modes
+        modes = Terms(replace(mode, name=names_among(pair, united.modes)[mode.name]) for mode in pair)
         if ground:
             note = f"From the first replication, so a single zone's change may be noise. {ground.note}"
             maps = [
@@ -174,8 +179,8 @@ def write_comparison_report(
             "topics": changes.topics(overall, subjects),
             "every_indicator": changes.every_indicator(overall),
             "groups": changes.groups(differences, overall),
-            "switch_matrix": shifts.switch_matrix(switches, united.modes),
-            "switchers": shifts.switchers(switches, united.modes),
+            "switch_matrix": shifts.switch_matrix(switches, modes),
+            "switchers": shifts.switchers(switches, modes),
             "through_the_day": shifts.through_the_day(
                 _summary(base), base.vocabulary, _summary(other), other.vocabulary
             ),

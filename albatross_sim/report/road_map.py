@@ -8,7 +8,6 @@ import shapely
 
 from albatross_sim.report.maps import Classes, Indicator, Map
 from albatross_sim.report.style import number, words
-from albatross_sim.report.terms import labels_of
 from albatross_sim.report.views import Ground
 from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.vocabulary import Period, Terms
@@ -21,7 +20,7 @@ SATURATION = Classes((25, 50, 75, 100, 125), ("#a9b8c4", "#6fa8c9", "#e3b93c", "
 
 
 def period_label(name: str, periods: Terms[Period]) -> str:
-    return labels_of(periods).get(name) or words(name)
+    return periods.labels.get(name) or words(name)
 
 
 def read_roads(folder: Path) -> pd.DataFrame | None:

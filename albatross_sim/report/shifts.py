@@ -8,7 +8,7 @@ from albatross_sim.report import run_charts
 from albatross_sim.report.charts import Cell, Curves, Row, Rows, Table, curves, split_bar
 from albatross_sim.report.run_charts import Summary
 from albatross_sim.report.style import INK, brief, number, words
-from albatross_sim.report.terms import labelled, labels_of, legend_of
+from albatross_sim.report.terms import labelled, legend_of
 from albatross_sim.vocabulary import Mode, Terms, Vocabulary
 from albatross_sim.vocabulary.union import names_among, union
 
@@ -24,7 +24,7 @@ def switch_matrix(switches: pd.DataFrame, modes: Terms[Mode]) -> Table | None:
             "" if before == after else brief(round(count)), style="unsure" * (not count), shade=count / trips.max()
         )
 
-    sides = labels_of(modes) | {NO_TRIP: "No trip"}
+    sides = modes.labels | {NO_TRIP: "No trip"}
     left, taken = ([side for side in sides if side in trips.index.unique(end)] for end in ("from_mode", "to_mode"))
     rows = [(sides[before], [cell(before, after) for after in taken]) for before in left]
     note = "Trips that go from the row's mode to the column's. 'No trip' is one dropped or added."

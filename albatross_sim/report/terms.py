@@ -1,11 +1,8 @@
 """The labels and colours with which a page shows modes and activities."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import TypeVar
 
 from albatross_sim.vocabulary import Activity, Mode, Terms
-from albatross_sim.vocabulary.records import Term
 
 V = TypeVar("V")
 
@@ -20,15 +17,8 @@ ACTIVITY_GROUPS = {
 }
 
 
-def labels_of(terms: Iterable[Term]) -> dict[str, str]:
-    """By name. A chart tells its parts apart by their labels, so those that are shared get the name too."""
-    labels = {term.name: term.label for term in terms}
-    uses = Counter(labels.values())
-    return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
-
-
-def labelled(by_name: dict[str, V], terms: Iterable[Term]) -> dict[str, V]:
-    labels = labels_of(terms)
+def labelled(by_name: dict[str, V], terms: Terms[Mode] | Terms[Activity]) -> dict[str, V]:
+    labels = terms.labels
     return {labels[name]: value for name, value in by_name.items()}
 
 

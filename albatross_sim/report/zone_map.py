@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.report.maps import Indicator, Map
-from albatross_sim.report.terms import labels_of
 from albatross_sim.vocabulary import Vocabulary, clock
 
 HOURS = range(4, 28)
@@ -13,7 +12,7 @@ NOON = HOURS.index(12)
 
 def _columns(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
     """The words and decimals of each."""
-    modes = labels_of(vocabulary.modes)
+    modes = vocabulary.modes.labels
     return {
         "car_km_per_resident": ("Car kilometres per resident", 2),
         "km_per_resident": ("Kilometres per resident", 2),

@@ -1,5 +1,6 @@
 """The modes, activities and periods of a survey, a region, a model or a run."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -62,6 +63,12 @@ class Terms(Sequence[T], Generic[T]):
     def known_names(self) -> list[str]:
         """Their own names and those of their ancestors, each of which stands for its family."""
         return list(dict.fromkeys([*self.names, *(name for term in self for name in term.ancestors)]))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By name. Those that share a label are told apart by their names."""
+        uses = Counter(term.label for term in self)
+        return {term.name: term.label if uses[term.label] == 1 else f"{term.label} ({term.name})" for term in self}
 
     def nearest(self, term: Term) -> int | None:
         """The code of the record that stands for a term of another vocabulary: itself, an ancestor or else kin."""
