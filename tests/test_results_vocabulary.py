@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from faults import CHUNK, interrupt
 
 import albatross_sim as albatross
 from albatross_sim.cli.comparison_display import show_comparison
@@ -103,6 +104,14 @@ def test_a_run_comes_back_with_its_vocabulary_and_the_columns_that_it_needs(run)
     assert again.vocabulary == again.region.vocabulary == Vocabulary.from_dict(again.about["vocabulary"])
     assert {"mopeds", "ebikes", "address"} & set(again.region.households) == {"mopeds", "ebikes"}
     assert "permit" in again.region.persons
+
+
+def test_a_resumed_run_has_the_same_totals(model, survey, run, tmp_path, caplog):
+    interrupt(model, survey, tmp_path / "run", seed=99)
+    again = albatross.simulate(model, survey, tmp_path / "run", seed=99, chunk_size=CHUNK)
+    assert "Reused" in caplog.text
+    for name in ("summary.json", "od.parquet", "zones.parquet"):
+        assert (again.folder / name).read_bytes() == (run.folder / name).read_bytes()
 
 
 def test_the_totals_agree_with_the_trips(run):

@@ -142,7 +142,7 @@ def test_a_chunk_whose_people_changed_is_simulated_again(starter, town, tmp_path
 
 
 @pytest.mark.parametrize(
-    "what", ["seed", "policy", "model", "zones", "skims", "people", "settings", "chunks", "code version"]
+    "what", ["seed", "policy", "model", "zones", "skims", "people", "settings", "chunks", "code version", "vocabulary"]
 )
 def test_a_changed_input_starts_afresh_and_says_so(starter, town, tmp_path, caplog, simulated, monkeypatch, what):
     town = town.subset(town.households["household_id"][:40])
@@ -157,6 +157,7 @@ def test_a_changed_input_starts_afresh_and_says_so(starter, town, tmp_path, capl
         "people": {"region": replace(town, persons=town.persons.assign(weight=town.persons["weight"] * 2))},
         "settings": {"households": 40},
         "chunks": {"chunk_size": 20},
+        "vocabulary": {"region": replace(town, vocabulary=albatross.make_vocabulary({"modes": {"car": {"fare": 1}}}))},
     }.get(what, {})
     if what == "code version":
         monkeypatch.setitem(origins.code_versions(), "albatross-sim", "9.9")
