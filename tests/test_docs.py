@@ -11,7 +11,7 @@ from conftest import ROOT
 from foreign import write_howto_survey
 
 import albatross_sim as albatross
-from albatross_sim.scenario import inputs
+from albatross_sim.scenario import people
 
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md")])
@@ -23,8 +23,7 @@ def follow(tmp_path, monkeypatch, cli, town):
     """Saves a page's files and runs its commands and its Python, in order and on a smaller town."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ALBATROSS_DATA", raising=False)
-    monkeypatch.setattr(inputs, "synthetic_town", lambda: town)
-    monkeypatch.setattr(albatross, "synthetic_town", lambda: town)
+    monkeypatch.setattr(people, "synthetic_town", lambda: town)
     monkeypatch.setattr(albatross, "demo", partial(albatross.demo, households=600))
 
     def carry_out(name):
@@ -83,6 +82,12 @@ def test_the_guides_lead_from_raw_files_to_a_comparison(follow, town_survey):
         albatross.read_run(f"outputs/charge/{side}").trips.query("mode == 'car'") for side in ("base", "run")
     )
     assert after["destination"].isin(centre).sum() < before["destination"].isin(centre).sum()
+
+
+def test_the_guide_to_modes_hands_out_ebikes(follow):
+    follow("how-to/add-a-mode.md")
+    change = changes("outputs/ebikes")
+    assert change["car_trips"] < 0 < change["ebike_trips"]
 
 
 def prose(page):
