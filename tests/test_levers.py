@@ -67,7 +67,8 @@ def test_levers_that_change_nothing_give_exactly_the_base(run_with, town_run):
 def test_a_more_attractive_zone_draws_from_its_band_and_moves_nobody_between_others(starter, town, factor):
     def draws(*levers):
         scene = set_scene(starter, roster_of(town), albatross.make_policy(levers), [0])
-        world = scene.world._replace(regimes=scene.world.regimes.view(np.recarray))
+        records = {name: getattr(scene.world, name).view(np.recarray) for name in ("regimes", "activities", "paces")}
+        world = scene.world._replace(**records)
         scratch = np.zeros((4, BLOCK), np.float32)
         window = Window(20, 20, DAY_START, DAY_END, DAY_START, DAY_END, NONE, DAY_END, DAY_START, CAR, 0)
         search, plans = zone_search(world, window, (0, 0), LEISURE, 10, 20), np.zeros(400, PLAN).view(np.recarray)

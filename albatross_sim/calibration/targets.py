@@ -136,9 +136,8 @@ class Targets:
         if self.survey and self._is_as_surveyed():
             surveyed, rates = self.survey.vocabulary, dict(self.trips_per_person)
             own.mode_shares = pooled(self.mode_shares, surveyed.modes, modes, learned_modes)
-            own.trips_per_person = {ALL: rates.pop(ALL)} | pooled(
-                rates, surveyed.activities, activities, learned_activities
-            )
+            own.trips_per_person = {ALL: rates.pop(ALL)}
+            own.trips_per_person |= pooled(rates, surveyed.activities, activities, learned_activities)
         own._require_known(SHARES, modes, learned_modes)
         for kind in (RATES, LENGTHS):
             own._require_known(kind, activities, learned_activities)
