@@ -96,6 +96,20 @@ def test_an_unseen_mode_has_its_own_vehicles_licence_speed_and_fare(starter, tow
     assert len(dear) < 0.5 * len(quick)
 
 
+def test_a_dear_or_slow_copy_of_a_mode_loses_to_it_on_every_trip(starter, town):
+    taxi = like(BUILT_IN.modes["passenger"], "taxi", fare=8, cost_per_km=2)
+    coach = like(BUILT_IN.modes["transit"], "coach", km_per_hour=8, start_minutes=40)
+    trips = days_of(starter, replace(town, vocabulary=with_modes(taxi, coach)))["mode"].value_counts()
+    assert 0 < trips["taxi"] < 0.2 * trips["passenger"]
+    assert 0 < trips["coach"] < 0.4 * trips["transit"]
+
+
+def test_children_do_not_drive_what_needs_no_licence(starter, town):
+    moped = like(BUILT_IN.modes["car"], "moped", vehicles="mopeds", licence=None)
+    days = days_of(starter, replace(town, households=town.households.assign(mopeds=4), vocabulary=with_modes(moped)))
+    assert 14 <= town.persons["age"].iloc[days["person"][days["mode"] == "moped"]].min() < 18
+
+
 def test_a_stated_reach_holds_for_learned_times_and_for_skims(starter, town):
     vocabulary, crow = albatross.make_vocabulary({"modes": {"bike": {"reach_km": 2}}}), crow_km_matrix(town.zones, None)
     for region in (town, replace(town, skims=starter.skims_in(town))):

@@ -1,7 +1,7 @@
 """Adjusting a model's constants until a region's simulated days meet targets."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from albatross_sim.calibration.targets import Targets, without_weight_below
 from albatross_sim.errors import InputError
 from albatross_sim.model.model import Model, household_fingerprints
 from albatross_sim.model.scales import require_same_scales
+from albatross_sim.population.model_columns import with_model_columns
 from albatross_sim.population.roster import roster_of
 from albatross_sim.progress import Progress, silent
 from albatross_sim.region.skims import UNREACHABLE
@@ -183,6 +184,7 @@ def calibrate(
     if not FEWEST_DAYS <= days <= MOST_DAYS:
         raise InputError(f"Cannot calibrate on {days:,} days. Ask for {FEWEST_DAYS:,} to {MOST_DAYS:,}.")
     model = model.in_vocabulary(region.vocabulary)
+    region = cast(Region, with_model_columns(region, model.vocabulary))
     require_same_scales(model, roster_of(region))
     landscape = model.landscape(region)
     world, skims = landscape.world(model.attraction_in(region)), landscape.tariff.skims

@@ -120,8 +120,11 @@ class FacetClassifier:
         else:
             answers = self.learner.predict_proba(X.astype(float))
         rates = self.rates(answers).take(own, axis=1)
-        if isinstance(self.learner, ModeHybrid) and self.translation.is_needed:
-            rates *= self._at_own_times(table, rows, X)
+        if self.facet.is_of_modes and self.translation.is_needed:
+            if isinstance(self.learner, ModeHybrid):
+                rates *= self._at_own_times(table, rows, X)
+            else:
+                rates *= self.translation.among_kin(table[rows], offers, self.facet.vocabulary)
         weights = (rates + LEAST_RATE) * (offers if self.uses_exposure else offers > 0)
         for constants, segments in zip(self.constants.take(own, axis=2), self.segments(table, rows), strict=True):
             weights *= constants[segments]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from albatross_sim.schedule.conditions import COLUMN, mode_conditions
+from albatross_sim.schedule.conditions import COLUMN, generalised_columns, generalised_times, mode_conditions
 from albatross_sim.schedule.facet import Facet, facets_in
 from albatross_sim.schedule.facets.table import NUMBER
+from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
 from albatross_sim.vocabulary import Vocabulary
 
 
@@ -60,6 +61,23 @@ class Translation:
     def offers(self, asked: np.ndarray) -> np.ndarray:
         """By the classifier's alternative: the best offer of those that it stands for."""
         return np.column_stack([asked[:, kin].max(axis=1) for kin in self._kin()]) if self.is_needed else asked
+
+    def among_kin(self, conditions: np.ndarray, offers: np.ndarray, learned: Vocabulary) -> np.ndarray:
+        """By asked mode, for a learner that is blind to cost: 1 for the best of those that it takes for one mode.
+
+        The others have less by their generalised time, and nothing on a tour that one of them has begun.
+        """
+        minutes, factors = conditions[:, generalised_columns(self.asked.vocabulary)], np.ones(offers.shape)
+        for kin, seen in zip(self._kin(), generalised_times(learned), strict=False):
+            if len(kin) < 2:
+                continue
+            is_offered = offers[:, kin] > 0
+            best = np.where(is_offered, minutes[:, kin], np.inf).min(axis=1).clip(max=conditions[:, self.columns[seen]])
+            factors[:, kin] = np.exp(LEAST_WEIGHT_OF_A_MINUTE * np.minimum(best[:, None] - minutes[:, kin], 0))
+            if "tour_mode" in self.asked.conditions:
+                is_kept = is_offered & (conditions[:, [COLUMN["tour_mode"]]] == kin)
+                factors[:, kin] = np.where(is_kept.any(axis=1, keepdims=True), is_kept, factors[:, kin])
+        return factors
 
     def shared(self, weights: np.ndarray) -> np.ndarray:
         """Modes that stand for one learned mode weigh together as the best of them, or a copy would add riders."""

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from albatross_sim.vocabulary import BUILT_IN, NOON, Mode, Period, Terms
+from albatross_sim.vocabulary import BUILT_IN, NOON, Mode, Period, Terms, first_among
 from albatross_sim.vocabulary.vocabulary import period_of
 
 # Longer than any day, so a trip that takes this long never fits.
@@ -85,8 +85,12 @@ class Skims:
         return replace(self, minutes=minutes, km=km, tolls=tuple(taken[id(matrix)] for matrix in self.tolls))
 
     def in_periods(self, periods: Terms[Period]) -> "Skims":
-        """Each of these periods takes the matrices of the minute at which it starts."""
-        own = [period_of(self.periods, period.starts) for period in periods]
+        """Each period takes its own matrices, or those of one that it is like, or else those of its first minute."""
+        names = (first_among(period.lineage, self.periods.names) for period in periods)
+        own = [
+            self.periods.code(name) if name else period_of(self.periods, period.starts)
+            for name, period in zip(names, periods, strict=True)
+        ]
         minutes = {mode: tuple(day[number] for number in own) for mode, day in self.minutes.items()}
         return Skims(minutes, self.km, tuple(self.tolls[number] for number in own if self.tolls), periods)
 

@@ -14,6 +14,7 @@ from albatross_sim.policy.places import hours_changes, widest_hours
 from albatross_sim.policy.scene import Scene, set_scene
 from albatross_sim.policy.sensitivity import require_model_feels
 from albatross_sim.population.draws import HouseholdCount
+from albatross_sim.population.model_columns import with_model_columns
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
 from albatross_sim.population.stored import StoredRegion
 from albatross_sim.runs import run as layout
@@ -91,6 +92,7 @@ def plan_job(
         raise InputError("The number of households in a chunk must be 1 or more.")
     policy, model = policy or Policy(), model.in_vocabulary(region.vocabulary)
     require_model_feels(policy, model, skeleton == "observed")
+    region = with_model_columns(region, model.vocabulary)
     require_same_scales(model, roster_of(region))
     if usual_places == "free":
         region = without_work_zones(region)

@@ -27,7 +27,7 @@ def synthetic_survey(run: Run) -> Survey:
     region = run.region
     persons = region.persons.assign(has_diary=region.persons["age"] >= run.about["youngest_age_modelled"])
     trips = run.trips.drop(columns=["household_id", "tour_id", "day", "cost", "charge", "weight"])
-    survey = make_survey(region.zones, region.households, persons, trips)
+    survey = make_survey(region.zones, region.households, persons, trips, vocabulary=run.vocabulary)
     return replace(survey, synthetic=True, credit=f"Synthetic diaries, from a model of: {run.about['model_credit']}")
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from albatross_sim.hashing import pick_by_weight, reseeded, scramble, text_keys, uniform
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS
+from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.schedule.conditions import COLUMN, COLUMNS, CONDITIONS_DTYPE, PROFILE
 from albatross_sim.schedule.dispatch import DONE
 from albatross_sim.schedule.mode_hybrid import MOST_UNITS
@@ -22,6 +23,7 @@ from albatross_sim.schedule.state import (
     Chunk,
     World,
 )
+from albatross_sim.survey.checks.unusable_days import YOUNGEST_DRIVER
 from albatross_sim.survey.data import Region, Survey, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
 from albatross_sim.vocabulary import (
@@ -164,14 +166,15 @@ def _holds(persons: pd.DataFrame, licence: str) -> np.ndarray:
 
 
 def _equip(persons: np.ndarray, region: Region, vocabulary: Vocabulary, household: np.ndarray) -> None:
-    """Set the vehicles and the modes. Where it is not stated, each member has a bike and nobody has anything else."""
+    """Set the vehicles and the modes. Children do not drive, even where no licence is needed."""
     for pool, column in enumerate(vocabulary.vehicle_columns):
-        stated, assumed = _stated(region.households, column), np.bincount(household, minlength=len(region.households))
-        persons["vehicles"][:, pool] = np.where(np.isnan(stated), assumed * (column == "bikes"), stated)[household]
+        persons["vehicles"][:, pool] = vehicles_owned(region, column)[household]
     licences = {column: _holds(region.persons, column) for column in vocabulary.licence_columns}
+    may_drive = region.persons["age"].to_numpy() >= YOUNGEST_DRIVER
     for code, mode in enumerate(vocabulary.modes):
         has_one = persons["vehicles"][:, vocabulary.vehicle_columns.index(mode.vehicles)] > 0 if mode.vehicles else True
-        persons["modes"] |= np.int32(has_one & (licences[mode.licence] if mode.licence else True)) << code
+        is_allowed = licences[mode.licence] if mode.licence else may_drive | (mode.kind != "drive")
+        persons["modes"] |= (has_one & is_allowed).astype(np.int32) << code
 
 
 def build_population(

@@ -9,7 +9,6 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.region.shapes import with_checked_shapes
 from albatross_sim.region.skim_files.files import find_skims, read_skims
-from albatross_sim.region.skim_files.periods import matched_to
 from albatross_sim.region.skim_files.stored import write_skims
 from albatross_sim.region.skims import Skims
 from albatross_sim.storage.outputs import new_folder, read_json, require_format, write_json
@@ -39,7 +38,7 @@ def _fitted(skims: Skims, zones: Table, vocabulary: Vocabulary) -> Skims:
         skims = replace(skims, periods=vocabulary.periods)
     elif counts != {len(skims.periods)}:
         raise InputError(f"The skims need a matrix for each period: {', '.join(vocabulary.periods.names)}.")
-    return matched_to(vocabulary.periods, skims).take(ids.argsort().to_numpy())
+    return skims.in_periods(vocabulary.periods).take(ids.argsort().to_numpy())
 
 
 def _made(frames: dict[str, pd.DataFrame], skims: Skims | None, vocabulary: Vocabulary) -> Region:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.region.skim_files.checks import SkimZones
-from albatross_sim.region.skim_files.periods import matched_to
 from albatross_sim.region.skim_files.settings import SETTINGS_FILE, self_described, skim_settings
 from albatross_sim.region.skim_files.sources import OmxSource, TableSource
 from albatross_sim.region.skim_files.stored import STORED_FILE as STORED_FILE
@@ -70,7 +69,7 @@ def read_skims(
         with open_omx(path) as omx:
             if settings is None and is_stored(omx):
                 skims = read_stored(omx, zones)
-                return matched_to(vocabulary.periods, skims) if vocabulary else skims, {}
+                return skims.in_periods(vocabulary.periods) if vocabulary else skims, {}
             names = omx.names
             used = settings or self_described(path, names, terms)
             skims, notes = skims_from(OmxSource([omx], used, zones), used)

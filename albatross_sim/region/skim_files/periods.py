@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Mapping
 
 from albatross_sim.errors import InputError
-from albatross_sim.region.skims import Skims
 from albatross_sim.vocabulary import NOON, Period, Terms
 from albatross_sim.vocabulary.vocabulary import first_among, period_of
 
@@ -80,13 +79,3 @@ def period_labels(
         )
     labels = [label or (name if stand_in is None else stand_in) for name, label in found.items()]
     return labels, len(lacking) if stand_in else 0
-
-
-def matched_to(periods: Terms[Period], skims: Skims) -> Skims:
-    """Each period takes its own matrices, or those of one that it is like, or else those of its first minute."""
-    theirs, names = skims.periods, (first_among(period.lineage, skims.periods.names) for period in periods)
-    own = [
-        theirs.code(name) if name else period_of(theirs, each.starts) for name, each in zip(names, periods, strict=True)
-    ]
-    minutes = {mode: tuple(day[code] for code in own) for mode, day in skims.minutes.items()}
-    return Skims(minutes, skims.km, tuple(skims.tolls[code] for code in own if skims.tolls), periods)

@@ -14,7 +14,18 @@ from albatross_sim.schedule.day.vehicles import may_use, pool_of
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
-from albatross_sim.schedule.state import MINUTES, NONE, ON_FOOT, OTHER_RIDE, PUBLIC, Answer, Turn, World, answer_of
+from albatross_sim.schedule.state import (
+    EFFORT,
+    MINUTES,
+    NONE,
+    ON_FOOT,
+    OTHER_RIDE,
+    PUBLIC,
+    Answer,
+    Turn,
+    World,
+    answer_of,
+)
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 
@@ -80,6 +91,10 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
             offer[mode] = mode == there.mode
         elif may_use(turn.person, mode) and not (is_ride and world.paces[mode].group == PUBLIC):
             offer[mode] = trips_fit(world, plan, day, trip - 1, last, mode, DAY_START, DAY_END)
+        if world.paces[mode].has_kin:
+            # For a classifier that cannot tell them apart.
+            effort = skim(world, EFFORT, regime_at(world, plan, here.end), mode, here.zone, there.zone)
+            x.generalised[mode] = min(effort, DAY_END)
         is_served |= offer[mode] * _appeal(world, turn, mode) > 0
     # A mode that fits only by waiting for other hours is the last resort.
     for mode in range(len(offer) if is_served else 0):

@@ -30,6 +30,7 @@ def pace_records(vocabulary: Vocabulary) -> np.ndarray:
         own["group"] = OWN_VEHICLE if mode.vehicles else {"public": PUBLIC, "walk": ON_FOOT}.get(mode.kind, OTHER_RIDE)
         own["parks"], own["is_active"], own["is_open"] = mode.parks, mode.is_active, mode.is_open_to_all
         own["is_car"] = mode.kind == "drive" and mode.vehicles == cars
+        own["has_kin"] = (modes.array("rank") == mode.rank).sum() > 1
     for pace, (public, *_) in enumerate(mixed[:-1], len(modes)):
         paces["of_tour"][public] = pace
     return paces
