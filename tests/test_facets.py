@@ -29,7 +29,7 @@ def play(starter, town_survey):
 
     def run(answer, has_diaries=True):
         has_diary = survey.persons["has_diary"].to_numpy()
-        population = build_population(survey, starter.vocabulary, starter.typical, has_diary, seed=0)
+        population = build_population(survey, starter.vocabulary, starter.learned, starter.typical, has_diary, seed=0)
         diaries = follow_diaries(population, survey, starter.vocabulary).episodes
         if not has_diaries:
             population.persons[["diary_first", "diary_end", "diary_usual_zone"]] = NONE

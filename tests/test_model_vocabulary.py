@@ -104,6 +104,35 @@ def test_a_dear_or_slow_copy_of_a_mode_loses_to_it_on_every_trip(starter, town):
     assert 0 < trips["coach"] < 0.4 * trips["transit"]
 
 
+def test_a_shared_bike_is_a_bike_that_everybody_has(starter, town):
+    shared = replace(town, vocabulary=with_modes(like(BUILT_IN.modes["bike"], "shared", vehicles=None)))
+    before, after = (days_of(starter, region)["mode"].value_counts(normalize=True) for region in (town, shared))
+    assert before["bike"] < after["bike"] + after["shared"] < 2 * before["bike"]
+    assert after["transit"] > 0.9 * before["transit"]
+
+
+def test_vehicles_of_an_unseen_copy_count_as_those_of_its_parent(starter, town):
+    copy = like(BUILT_IN.modes["car"], "electric", vehicles="electrics")
+    swapped = town.households.assign(cars=0, electrics=town.households["cars"])
+    before = days_of(starter, town)["mode"].value_counts()
+    after = days_of(starter, replace(town, households=swapped, vocabulary=with_modes(copy)))["mode"].value_counts()
+    assert after.rename({"electric": "car"}).loc[lambda trips: trips > 0].to_dict() == pytest.approx(
+        before.to_dict(), rel=0.1
+    )
+
+
+def test_an_ebike_does_not_shorten_its_owners_trips(starter, town):
+    ebike = like(BUILT_IN.modes["bike"], "ebike", vehicles="ebikes", km_per_hour=20)
+    owners = replace(town, households=town.households.assign(ebikes=3), vocabulary=with_modes(ebike))
+    km, means, walks = starter.skims_in(town).km["car"], [], []
+    for days in (days_of(starter, region) for region in (town, owners)):
+        trips = days.assign(origin=days["zone"].shift())[days["person"].duplicated()]
+        means.append(km[trips["origin"].astype(int), trips["zone"]].mean())
+        walks.append((trips["mode"] == "walk").mean())
+    assert means[1] > 0.98 * means[0]
+    assert walks[1] < walks[0]
+
+
 def test_children_do_not_drive_what_needs_no_licence(starter, town):
     moped = like(BUILT_IN.modes["car"], "moped", vehicles="mopeds", licence=None)
     days = days_of(starter, replace(town, households=town.households.assign(mopeds=4), vocabulary=with_modes(moped)))

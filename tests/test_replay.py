@@ -40,7 +40,9 @@ def replayed(model, survey):
 def test_the_scheduler_can_express_a_real_day(starter, name):
     survey = survey_of([REAL_DAYS[name]])
     world = starter.world(survey)
-    population = build_population(survey, starter.vocabulary, starter.typical, np.array([True]), seed=0)
+    population = build_population(
+        survey, starter.vocabulary, starter.learned, starter.typical, np.array([True]), seed=0
+    )
     observed, chunk = follow_diaries(population, survey, starter.vocabulary), population.chunk(world, range(1))
     replay = Replay(starter.classifiers, starter.typical, seed=0)
     build_days(world, chunk, partial(replay.answer, diaries=observed, weights=np.ones(1)), NO_TREES)

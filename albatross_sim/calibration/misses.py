@@ -43,7 +43,7 @@ def _lacking(dial: Dial, model: Model) -> str:
 
 def _obstacle_in_region(dial: Dial, too_low: bool, model: Model, region: Region) -> str | None:
     weight = counted_weights(model, region)
-    population = build_population(region, model.vocabulary, model.typical, weight > 0, seed=0)
+    population = build_population(region, model.vocabulary, model.learned, model.typical, weight > 0, seed=0)
     persons, weight = population.persons, weight[population.rows]
     if dial.kind == SHARES and too_low:
         modes, bits = [model.vocabulary.modes[code] for code in dial.members], sum(1 << code for code in dial.members)

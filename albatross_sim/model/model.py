@@ -135,7 +135,7 @@ class Model:
 
     def landscape(self, region: Region | Roster) -> Landscape:
         tariff = Tariff(self.vocabulary, self.skims_in(region), self.prices, parking_costs(region.zones))
-        return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims)
+        return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims, self.learned)
 
     def world(self, region: Region) -> World:
         """The region with no policy."""

@@ -39,7 +39,7 @@ class Simulator:
 def make_simulator(model: Model, world: World, region: Region, seed: int, observed_skeleton: bool) -> Simulator:
     """With `observed_skeleton`, the region is a survey, and its diarists keep their fixed activities."""
     old_enough = region.persons["age"].to_numpy() >= model.typical.youngest_age
-    population = build_population(region, model.vocabulary, model.typical, old_enough, seed)
+    population = build_population(region, model.vocabulary, model.learned, model.typical, old_enough, seed)
     diaries = None
     if observed_skeleton:
         assert isinstance(region, Survey)

@@ -37,6 +37,7 @@ from albatross_sim.vocabulary import (
     Vocabulary,
 )
 from albatross_sim.vocabulary.records import ActivityKind
+from albatross_sim.vocabulary.variants import stand_ins
 
 # Households that the kernel works on at once. Their arrays stay in the cache, in which a power of 2 would collide.
 UNDER_WAY = 520
@@ -177,8 +178,15 @@ def _equip(persons: np.ndarray, region: Region, vocabulary: Vocabulary, househol
         persons["modes"] |= (has_one & is_allowed).astype(np.int32) << code
 
 
+def _counted_as(column: str, region: Region, vocabulary: Vocabulary, learned: Vocabulary) -> np.ndarray:
+    """By household: the vehicles of modes that the model never saw, and takes for one that has this column."""
+    pairs = zip(vocabulary.modes, stand_ins(vocabulary.modes, learned.modes), strict=True)
+    own = {mode.vehicles for mode, code in pairs if vocabulary.modes[code].vehicles == column} - {column}
+    return sum((vehicles_owned(region, each) for each in own if each), np.zeros(len(region.households), np.int64))
+
+
 def build_population(
-    region: Region, vocabulary: Vocabulary, typical: Typical, plans_a_day: np.ndarray, seed: int
+    region: Region, vocabulary: Vocabulary, learned: Vocabulary, typical: Typical, plans_a_day: np.ndarray, seed: int
 ) -> Population:
     """Workers plan first, so they have first call on the cars; then the others, from the oldest down."""
     table, households, zone_ids = region.persons, region.households, region.zones["zone_id"]
@@ -195,7 +203,8 @@ def build_population(
         return np.bincount(household, values)[household]
 
     members, drivers = in_household(np.ones(len(table))), in_household(licence)
-    cars = households["cars"].to_numpy()[household]
+    like_cars, like_bikes = (_counted_as(each, region, vocabulary, learned)[household] for each in ("cars", "bikes"))
+    cars = households["cars"].to_numpy()[household] + like_cars
     bikes, income = households.reindex(columns=["bikes", "income"]).to_numpy(float)[household].T
     youngest = np.full(len(households), np.inf)
     np.minimum.at(youngest, household, age)
@@ -230,7 +239,7 @@ def build_population(
         "day": day,
         "cars": cars,
         "cars_per_driver": np.minimum(cars / np.maximum(drivers, 1), 1),
-        "bikes_per_person": np.where(np.isnan(bikes), typical.bikes_per_person, bikes / members),
+        "bikes_per_person": np.where(np.isnan(bikes), typical.bikes_per_person, bikes / members) + like_bikes / members,
         "income": np.where(np.isnan(income), typical.income, income),
         "members": members,
         "other_adults": in_household(adult) - adult,

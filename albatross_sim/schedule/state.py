@@ -98,8 +98,11 @@ ACTIVITY = np.dtype(
 
 # A tour is timed at a pace: that of one mode, or for each trip that of the quickest of several. A mode's code is
 # also its pace's. `of_tour` is the pace of a tour by the mode, until its trips get modes of their own.
-# Modes are kin if they descend from the same built-in one.
-PACE = np.dtype(_small("pool group of_tour") + _integers("parks is_active is_open is_car has_kin", np.bool_))
+# `stand_in` is the mode that the model takes it for, and modes with the same one are kin. A tour keeps a mode that
+# `is_held` until it is home again, as it does a vehicle.
+PACE = np.dtype(
+    _small("pool group of_tour stand_in") + _integers("parks is_active is_open is_car is_held has_kin", np.bool_)
+)
 OWN_VEHICLE, PUBLIC, OTHER_RIDE, ON_FOOT = range(4)
 
 # The widest hours of any zone, and the row of `World.zone_hours`, or NONE where all zones keep the same.

@@ -47,10 +47,9 @@ class Replay:
         return [self.cases(facet) for facet in range(len(FACET_NAMES))]
 
     def run(self, world: World, survey: Survey) -> None:
-        vocabulary = self.classifiers[0].translation.asked.vocabulary
-        population = build_population(
-            survey, vocabulary, self.typical, survey.persons["has_diary"].to_numpy(), self.seed
-        )
+        vocabulary, learned = self.classifiers[0].translation.asked.vocabulary, self.classifiers[0].facet.vocabulary
+        has_diary = survey.persons["has_diary"].to_numpy()
+        population = build_population(survey, vocabulary, learned, self.typical, has_diary, self.seed)
         diaries = follow_diaries(population, survey, vocabulary)
         # Forgetting the usual place has it asked for, which makes a case of it.
         population.persons["usual_zone"][population.persons["usual_activity"] != NONE] = NONE

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from albatross_sim.errors import InputError
 from albatross_sim.vocabulary.built_in import BUILT_IN
-from albatross_sim.vocabulary.records import Term
+from albatross_sim.vocabulary.records import Mode, Term
 from albatross_sim.vocabulary.vocabulary import MOST_MODES, MOST_VEHICLE_COLUMNS, Terms, Vocabulary
 
 T = TypeVar("T", bound=Term)
@@ -76,3 +76,8 @@ def joined(learned: Vocabulary, given: Vocabulary) -> Vocabulary:
             f"{MOST_MODES} modes and {MOST_VEHICLE_COLUMNS} kinds of vehicle. Use the model's names for the same modes."
         )
     return vocabulary
+
+
+def stand_ins(modes: Terms[Mode], learned: Terms[Mode]) -> list[int]:
+    """For each mode, the code of the one that a model takes it for. That is its own, unless the model never saw it."""
+    return modes.codes_of(learned)[learned.codes_of(modes)].tolist()

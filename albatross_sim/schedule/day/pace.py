@@ -36,6 +36,8 @@ def travel_in(world: World, turn: Turn, market: int) -> None:
             continue
         begins, ends = usable_spell(world, plan, person, mode, DAY_START)
         if begins == DAY_START and ends == DAY_END:
-            minutes = _slowest_need(world, turn, mode)
+            minutes, stand_in = _slowest_need(world, turn, mode), world.paces[mode].stand_in
+            # The classifiers learned their places at the stand-in's pace.
+            minutes = minutes if stand_in == mode else max(minutes, _slowest_need(world, turn, stand_in))
             if minutes < to_beat:
                 plan.open_pace, to_beat = mode, minutes

@@ -15,6 +15,12 @@ def pool_of(world: World, mode: int) -> int:
 
 
 @pasted
+def is_held(world: World, mode: int) -> bool:
+    """Whether a tour keeps the mode until it is home again."""
+    return bool(mode != NONE and world.paces[mode].is_held)
+
+
+@pasted
 def may_use(person: Record, mode: int) -> bool:
     """Whether the person has the licence, and the household a vehicle, that a mode needs."""
     return bool(person.modes >> mode & 1)

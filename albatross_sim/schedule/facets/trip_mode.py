@@ -10,7 +10,7 @@ import numpy as np
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.summaries import km_class, summarise_tour, walking_access
 from albatross_sim.schedule.day.timetable import home_after, home_before, regime_at, retime, set_trips, skim, trips_fit
-from albatross_sim.schedule.day.vehicles import may_use, pool_of
+from albatross_sim.schedule.day.vehicles import is_held, may_use
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
@@ -32,7 +32,7 @@ from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 @helper
 def _last_trip_affected(world: World, day: np.ndarray, trip: int) -> int:
     """Leaving a vehicle changes every trip until the tour is back at it. NONE if it never is."""
-    if pool_of(world, day[trip].mode) == NONE:
+    if not is_held(world, day[trip].mode):
         return trip
     stop = trip
     while day[trip - 1].activity != HOME and day[stop].activity != HOME:
@@ -73,7 +73,7 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     x.party = stop.party if world.activities[stop.activity].is_flexible else NONE
     x.previous_mode = NONE if here.activity == HOME else here.mode
     x.trips_left = home_after(day, trip - 1) - trip
-    x.trips_to_vehicle = last - trip + 1 if pool_of(world, there.mode) != NONE else NONE
+    x.trips_to_vehicle = last - trip + 1 if is_held(world, there.mode) else NONE
     x.tour_mode_used = 0
     for earlier in range(home_before(day, trip - 1) + 1, trip):
         x.tour_mode_used = max(x.tour_mode_used, day[earlier].mode == there.tour_mode)
@@ -87,7 +87,8 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     # A tour with a public mode on it would have been that mode's.
     is_ride, is_served = world.paces[there.tour_mode].group == OTHER_RIDE and there.mode < world.modes, False
     for mode in range(len(offer)):
-        if pool_of(world, mode) != NONE:
+        # A tour that no one mode serves was timed with all the open ones, even a shared vehicle.
+        if is_held(world, mode) and not (world.paces[mode].is_open and there.mode == len(world.paces) - 1):
             offer[mode] = mode == there.mode
         elif may_use(turn.person, mode) and not (is_ride and world.paces[mode].group == PUBLIC):
             offer[mode] = trips_fit(world, plan, day, trip - 1, last, mode, DAY_START, DAY_END)

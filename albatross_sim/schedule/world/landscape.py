@@ -86,12 +86,12 @@ def _room_for_round_trips(travel: Regimes, parks: np.ndarray, activities: int) -
     return np.zeros((rows.max() + 1, *shape), KEPT_BAND), rows
 
 
-def _terms(vocabulary: Vocabulary) -> dict[str, Any]:
+def _terms(vocabulary: Vocabulary, learned: Vocabulary) -> dict[str, Any]:
     """The fields of a `World` that its vocabulary settles."""
     streams, code = [facet.streams for facet in facets_in(vocabulary)], vocabulary.modes.code
     widest = max(map(len, streams))
     return {
-        "paces": pace_records(vocabulary),
+        "paces": pace_records(vocabulary, learned),
         "modes": len(vocabulary.modes),
         "drive": code(vocabulary.main_mode("drive").name),
         "lift": code(vocabulary.main_mode("lift").name),
@@ -112,6 +112,8 @@ class Landscape:
     activity_times: ActivityTimes
     # Without congestion or levers. To the trees, access and distance say what kind of place this is.
     usual_skims: Skims
+    # What the classifiers learned.
+    learned: Vocabulary
     places_move: bool = False
     hours_changes: Sequence[HoursChange] = ()
     # The group bits of each market, in rising order.
@@ -134,7 +136,7 @@ class Landscape:
         return block_bounds(self._travel.matrices, self._travel.layers[:, :, [MINUTES, MINUTES_TO]])
 
     def world(self, attraction: Attraction) -> World:
-        modes, terms = self.tariff.vocabulary.modes, _terms(self.tariff.vocabulary)
+        modes, terms = self.tariff.vocabulary.modes, _terms(self.tariff.vocabulary, self.learned)
         skims, travel, rules = self.usual_skims, self._travel, self.activity_times.activity_rules()
         sizes, minutes = (
             np.ascontiguousarray(attraction.shares, np.float32),

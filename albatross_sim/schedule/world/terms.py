@@ -6,6 +6,7 @@ from albatross_sim.errors import InputError
 from albatross_sim.schedule.facet import fixed_activities
 from albatross_sim.schedule.state import ACTIVITY, NONE, ON_FOOT, OTHER_RIDE, OWN_VEHICLE, PACE, PUBLIC
 from albatross_sim.vocabulary import HOME, Vocabulary
+from albatross_sim.vocabulary.variants import stand_ins
 
 
 def mixed_paces(vocabulary: Vocabulary) -> list[list[int]]:
@@ -20,17 +21,19 @@ def mixed_paces(vocabulary: Vocabulary) -> list[list[int]]:
     ]
 
 
-def pace_records(vocabulary: Vocabulary) -> np.ndarray:
+def pace_records(vocabulary: Vocabulary, learned: Vocabulary) -> np.ndarray:
     """`World.paces`."""
     modes, mixed, cars = vocabulary.modes, mixed_paces(vocabulary), vocabulary.main_mode("drive").vehicles
-    paces = np.zeros(len(modes) + len(mixed), PACE)
+    paces, taken_for = np.zeros(len(modes) + len(mixed), PACE), stand_ins(modes, learned.modes)
     paces["pool"], paces["of_tour"] = NONE, np.arange(len(paces))
-    for mode, own in zip(modes, paces, strict=False):
+    for mode, own, code in zip(modes, paces, taken_for, strict=False):
+        stand_in = modes[code]
+        own["stand_in"], own["has_kin"] = code, taken_for.count(code) > 1
         own["pool"] = vocabulary.vehicle_columns.index(mode.vehicles) if mode.vehicles else NONE
-        own["group"] = OWN_VEHICLE if mode.vehicles else {"public": PUBLIC, "walk": ON_FOOT}.get(mode.kind, OTHER_RIDE)
+        own["is_held"] = bool(mode.vehicles or stand_in.vehicles)
+        own["group"] = OWN_VEHICLE if own["is_held"] else {"public": PUBLIC, "walk": ON_FOOT}.get(mode.kind, OTHER_RIDE)
         own["parks"], own["is_active"], own["is_open"] = mode.parks, mode.is_active, mode.is_open_to_all
-        own["is_car"] = mode.kind == "drive" and mode.vehicles == cars
-        own["has_kin"] = (modes.array("rank") == mode.rank).sum() > 1
+        own["is_car"] = stand_in.kind == "drive" and stand_in.vehicles == cars
     for pace, (public, *_) in enumerate(mixed[:-1], len(modes)):
         paces["of_tour"][public] = pace
     return paces
