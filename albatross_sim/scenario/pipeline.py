@@ -78,6 +78,8 @@ def score_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progres
 def forecast_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progress) -> Comparison | None:
     """A scenario with levers of its own is compared with the same settings without them."""
     scenario = inputs.scenario
+    if scenario.lever:
+        scenario.emissions.require_known([inputs.model.vocabulary])
     run = inputs.simulate(scenario.policy, folder / RUN, workers, progress)
     if not scenario.lever:
         return None

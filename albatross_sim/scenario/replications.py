@@ -83,6 +83,14 @@ def compare_into(
     return comparison
 
 
+def _stated_emissions(sides: Sequence[Run | Scenario]) -> Emissions:
+    """The base's figures, and for a mode that only a later scenario names, that scenario's."""
+    stated = sides[0].emissions.model_dump() if isinstance(sides[0], Scenario) else {}
+    for side in sides[1:]:
+        stated = ((side.emissions.model_extra or {}) if isinstance(side, Scenario) else {}) | stated
+    return Emissions(**stated)
+
+
 def _opened(side: Side, data: Path | str | None) -> tuple[str, Run | Scenario]:
     if isinstance(side, Scenario):
         return side.name, side
@@ -129,7 +137,7 @@ def compare(
         setting, and runs are compared as they are.
     emissions
         The grams of CO2 that a kilometre by each mode is assumed to emit. The default is the base scenario's, if there
-        is one.
+        is one, with the other scenarios' figures for their own modes.
     data
         A folder that replaces the data folder of each scenario that is given as a path.
     workers
@@ -155,7 +163,8 @@ def compare(
         raise InputError(f"Name something to compare the base with, and 1 to {MOST_REPLICATIONS} replications.")
     sides = [_opened(side, data) for side in (base, *others)]
     if isinstance(first := sides[0][1], Scenario):
-        replications, emissions = replications or first.simulation.replications, emissions or first.emissions
+        replications = replications or first.simulation.replications
+    emissions = emissions or _stated_emissions([side for _, side in sides])
     place = locate(folder)
     if isinstance(place, Path):
         require_outside(place, (path for _, side in sides for path in folders_read(side)))
