@@ -15,6 +15,7 @@ import albatross_sim as albatross
 from albatross_sim.cli.comparison_display import show_comparison
 from albatross_sim.cli.display import show_evaluation
 from albatross_sim.report.pages import write_evaluation_report
+from albatross_sim.scenario.replications import _stated_emissions
 from albatross_sim.vocabulary import Vocabulary, clock
 
 LABEL = "Tram <b>&</b> métro"
@@ -270,6 +271,16 @@ def test_emissions_of_a_mode_that_no_run_has_are_refused(town_run, with_ebikes):
         albatross.compare_runs([town_run], {"more": [with_ebikes]}, emissions=albatross.Emissions(ebikes=5))
     with pytest.raises(ValueError, match="greater than or equal to 0"):
         albatross.Emissions(ebike=-1)
+
+
+def test_a_scenario_that_adds_a_mode_states_its_emissions(tmp_path):
+    def scenario(name, emissions):
+        town = "[model]\nfile = 'starter'\n[region]\nformat = 'synthetic'"
+        (tmp_path / f"{name}.toml").write_text(f"{town}\n[emissions]\n{emissions}")
+        return albatross.read_scenario(tmp_path / f"{name}.toml")
+
+    stated = _stated_emissions([scenario("base", "car = 100"), scenario("more", "car = 50\nebike = 5")])
+    assert stated == albatross.Emissions(car=100, ebike=5)
 
 
 def test_pages_show_labels_as_text_and_modes_in_their_colours(run, compared):

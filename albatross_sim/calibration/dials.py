@@ -12,7 +12,7 @@ from albatross_sim.model.model import Model
 from albatross_sim.schedule.facets import location
 from albatross_sim.schedule.facets.chaining import OWN_TOUR
 from albatross_sim.schedule.facets.selection import YES
-from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
+from albatross_sim.schedule.facets.table import NUMBER
 from albatross_sim.schedule.location.search import BAND_EDGES
 from albatross_sim.schedule.state import NONE, VIA_HOME, World
 from albatross_sim.vocabulary import HOME
@@ -59,8 +59,7 @@ class Dial:
 
 def make_dials(model: Model, world: World, targets: Mapping[str, Mapping[str, float]]) -> list[Dial]:
     vocabulary, hours = model.vocabulary, model.activity_times.opening_hours
-    chosen = {int(mode) for facet in MODE_FACETS for mode in model.classifiers[NUMBER[facet]].classes}
-    modes = [code for code, own in enumerate(model.learned.modes.codes_of(vocabulary.modes)) if own in chosen]
+    modes = model.modes_chosen
     activities = [
         code
         for code, name in enumerate(vocabulary.activities.names)

@@ -17,6 +17,7 @@ from albatross_sim.region.money import Prices
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, parking_costs
 from albatross_sim.region.travel import ModeCurves, build_skims
+from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
 from albatross_sim.schedule.members import Typical
 from albatross_sim.schedule.state import World
 from albatross_sim.schedule.world.activity_times import ActivityTimes
@@ -79,6 +80,12 @@ class Model:
     def learned(self) -> Vocabulary:
         """What its classifiers learned."""
         return self.classifiers[0].facet.vocabulary
+
+    @property
+    def modes_chosen(self) -> list[int]:
+        """The codes of the modes that the survey's tours use, and of those that go as such a one does."""
+        chosen = {mode for name in MODE_FACETS for mode in self.classifiers[NUMBER[name]].classes}
+        return [code for code, own in enumerate(self.learned.modes.codes_of(self.vocabulary.modes)) if own in chosen]
 
     def __repr__(self) -> str:
         terms = f"{len(self.vocabulary.modes)} modes, {len(self.vocabulary.activities)} activities"

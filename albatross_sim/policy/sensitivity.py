@@ -17,7 +17,7 @@ from albatross_sim.policy.levers import (
     WorkingWeek,
 )
 from albatross_sim.policy.reach import require_known_names
-from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
+from albatross_sim.schedule.facets.table import MODE_FACETS
 from albatross_sim.schedule.mode_hybrid import HYBRID
 from albatross_sim.training.recipes import DEFAULT_LEARNER, FEWEST_HOUSEHOLDS_FOR_A_HYBRID
 
@@ -44,18 +44,6 @@ def require_stages(policy: Policy, *, has_network: bool, is_executed: bool) -> N
         raise policy.refusal(number, f"planned days do not feel a lack of spaces. {cure}")
 
 
-def _modes_chosen(model: Model) -> set[str]:
-    """The names that stand for a mode which the survey's tours use, or which goes as such a one does."""
-    chosen = {mode for name in MODE_FACETS for mode in model.classifiers[NUMBER[name]].classes}
-    learned = model.learned.modes.codes_of(model.vocabulary.modes)
-    return {
-        name
-        for mode, code in zip(model.vocabulary.modes, learned, strict=True)
-        if code in chosen
-        for name in mode.lineage
-    }
-
-
 def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -> None:
     if not policy:
         return
@@ -63,7 +51,11 @@ def require_model_feels(policy: Policy, model: Model, observed_skeleton: bool) -
     require_known_names(policy, vocabulary)
     require_learners_feel(policy, {name: facet["learner"] for name, facet in model.about["facets"].items()})
     activities = [each for each in vocabulary.activities if each.name in model.activity_times.opening_hours]
-    felt = _modes_chosen(model) | {name for activity in activities for name in activity.lineage}
+    felt = {
+        name
+        for term in (*(vocabulary.modes[code] for code in model.modes_chosen), *activities)
+        for name in term.lineage
+    }
     for number, lever in enumerate(policy.levers):
         needed = []
         if isinstance(lever, TravelLever):
