@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from albatross_sim.policy.people import groups_of
 from albatross_sim.region.tariff import Tariff
+from albatross_sim.runs.companions import activity_joint_ids, trip_companions, trip_parties
 from albatross_sim.schedule.members import Population
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.diaries import Diaries
@@ -99,12 +100,13 @@ class Tabulator:
             "activity": labelled(there["activity"], activity_names),
             "mode": labelled(there["mode"], mode_names),
             "origin_activity": labelled(here["activity"], activity_names),
-            "party": labelled(np.where(goes_home, here["party"], there["party"]), PARTIES),
+            "party": labelled(trip_parties(here, there, vocabulary), PARTIES),
             "day": pa.DictionaryArray.from_arrays(pa.array(day, mask=day < 0), pa.array(DAYS)),
             "distance_km": km,
             "cost": cost,
             "charge": charge,
             "weight": people.weight[traveller],
+            **trip_companions(days, people.person_ids, vocabulary),
         }
 
         stay = np.where(goes_home, 0, there["end"] - there["start"])
@@ -133,5 +135,6 @@ class Tabulator:
             "party": labelled(days.episodes["party"], PARTIES),
             "weight": people.weight[owner],
             "modelled": people.modelled[owner],
+            "joint_id": activity_joint_ids(days, people.person_ids),
         }
         return {"trips": pa.table(trips), "activities": pa.table(activities), "tours": pa.table(tours)}

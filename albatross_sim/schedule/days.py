@@ -21,6 +21,7 @@ def _copy_days(episodes: np.ndarray, persons: np.ndarray, first: np.ndarray, out
             copy, row = out[row], row + 1
             copy.activity, copy.zone, copy.party = episode.activity, episode.zone, episode.party
             copy.start, copy.end, copy.mode, copy.tour = episode.start, episode.end, episode.mode, tour
+            copy.joint = 0
             tour += episode.activity == HOME
         first[person + 1] = row
 

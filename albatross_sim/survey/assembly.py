@@ -12,6 +12,7 @@ from albatross_sim.survey.checks.speeds import refuse_gathered_speeds
 from albatross_sim.survey.checks.unusable_days import refuse_many_set_aside, screen
 from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members, refuse_uncounted_vehicles
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.links import infer_joint_ids
 from albatross_sim.survey.party import infer_party
 from albatross_sim.survey.schema import own_vehicle_columns, parse_table
 from albatross_sim.tables.ids import positions, sorted_by_ids
@@ -102,6 +103,8 @@ def _survey(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary
     if "distance_km" in trips:
         counts["distances of 0 km, taken as empty"] = (trips["distance_km"] == 0).sum()
         trips["distance_km"] = trips["distance_km"].mask(trips["distance_km"] == 0)
+    if "joint_id" not in trips:
+        trips["joint_id"] = infer_joint_ids(trips, region.persons, vocabulary.modes)
     party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
     counts["trips with an inferred party"] = party.isna().sum()
     # Before screening, so that a member whose day is set aside still counts as company.

@@ -11,8 +11,13 @@ from albatross_sim.vocabulary import ALONE, DAY_END, DAY_START, HOME, PARTIES, V
 
 NO_MODE = -1
 
-# `mode` is that of the trip that leads to the episode. `tour` counts the stays at home before it.
-EPISODE = np.dtype([(name, np.int64) for name in ("activity", "zone", "start", "end", "mode", "party", "tour")])
+UNSHARED = 0
+
+# `mode` and `joint` are of the trip that leads to the episode. The members of a household who make it together have
+# the same `joint`, which is above 0 and which no other trip has. `tour` counts the stays at home before the episode.
+EPISODE = np.dtype(
+    [(name, np.int64) for name in ("activity", "zone", "start", "end", "mode", "joint", "party", "tour")]
+)
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,8 @@ def build_diaries(
     episodes["zone"][arrival] = codes(trips["destination"], zone_ids)
     episodes["mode"][arrival] = codes(trips["mode"], vocabulary.modes.names)
     episodes["party"][arrival] = codes(trips["party"], PARTIES)
+    if "joint_id" in trips:
+        episodes["joint"][arrival] = trips["joint_id"].factorize()[0] + 1
     episodes["start"][arrival] = trips["arrive"].round()
     episodes["end"][arrival - 1] = trips["depart"].round()
     at_home = episodes["activity"] == HOME

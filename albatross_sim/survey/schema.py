@@ -89,6 +89,7 @@ def schema_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
             "mode": Column(mode, required=True, may_be_empty=True),
             "origin_activity": Column(activity),
             "party": Column(Label(PARTIES)),
+            "joint_id": Column(Id()),
             "distance_km": Column(Number(0, 20_000)),
             "occupants": Column(Number(0, 60)),
             "child_passengers": Column(Number(0, 60)),
