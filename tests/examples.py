@@ -55,3 +55,20 @@ def survey_of(days, weights=1.0, **person_columns):
         columns=["person_id", "depart", "arrive", "origin", "destination", "activity", "mode"],
     )
     return albatross.make_survey(zones, households, persons, trips)
+
+
+def family_tables(days, **person_columns):
+    """The four tables of one household in zone 001, whose members a, b, c and so on have these days."""
+    ids = list("abcdefghijkl"[: len(days)])
+    zones = pd.DataFrame({"zone_id": ["001", "002", "003"], "lon": [1.6, 1.61, 1.63], "lat": [48.16, 48.165, 48.15]})
+    households = pd.DataFrame({"household_id": ["h"], "home_zone": "001", "cars": 2})
+    usual = {"person_id": ids, "household_id": "h", "age": 40, "sex": "male", "occupation": "other", "has_diary": True}
+    trips = pd.DataFrame(
+        [row for person_id, day in zip(ids, days, strict=True) for row in trips_of(person_id, day)],
+        columns=["person_id", "depart", "arrive", "origin", "destination", "activity", "mode"],
+    )
+    return zones, households, pd.DataFrame(usual | person_columns), trips
+
+
+def family_of(days, **person_columns):
+    return albatross.make_survey(*family_tables(days, **person_columns))

@@ -9,8 +9,9 @@ from rich.panel import Panel
 from rich.table import Table
 
 from albatross_sim.cli.console import out, print_counts, say
+from albatross_sim.reprs import counted
 from albatross_sim.scoring import Evaluation
-from albatross_sim.scoring.labels import FACET_SCORES, RATES, SCORES
+from albatross_sim.scoring.labels import FACET_SCORES, HOUSEHOLD_SHARES, NO_WHOLE_HOUSEHOLDS, RATES, SCORES
 
 MODES_IN_A_TABLE = 5
 
@@ -103,6 +104,18 @@ def _show_distances(evaluation: Evaluation) -> None:
         print_table("" if first else title, ("", *(f"{mode}\nobs. model" for mode in modes[some])), rows)
 
 
+def _show_households(evaluation: Evaluation) -> None:
+    if not (households := evaluation.about["whole_households"]):
+        say(NO_WHOLE_HOUSEHOLDS)
+        return
+    rows = (
+        (HOUSEHOLD_SHARES[name], number(seen, 1), f"{seen_cases:,}", number(ours, 1), f"{our_cases:,}")
+        for name, seen, ours, seen_cases, our_cases in evaluation.households.itertuples()
+    )
+    title = f"Per cent in the {counted(households, 'household')} with a diary for everyone"
+    print_table(title, ("", "observed", "cases", "model", "cases"), rows)
+
+
 def show_evaluation(evaluation: Evaluation) -> None:
     about, scores, labels = evaluation.about, evaluation.scores, RATES | SCORES
     if evaluation.facets is None:
@@ -124,6 +137,7 @@ def show_evaluation(evaluation: Evaluation) -> None:
     rows = ((f"{by}: {group}", f"{n:,}", number(seen, 2), number(ours, 2)) for by, group, n, seen, ours in groups)
     print_table("Trips per person, by group", ("", "persons", "observed", "model"), rows)
     _show_distances(evaluation)
+    _show_households(evaluation)
     if scored_as := evaluation.scored_as():
         say(scored_as)
     out.print(

@@ -4,9 +4,11 @@ import pandas as pd
 
 from albatross_sim.report.charts import DAY, Cell, Curves, Figure, Mark, Row, Rows, Scale, Table, curves
 from albatross_sim.report.style import ACCENT, MUTED, number, percent, ratio, words
+from albatross_sim.reprs import counted
 from albatross_sim.runs.run import Run
 from albatross_sim.scoring.evaluation import Evaluation
-from albatross_sim.scoring.labels import FACET_SCORES, SCORES
+from albatross_sim.scoring.labels import FACET_SCORES, HOUSEHOLD_SHARES, SCORES
+from albatross_sim.survey.near_trips import SAME_TIME_MINUTES
 from albatross_sim.vocabulary import clock
 
 SIDES = {"Observed": MUTED, "Simulated": ACCENT}
@@ -108,6 +110,26 @@ def segments(evaluation: Evaluation) -> Rows:
     ]
     note = f"By occupation and household cars, with the number of diaries, where that is {FEWEST_DIARIES} or more."
     return _paired("Trips per person", note, groups.assign(label=labels), 2, "")
+
+
+def _share_of_cases(share: float, cases: int) -> Cell:
+    shown = cases >= FEWEST_DIARIES and pd.notna(share)
+    return Cell(percent(share, 100) if shown else number(None), counted(cases, "case"))
+
+
+def households(evaluation: Evaluation) -> Table | None:
+    if not (whole := evaluation.about["whole_households"]):
+        return None
+    rows = [
+        (HOUSEHOLD_SHARES[name], [_share_of_cases(seen, seen_cases), _share_of_cases(ours, our_cases)])
+        for name, seen, ours, seen_cases, our_cases in evaluation.households.itertuples()
+    ]
+    note = (
+        f"In the {counted(whole, 'household')} with two or more diaries, and one for every member who is old enough. "
+        f"Members travel together if their trips join the same zones and leave within {SAME_TIME_MINUTES} minutes. "
+        f"A share needs {FEWEST_DIARIES} cases to be shown."
+    )
+    return Table("Travelling together", note, ["", *SIDES], rows)
 
 
 def departures(evaluation: Evaluation) -> Curves:

@@ -103,6 +103,7 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         The HTML file to write.
     """
     from albatross_sim.report import evaluation_charts as charts
+    from albatross_sim.scoring.labels import NO_WHOLE_HOUSEHOLDS
 
     summary, vocabulary, whose_days = _summary(run), run.vocabulary, charts.whose_days(evaluation, run)
     _write(
@@ -119,6 +120,8 @@ def write_evaluation_report(evaluation: "Evaluation", run: Run, path: Path | str
         shares=[*charts.shares(evaluation), charts.segments(evaluation)],
         distances=charts.distances(evaluation),
         departures=charts.departures(evaluation),
+        households=charts.households(evaluation),
+        no_whole_households=NO_WHOLE_HOUSEHOLDS,
         facets=charts.facets(evaluation),
         time_use=run_charts.time_use(summary, vocabulary),
         mode_by_distance=run_charts.mode_by_distance(summary, vocabulary),

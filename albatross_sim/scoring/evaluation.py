@@ -14,6 +14,7 @@ from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.scoring.facet_scores import facet_scores
+from albatross_sim.scoring.households import compared_households, members_of_whole_households
 from albatross_sim.scoring.measures import Scorer
 from albatross_sim.scoring.shared_terms import SharedTerms
 from albatross_sim.scoring.yardsticks import Yardsticks
@@ -42,6 +43,9 @@ class Evaluation:
         A table of the per cent of each mode's trips by distance as the crow flies.
     segments
         A table of trips per person, by occupation and by the household's cars.
+    households
+        A table of how much the members of a household travel together, observed and simulated, in per cent and with
+        the number of cases. A share that cannot be measured is empty.
     facets
         A table of scores for each kind of decision. It is None where the model was trained on every household.
     about
@@ -56,6 +60,7 @@ class Evaluation:
     shares: pd.DataFrame
     distances: pd.DataFrame
     segments: pd.DataFrame
+    households: pd.DataFrame
     facets: pd.DataFrame | None
     about: dict[str, Any]
     warnings: list[str]
@@ -92,6 +97,7 @@ class Evaluation:
             "shares": json.loads(self.shares.to_json(orient="records")),
             "distances": json.loads(self.distances.to_json(orient="records")),
             "segments": json.loads(self.segments.to_json(orient="records")),
+            "household_shares": json.loads(self.households.to_json(orient="index")),
             "facets": None if self.facets is None else json.loads(self.facets.to_json(orient="index")),
         }
 
@@ -175,6 +181,12 @@ def _simulated_again(
     return days.take(codes(persons["person_id"], part.persons["person_id"]))
 
 
+def _whole_households(survey: Survey, scored_ids: pd.Series, youngest_modelled: float) -> pd.DataFrame:
+    """The members of the households whose every day is known, both in the survey and in the run."""
+    persons = survey.persons.assign(has_diary=survey.persons["person_id"].isin(scored_ids))
+    return members_of_whole_households(persons, max(youngest_modelled, survey.diarists["age"].min()))
+
+
 def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]:
     warnings = list(run.model.about.get("notes", []))
     if seen:
@@ -234,7 +246,8 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     persons = survey.diarists[is_scored]
     _require_same_people(run, region, survey, persons["person_id"])
     shared = SharedTerms.of(survey, run.vocabulary)
-    scorer, yardsticks = scoring_setup(shared.survey(survey), is_scored, weighted)
+    observed = shared.survey(survey)
+    scorer, yardsticks = scoring_setup(observed, is_scored, weighted)
     announce_compilation(progress)
     progress("Scoring")
 
@@ -256,10 +269,13 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
             survey.subset(households["household_id"][~seen]),
         )
         facets = facet_scores(model, replay.all_cases(), shared, weighted)
+    members = _whole_households(survey, persons["person_id"], model.typical.youngest_age)
+    together = compared_households(members, observed.trips, trips, shared.vocabulary, weighted=weighted)
     about = {
         "persons": len(persons),
         "households": len(households),
         "households_in_training_set": int(seen.sum()),
+        "whole_households": members["household_id"].nunique(),
         "diaries_not_in_run": int((~is_scored).sum()),
         "weighted": weighted,
         "weights": _weights(run, survey, is_scored),
@@ -272,4 +288,4 @@ def evaluate(run: Run, survey: Survey, *, weighted: bool = True, progress: Progr
     segments = scorer.trip_rates([days], segments_of(persons, households))
     warnings = _warnings(run, survey, int(seen.sum()), len(households))
     shares, distances = scorer.shares(days), scorer.distances_by_mode(days)
-    return Evaluation(table, shares, distances, segments, facets, about, warnings, shared.vocabulary)
+    return Evaluation(table, shares, distances, segments, together, facets, about, warnings, shared.vocabulary)

@@ -18,6 +18,18 @@ SCORES = {
     "gap_departure_hour": ("Share gap, departure hour", 1),
     "gap_distance_band": ("Share gap, distance band", 1),
 }
+HOUSEHOLD_SHARES = {
+    "with_member": "Trips made with another member",
+    "party_matched": "Trips with party household that another member makes too",
+    "passenger_driven": "Passenger trips with a member driving",
+    "child_with_adult": "Trips of under-11s made with an adult member",
+    "escort_with_member": "Escort stops reached or left with a member",
+    "child_home_alone": "Under-10s at home for over 30 minutes with nobody of 14 or more",
+}
+NO_WHOLE_HOUSEHOLDS = (
+    "Travel together cannot be measured, because no household has two diaries and one for every member who is "
+    "old enough."
+)
 FACET_SCORES = {
     "cases": ("cases", 0),
     "alternatives": ("alts", 0),
