@@ -34,7 +34,7 @@ def random_case(starter, rng):
 
 
 def random_settings(rng):
-    minutes = ("late_after", "vehicle_wait", "parking_wait", "longest_walk", "lift_saves")
+    minutes = ("late_after", "vehicle_wait", "member_wait", "parking_wait", "longest_walk", "lift_saves")
     chosen = {name: int(rng.choice([0, 10, 600])) for name in minutes}
     return ExecutionSettings(delay=rng.choice([0.2, 1, 2]), least_share=rng.choice([0, 0.5, 1]), **chosen)
 
@@ -67,7 +67,7 @@ def assert_each_car_is_in_one_place(run, events):
     leaves = parked["event"] == "unparks"
     assert (parked["zone"] == parked.groupby("person_id")["zone"].shift())[leaves].all()
     arrivals = (run.trips["mode"] == "car") & (run.trips["activity"] != "home")
-    assert arrivals.sum() == events["event"].isin(["parks", "leaves car at home"]).sum()
+    assert arrivals.sum() == events["event"].isin(["parks", "leaves car at home", "stops without a space"]).sum()
 
 
 def assert_every_exception_is_counted(plan, run):

@@ -12,6 +12,7 @@ from albatross_sim.execution.actor import Actor, Shared
 from albatross_sim.execution.day import Day
 from albatross_sim.execution.delays import delay_factors
 from albatross_sim.execution.events import EventLog, event_names
+from albatross_sim.execution.meetings import arrange_meetings
 from albatross_sim.execution.person_process import live
 from albatross_sim.execution.realised import DetourTariff
 from albatross_sim.execution.resources import CarParks, Pool, space_taken
@@ -73,15 +74,18 @@ def day(leaves, *visits, back_by=CAR):
     return stops
 
 
-def play(*days, spaces=(UNLIMITED,) * 4, cars=9, weights=None, **settings):
+def play(*days, spaces=(UNLIMITED,) * 4, cars=9, bikes=99, weights=None, children=(), **settings):
     """The persons are one household. Returns the events as (time, person, what, zone), and the counts."""
     env = simpy.Environment(240)
     shared = Shared(env, CarParks(env, np.array(spaces, float)), EventLog(), Counter())
-    pools, names = {VOCABULARY.vehicle_columns.index("cars"): Pool(env, cars)}, event_names(VOCABULARY)
+    owned, names = {"cars": cars, "bikes": bikes}, event_names(VOCABULARY)
+    pools = {VOCABULARY.vehicle_columns.index(column): Pool(env, size) for column, size in owned.items()}
     sizes = space_taken(np.array(weights or [1] * len(days))).tolist()
-    for number, stops in enumerate(days):
-        own = Day(stops, travel_times(), ExecutionSettings(**settings))
-        env.process(live(Actor(shared, number, own, sizes[number], pools, 240)))
+    own = [Day(stops, travel_times(), ExecutionSettings(**settings)) for stops in days]
+    actors = [Actor(shared, who, own[who], sizes[who], pools, 240, who in children) for who in range(len(days))]
+    meetings = arrange_meetings(actors)
+    for actor in actors:
+        env.process(live(actor, meetings))
     env.run()
     return [(time, who, names[what], zone) for time, who, what, zone, _ in shared.log.in_order()], shared.counts
 

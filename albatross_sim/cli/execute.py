@@ -13,6 +13,7 @@ from albatross_sim.cli.console import print_json, say, showing_progress
 CAUTIONS = {
     "fixed_activities_dropped": "fixed activities were dropped, because the day had no time left for them.",
     "visits_outside_opening_hours": "visits ran outside opening hours.",
+    "drivers_who_stopped_without_a_space": "drivers stopped without a space, for the sake of a joint trip.",
     "trips_hurried_to_end_the_day": "trips had their delay cut, so that the day ends at home by 28:00.",
     "cars_too_heavy_for_the_zone": "cars stand for more than all the spaces of the zone that they came to. "
     "Simulate more households.",
@@ -43,7 +44,7 @@ def execute(
     unlimited_parking: Annotated[bool, typer.Option("--unlimited-parking", help="Ignore parking_spaces.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play a run's days out, with delays, shared cars and full car parks."""
+    """Play a run's days out, with delays, joint trips, shared cars and full car parks."""
     from albatross_sim.execution.settings import ExecutionSettings
     from albatross_sim.tables.toml import validated
 

@@ -13,6 +13,7 @@ import simpy
 from albatross_sim.execution.actor import Actor, Shared
 from albatross_sim.execution.day import Day
 from albatross_sim.execution.events import EventLog
+from albatross_sim.execution.meetings import Meeting, arrange_meetings
 from albatross_sim.execution.person_process import live
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.resources import CarParks, Pool, Steps, space_taken
@@ -72,27 +73,27 @@ def _actors(
     """One for each person who leaves home."""
     pools, no_pools = _vehicle_pools(shared.env, part, times[0].roles), dict[int, Pool]()
     first = part.days.first.tolist()
-    facts = (column.tolist() for column in (part.people.household, part.market, space_taken(part.people.weight)))
-    for person, (household, market, car_size) in enumerate(zip(*facts, strict=True)):
+    facts = part.people.household, part.market, space_taken(part.people.weight), part.is_child
+    for person, (household, market, car_size, is_child) in enumerate(zip(*map(np.ndarray.tolist, facts), strict=True)):
         own = stops[first[person] : first[person + 1]]
         if len(own) == 1:
             own[0].outcome, own[0].start, own[0].end = STAYED_ON, DAY_START, DAY_END
         else:
             day, vehicles = Day(own, times[market], settings), pools.get(household, no_pools)
-            yield Actor(shared, first_number + person, day, car_size, vehicles, DAY_START)
+            yield Actor(shared, first_number + person, day, car_size, vehicles, DAY_START, is_child)
 
 
-def _run(env: simpy.Environment, actors: Sequence[Actor], progress: Progress) -> None:
+def _run(env: simpy.Environment, actors: Sequence[tuple[Actor, dict[int, Meeting]]], progress: Progress) -> None:
     finished = itertools.count(1)
 
-    def process(actor: Actor) -> Steps[None]:
-        yield from live(actor)
+    def process(actor: Actor, meetings: dict[int, Meeting]) -> Steps[None]:
+        yield from live(actor, meetings)
         if (done := next(finished)) % DAYS_BETWEEN_REPORTS == 0:
             progress("Playing the days", done, len(actors))
 
     progress("Playing the days", 0, len(actors))
-    for actor in actors:
-        env.process(process(actor))
+    for actor, meetings in actors:
+        env.process(process(actor, meetings))
     env.run()
 
 
@@ -109,13 +110,15 @@ def play(
     shared = Shared(env, CarParks(env, spaces), EventLog(), Counter())
     km, roles = scene.tariff.skims.km, Roles(scene.model.vocabulary)
     times = [TravelTimes(scene.world, km, roles, market, settings.lift_saves) for market in range(len(scene.markets))]
-    keys, stops, actors, persons = [part.keys(seed) for part in parts], [], list[Actor](), 0
+    keys, stops, actors, persons = [part.keys(seed) for part in parts], [], [], 0
     with _without_garbage_collection():
         for part, own_keys in zip(parts, keys, strict=True):
             stops.append(planned_stops(part, own_keys, scene, settings))
-            actors += _actors(shared, part, stops[-1], persons, times, settings)
+            own = list(_actors(shared, part, stops[-1], persons, times, settings))
+            meetings = arrange_meetings(own)
+            actors += [(actor, meetings) for actor in own]
             persons += len(own_keys)
         # Ties within a minute follow from this order, which owes nothing to the order of ids or to chunks.
-        order = np.argsort(np.concatenate(keys)[[actor.number for actor in actors]], kind="stable")
+        order = np.argsort(np.concatenate(keys)[[actor.number for actor, _ in actors]], kind="stable")
         _run(env, [actors[index] for index in order.tolist()], progress)
     return Played(stops, shared.log.in_order(), shared.counts)

@@ -1,4 +1,5 @@
-"""The rules by which a late person shortens and drops activities. They know nothing of other people.
+"""The rules by which a late person shortens and drops activities. They know of other people only through the
+limits that joint trips set.
 
 One thing always holds: nobody leaves a stop after its `last_end`, so everybody gets home within the day.
 """
@@ -7,6 +8,7 @@ from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
 from albatross_sim.execution.travel_times import TravelTimes
 from albatross_sim.schedule.state import NONE
+from albatross_sim.survey.diaries import UNSHARED
 from albatross_sim.vocabulary import DAY_END, HOME
 
 
@@ -19,21 +21,25 @@ class Day:
         self.stops, self.times, self.roles, self.settings = stops, times, times.roles, settings
         # Where the car is, if it had to be left away from the stop.
         self.car_zone = NONE
-        self._set_limits()
+        self.set_limits()
 
-    def _set_limits(self) -> None:
-        onward, has_fixed_later = self.stops[-1], False
-        onward.due, onward.last_start, onward.last_end = DAY_END, DAY_END - 1, DAY_END
+    def set_limits(self) -> None:
+        onward, is_needed_later = self.stops[-1], False
+        onward.due, onward.last_start, onward.last_end = DAY_END, onward.arrive_by, DAY_END
         for stop in self.stops[-2::-1]:
-            is_fixed = not onward.is_flexible and onward.activity != HOME
-            has_fixed_later |= is_fixed
+            is_needed_later |= onward.is_fixed or onward.joint != UNSHARED
             stop.last_end = onward.last_start - onward.travel
-            stop.due = (onward.planned_start if is_fixed else onward.due) - onward.travel
-            stop.last_start = stop.last_end - stop.shortest
-            if stop.activity == HOME and not has_fixed_later:
+            stop.due = onward.wanted_by - onward.travel
+            stop.last_start = min(stop.last_end - stop.shortest, stop.arrive_by)
+            if stop.activity == HOME and not is_needed_later:
                 # The remaining tours can all be dropped.
-                stop.due, stop.last_start = DAY_END, DAY_END - 1
+                stop.due, stop.last_start = DAY_END, stop.arrive_by
             onward = stop
+
+    def before_joint_trip(self, to: int) -> int:
+        """The first stop from `to` on that a joint trip leaves from, or else the last of the day."""
+        stops = self.stops
+        return next((k for k in range(to, len(stops) - 1) if stops[k + 1].joint != UNSHARED), len(stops) - 1)
 
     def home_after(self, at: int) -> int:
         return next(k for k in range(at + 1, len(self.stops)) if self.stops[k].activity == HOME)
@@ -90,15 +96,15 @@ class Day:
             return (onward, there.mode) if self.roles.has_vehicle(mode) or zone == visit[-1].zone else None
         return onward, min(mode, there.mode, key=lambda each: self.times.minutes(each, zone, there.zone, now))
 
-    def next_stop(self, at: int, now: int) -> tuple[int, int]:
-        """Where to go and by what mode, leaving out the flexible stops that are no longer worth it."""
+    def next_stop(self, at: int, now: int, furthest: int) -> tuple[int, int]:
+        """Where to go and by what mode, leaving out flexible stops before `furthest` that are no longer worth it."""
         stops, to = self.stops, at + 1
         mode = stops[to].mode
         if now > stops[at].last_end:
             return self.home_after(at), mode
         arrival = now + self.expected_minutes(at, to, mode, now) if stops[to].is_flexible else now
         while stops[to].is_flexible and not self.is_worth_going(stops[to], arrival):
-            if (bypass := self._bypass(at, to, mode, now)) is None:
+            if (bypass := self._bypass(at, to, mode, now)) is None or bypass[0] > furthest:
                 break
             arrival = now + self.expected_minutes(at, *bypass, now)
             if arrival > stops[bypass[0]].last_start:
@@ -124,12 +130,16 @@ class Day:
         """Give other modes to the vehicle's trips on a tour: lifts, if nothing else gets it done within the day."""
         tour = range(home + 1, self.home_after(home) + 1)
         trips = [k for k in tour if self.roles.has_vehicle(self.stops[k].mode)]
+        has_joint_trip = any(self.stops[k].joint != UNSHARED for k in tour)
         for way in (self.times.without_vehicle, self.times.by_lift):
             for k in trips:
                 stop = self.stops[k]
-                stop.timed_for = max(stop.timed_for, now)
+                stop.timed_for, stop.needs_a_way = max(stop.timed_for, now), has_joint_trip
                 stop.travel, stop.mode = way(self.stops[k - 1].zone, stop.zone, stop.timed_for)
-            self._set_limits()
+            if has_joint_trip:
+                # Other members count on the limits, so these stay and each trip must find a way within them.
+                return
+            self.set_limits()
             if now <= self.stops[home].last_end:
                 return
 
@@ -141,7 +151,13 @@ class Day:
         extra = max(back + self.times.minutes(onward.mode, zone, onward.zone, last.planned_end) - onward.travel, 0)
         if start > visit[0].last_start - extra:
             return False
+        # Members who leave with the driver count on the limits as they were.
+        sooner = extra if self.before_joint_trip(first) >= first + len(visit) else 0
         for stop in visit:
-            stop.due, stop.last_start, stop.last_end = stop.due - extra, stop.last_start - extra, stop.last_end - extra
+            stop.due, stop.last_start, stop.last_end = (
+                stop.due - extra,
+                stop.last_start - sooner,
+                stop.last_end - sooner,
+            )
         self.car_zone = zone
         return True

@@ -7,11 +7,12 @@ import numpy as np
 from albatross_sim.vocabulary import Vocabulary
 
 EVENTS = (
-    "departs", "arrives", "drops", "finds closed",
-    "queues", "parks", "unparks", "turns away", "leaves car at home", "gives up",
+    "departs", "arrives", "drops", "finds closed", "waits for member", "goes apart",
+    "queues", "parks", "unparks", "turns away", "leaves car at home", "gives up", "stops without a space",
 )  # fmt: skip
 (
-    DEPARTS, ARRIVES, DROPS, FINDS_CLOSED, QUEUES, PARKS, UNPARKS, TURNS_AWAY, LEAVES_CAR_AT_HOME, GIVES_UP,
+    DEPARTS, ARRIVES, DROPS, FINDS_CLOSED, WAITS_FOR_MEMBER, GOES_APART,
+    QUEUES, PARKS, UNPARKS, TURNS_AWAY, LEAVES_CAR_AT_HOME, GIVES_UP, STOPS_WITHOUT_A_SPACE,
 ) = range(len(EVENTS))  # fmt: skip
 # These come once for each mode, after the others.
 VEHICLE_EVENTS = ("waits for", "takes", "returns", "goes without")

@@ -43,14 +43,19 @@ def _take_space(actor: Actor, to: int, zone: int, legs: list[Leg]) -> None:
     actor.note(events.PARKS, zone, actor.day.stops[to])
 
 
-def park(actor: Actor, to: int, mode: int, legs: list[Leg]) -> Steps[bool]:
-    """Get rid of the car and reach the stop. False if the driver gives up, and is still in the stop's zone."""
+def park(actor: Actor, to: int, mode: int, legs: list[Leg], may_miss: bool) -> Steps[bool]:
+    """Get rid of the car and reach the stop. False if the driver gives up, and is still in the stop's zone.
+
+    `may_miss` is false where a joint trip depends on the stop.
+    """
     day, pools, stop, came = actor.day, actor.shared.car_parks.pools, actor.day.stops[to], actor.now
     if (pool := pools[stop.zone]) is None:
         _take_space(actor, to, stop.zone, legs)
         return True
-    is_optional = day.can_pass(to, mode)
-    latest = min(stop.last_start, stop.closes - stop.shortest)
+    is_optional = may_miss and day.can_pass(to, mode)
+    # To set a member down or pick one up is worth no search.
+    is_at_kerb = not may_miss and day.roles.is_escort[stop.activity] and len(day.visit(to, mode)) == 1
+    latest = came if is_at_kerb else min(stop.last_start, stop.closes - stop.shortest)
     has_space = yield from actor.queue(pool, actor.car_size, min(day.settings.parking_wait, latest - came))
     stop.search_minutes = actor.now - came
     if stop.search_minutes:
@@ -60,9 +65,9 @@ def park(actor: Actor, to: int, mode: int, legs: list[Leg]) -> Steps[bool]:
         return True
     if 0 < pool.size < actor.car_size:
         actor.shared.counts["cars_too_heavy_for_the_zone"] += 1
-    if (other := _find_elsewhere(actor, to, mode, is_optional)) is None:
-        actor.note(events.GIVES_UP, stop.zone, stop)
-        return False
+    if is_at_kerb or (other := _find_elsewhere(actor, to, mode, is_optional)) is None:
+        actor.note(events.GIVES_UP if may_miss else events.STOPS_WITHOUT_A_SPACE, stop.zone, stop)
+        return not may_miss
     actor.note(events.TURNS_AWAY, stop.zone, stop)
     if not other.is_home and (pool := pools[other.zone]) is not None:
         # The space is kept from now on, so that nobody searches twice.
@@ -74,23 +79,27 @@ def park(actor: Actor, to: int, mode: int, legs: list[Leg]) -> Steps[bool]:
         _take_space(actor, to, other.zone, legs)
     stop.search_minutes += other.drive
     stop.access_minutes += other.access
-    actor.move(legs, other.access_mode, other.zone, stop.zone, other.access)
+    actor.move(legs, other.access_mode, other.zone, stop.zone, other.access, is_access=True)
     return True
 
 
-def fetch_car(actor: Actor, at: int, to: int, legs: list[Leg]) -> Steps[int]:
+def free_space(actor: Actor) -> Steps[None]:
+    zone, actor.parked_in, actor.day.car_zone = actor.parked_in, NONE, NONE
+    if zone != NONE:
+        if (pool := actor.shared.car_parks.pools[zone]) is not None:
+            yield from actor.release(pool, actor.car_size)
+        actor.note(events.UNPARKS, zone, actor.day.stops[actor.at])
+
+
+def fetch_car(actor: Actor, to: int, legs: list[Leg]) -> Steps[int]:
     """Go to the car and free its space. Returns the zone that it drives off from."""
-    day, here, there = actor.day, actor.day.stops[at], actor.day.stops[to]
+    day, here, there = actor.day, actor.day.stops[actor.at], actor.day.stops[to]
     zone = here.zone
     if day.car_zone != NONE:
-        zone, day.car_zone = day.car_zone, NONE
+        zone = day.car_zone
         minutes, mode = day.times.without_vehicle(here.zone, zone, actor.now)
         minutes = min(minutes, there.last_start - actor.now - 1)
         there.access_minutes += minutes
-        actor.move(legs, mode, here.zone, zone, minutes)
-    if actor.parked_in != NONE:
-        if (pool := actor.shared.car_parks.pools[zone]) is not None:
-            yield from actor.release(pool, actor.car_size)
-        actor.note(events.UNPARKS, zone, here)
-        actor.parked_in = NONE
+        actor.move(legs, mode, here.zone, zone, minutes, is_access=True)
+    yield from free_space(actor)
     return zone

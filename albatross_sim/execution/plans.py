@@ -9,10 +9,11 @@ from albatross_sim.policy.scene import Scene
 from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.runs.run import RunPart
 from albatross_sim.runs.tables import People
+from albatross_sim.schedule.members import ADULT_AGE
 from albatross_sim.schedule.state import NONE, World
-from albatross_sim.survey.data import Region
+from albatross_sim.survey.data import Region, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries
-from albatross_sim.vocabulary import Vocabulary
+from albatross_sim.vocabulary import PARTIES, Vocabulary
 
 TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mode", "party"]
 
@@ -25,6 +26,7 @@ class PlannedPart:
     people: People
     days: Diaries
     market: np.ndarray
+    is_child: np.ndarray
     # Those of the person's household, for each of the vocabulary's columns.
     vehicles: list[np.ndarray]
     vocabulary: Vocabulary
@@ -34,10 +36,15 @@ class PlannedPart:
         population = scene.simulator(region, planned_seed, observed_skeleton=False).population
         persons, person_ids = population.persons, region.persons["person_id"].iloc[population.rows]
         people, vocabulary = People.of(region, population), scene.model.vocabulary
-        trips = part.table("trips", TRIP_COLUMNS)
+        trips = part.table("trips", TRIP_COLUMNS, if_present=["joint_id"])
         days = build_diaries(person_ids, persons["home"], trips, region.zones["zone_id"], vocabulary)
+        # A trip's party says who is on it, which may not be who is at the activity.
+        stays = part.table("activities", ["person_id", "start", "party"])
+        in_order = np.lexsort((stays["start"], codes(stays["person_id"], person_ids)))
+        days.episodes["party"] = codes(stays["party"], PARTIES)[in_order]
+        is_child = region.persons["age"].to_numpy()[population.rows] < ADULT_AGE
         vehicles = [vehicles_owned(region, column)[people.household] for column in vocabulary.vehicle_columns]
-        return cls(region, people, days, persons["market"].copy(), vehicles, vocabulary)
+        return cls(region, people, days, persons["market"].copy(), is_child, vehicles, vocabulary)
 
     def keys(self, seed: int) -> np.ndarray:
         """By person: the key of their random numbers."""

@@ -5,14 +5,14 @@ from operator import attrgetter
 
 import numpy as np
 
-from albatross_sim.execution.stops import REACHED, STAYED_ON, Stop
+from albatross_sim.execution.stops import REACHED, STAYED_ON, Leg, Stop
 from albatross_sim.region.tariff import Tariff
-from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import DAY_END, HOME
+from albatross_sim.survey.diaries import UNSHARED, Diaries
+from albatross_sim.vocabulary import ALONE, DAY_END, HOME, WITH_HOUSEHOLD
 
 RESULTS = (
-    "outcome", "mode", "depart", "start", "end", "opens", "closes",
-    "vehicle_minutes", "search_minutes", "access_minutes", "opening_minutes",
+    "outcome", "mode", "depart", "start", "end", "opens", "closes", "made_joint", "is_apart",
+    "member_minutes", "vehicle_minutes", "search_minutes", "access_minutes", "opening_minutes",
 )  # fmt: skip
 
 
@@ -27,6 +27,8 @@ def realised_days(planned: Diaries, results: np.ndarray) -> Diaries:
     is_kept[planned.first[:-1]] = True
     episodes, first = planned.episodes[is_kept], np.concatenate([[0], np.cumsum(is_kept)])[planned.first]
     episodes["start"], episodes["mode"] = results["start"][is_kept], results["mode"][is_kept]
+    was_joint, episodes["joint"] = episodes["joint"] != UNSHARED, results["made_joint"][is_kept]
+    episodes["party"][was_joint & (episodes["joint"] == UNSHARED) & (episodes["party"] == WITH_HOUSEHOLD)] = ALONE
     ends = np.where(results["outcome"] <= STAYED_ON, results["end"], 0)
     episodes["end"] = np.maximum.reduceat(ends, np.flatnonzero(is_kept)).clip(max=DAY_END)
     at_home = episodes["activity"] == HOME
@@ -47,7 +49,7 @@ class DetourTariff(Tariff):
         trips = (stop for stop in stops if stop.outcome == REACHED)
         legs = [(trip, *leg) for trip, stop in enumerate(trips) for leg in stop.legs or ()]
         usual = {field.name: getattr(tariff, field.name) for field in fields(Tariff)}
-        return cls(**usual, legs=np.array(legs, np.int64).reshape(-1, 6))
+        return cls(**usual, legs=np.array(legs, np.int64).reshape(-1, 1 + len(Leg._fields)))
 
     def trip_costs(
         self,
@@ -59,13 +61,12 @@ class DetourTariff(Tariff):
         parks: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         by_trip = super().trip_costs(mode, origin, destination, depart, groups, parks)
-        trip, leg_mode, leg_origin, leg_destination, leg_depart, leg_parks = self.legs.T
+        trip, leg_mode, leg_origin, leg_destination, leg_depart, leg_parks, is_access = self.legs.T
         km, cost, charge = super().trip_costs(
             leg_mode, leg_origin, leg_destination, leg_depart, groups[trip], leg_parks == 1
         )
         # The way to and from a parked car is not driven.
-        is_parked = self.vocabulary.modes.array("parks")
-        km = km * (~is_parked[mode[trip]] | is_parked[leg_mode])
+        km = km * (1 - is_access)
         for values, by_leg, decimals in zip(by_trip, (km, cost, charge), (3, 4, 4), strict=True):
             values[trip] = np.bincount(trip, by_leg)[trip].round(decimals)
         return by_trip

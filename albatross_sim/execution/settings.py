@@ -23,6 +23,9 @@ class ExecutionSettings(Section):
         An arrival is late if it is more than this many minutes after the plan.
     vehicle_wait
         The most minutes that somebody waits at home for a vehicle.
+    member_wait
+        The most minutes that adults wait for a member with whom they planned to travel. A trip with a child on it
+        waits for everybody.
     parking_wait
         The most minutes that a driver queues for a parking space.
     longest_walk
@@ -37,6 +40,7 @@ class ExecutionSettings(Section):
     least_share: float = Field(default=0.5, ge=0, le=1)
     late_after: int = Field(default=5, ge=0, le=WHOLE_DAY)
     vehicle_wait: int = Field(default=20, ge=0, le=WHOLE_DAY)
+    member_wait: int = Field(default=30, ge=0, le=WHOLE_DAY)
     parking_wait: int = Field(default=10, ge=0, le=WHOLE_DAY)
     longest_walk: int = Field(default=20, ge=0, le=WHOLE_DAY)
     lift_saves: int = Field(default=30, ge=0, le=WHOLE_DAY)

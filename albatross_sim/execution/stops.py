@@ -10,6 +10,7 @@ from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.policy.scene import Scene
 from albatross_sim.schedule.state import NONE
+from albatross_sim.survey.diaries import UNSHARED
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 # A shorter fixed activity, such as an escort, keeps its whole length.
@@ -28,6 +29,8 @@ class Leg(NamedTuple):
     destination: int
     depart: int
     parks: bool
+    # Whether it is the way to or from a car that stands in another zone.
+    is_access: bool
 
 
 @dataclass(slots=True)
@@ -47,6 +50,14 @@ class Stop:
     travel: int
     timed_for: int
     delay: float
+    # The number that the members on that trip share in the plan, and how many they are.
+    joint: int = UNSHARED
+    members: int = 1
+    # For the sake of all on that trip: when it should arrive, and when it must.
+    expected_by: int = DAY_END
+    arrive_by: int = DAY_END - 1
+    # Whether the trip has lost its vehicle or its driver, so that its mode is chosen on setting out.
+    needs_a_way: bool = False
 
     # Leaving by then, the person is on time for the next fixed activity.
     due: int = 0
@@ -58,11 +69,24 @@ class Stop:
     depart: int = NONE
     start: int = NONE
     end: int = NONE
+    # The number that those who did make the trip together share, and whether they were not all who had planned to.
+    made_joint: int = UNSHARED
+    is_apart: bool = False
+    member_minutes: int = 0
     vehicle_minutes: int = 0
     search_minutes: int = 0
     access_minutes: int = 0
     opening_minutes: int = 0
     legs: list[Leg] | None = None
+
+    @property
+    def is_fixed(self) -> bool:
+        return not self.is_flexible and self.activity != HOME
+
+    @property
+    def wanted_by(self) -> int:
+        """Arriving by then makes nobody late for a fixed activity or a joint trip."""
+        return min(self.planned_start if self.is_fixed else self.due, self.expected_by)
 
 
 def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: ExecutionSettings) -> list[Stop]:
@@ -78,5 +102,6 @@ def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: E
         activity, episodes["zone"], start, end, np.where(at_home, DAY_START, opens), np.where(at_home, DAY_END, closes),
         shortest, least, vocabulary.activities.array("is_flexible")[activity],
         episodes["mode"], start - depart, depart, delay_factors(days, vocabulary, keys, settings.delay),
+        episodes["joint"],
     )  # fmt: skip
     return list(map(Stop, *(column.tolist() for column in columns)))

@@ -8,6 +8,7 @@ import numpy as np
 from albatross_sim.execution import events as kinds
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import CLOSED, DROPPED, NO_PARKING, REACHED, STAYED_ON
+from albatross_sim.survey.diaries import UNSHARED
 from albatross_sim.vocabulary import HOME, Vocabulary
 
 # Those that the processes count themselves.
@@ -20,6 +21,7 @@ def _counted_events(vocabulary: Vocabulary) -> dict[str, list[int]]:
         "drivers_who_parked_elsewhere": [kinds.TURNS_AWAY],
         "drivers_who_took_the_car_home": [kinds.LEAVES_CAR_AT_HOME],
         "drivers_who_gave_up": [kinds.GIVES_UP],
+        "drivers_who_stopped_without_a_space": [kinds.STOPS_WITHOUT_A_SPACE],
         "tours_without_their_vehicle": goes_without,
     }
 
@@ -45,6 +47,10 @@ def measures(part: PlannedPart, results: np.ndarray, late_after: int) -> dict[st
         "fixed_activities_shortened": is_fixed & is_shortened,
         "fixed_activities_dropped": is_fixed & (outcome > STAYED_ON),
         "visits_outside_opening_hours": is_out_of_hours,
+        "joint_trips": planned["joint"] != UNSHARED,
+        "joint_trips_made_apart": results["is_apart"],
+        "waits_for_a_member": results["member_minutes"] > 0,
+        "minutes_waiting_for_a_member": results["member_minutes"],
         "minutes_looking_for_parking": results["search_minutes"],
         "minutes_to_and_from_parked_cars": results["access_minutes"],
         "minutes_waiting_for_a_car": results["vehicle_minutes"] * is_driven,
@@ -74,6 +80,8 @@ def summarise(
         "Mean minutes late, of those": round(total["minutes_late_at_fixed_activities"] / (late or 1), 1),
         "Activities shortened": round(total["activities_shortened"]),
         "Activities dropped": round(total["activities_dropped"]),
+        "Hours waiting for a member": round(total["minutes_waiting_for_a_member"] / 60, 1),
+        "Joint trips made apart": round(total["joint_trips_made_apart"]),
         "Hours waiting for a household car": round(total["minutes_waiting_for_a_car"] / 60, 1),
         "Hours looking for parking": round(total["minutes_looking_for_parking"] / 60, 1),
         "Drivers who parked in another zone": round(total["drivers_who_parked_elsewhere"]),

@@ -10,9 +10,11 @@ from albatross_sim.execution.events import PARKS, QUEUES, UNPARKS, event_names
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.stops import OUTCOMES, REACHED, STAYED_ON
 from albatross_sim.runs.tables import labelled
+from albatross_sim.survey.diaries import UNSHARED
 from albatross_sim.vocabulary import DAY_END, DAY_START
 
 HOURS = np.arange(DAY_START // 60, DAY_END // 60)
+WAITS = ("member_minutes", "vehicle_minutes", "search_minutes", "access_minutes", "opening_minutes")
 
 
 def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -> pa.Table:
@@ -29,6 +31,8 @@ def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -
         "zone": labelled(planned["zone"], zone_ids),
         "fixed": part.days.is_fixed(vocabulary)[rows],
         "outcome": labelled(result["outcome"], OUTCOMES),
+        "planned_joint": planned["joint"] != UNSHARED,
+        "made_apart": result["is_apart"] == 1,
         "planned_mode": labelled(planned["mode"], vocabulary.modes.names),
         "mode": pa.DictionaryArray.from_arrays(minutes(result["mode"], has_no_trip), pa.array(vocabulary.modes.names)),
         "planned_depart": minutes(episodes["end"][rows - 1]),
@@ -39,7 +43,7 @@ def lateness_table(part: PlannedPart, results: np.ndarray, zone_ids: pa.Array) -
         "end": minutes(result["end"], is_missed),
         "minutes_late": minutes(result["start"] - planned["start"], has_no_trip),
     }
-    waits = {name: result[name] for name in ("vehicle_minutes", "search_minutes", "access_minutes", "opening_minutes")}
+    waits = {name: result[name] for name in WAITS}
     return pa.table(part.people.id_columns(person) | columns | waits | {"weight": part.people.weight[person]})
 
 

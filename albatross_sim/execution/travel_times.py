@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from albatross_sim.execution.roles import Roles
+from albatross_sim.execution.roles import Roles, Ways
 from albatross_sim.schedule.state import MINUTES, World
 from albatross_sim.vocabulary import DAY_END
 
@@ -41,12 +41,12 @@ class TravelTimes:
     def _quickest(self, modes: list[int], origin: int, destination: int, depart: int) -> tuple[int, int]:
         return min(((self.minutes(mode, origin, destination, depart), mode) for mode in modes), key=itemgetter(0))
 
-    def by_lift(self, origin: int, destination: int, depart: int) -> tuple[int, int]:
+    def by_lift(self, origin: int, destination: int, depart: int, ways: Ways | None = None) -> tuple[int, int]:
         """The minutes and mode."""
-        return self._quickest(self.roles.lifts, origin, destination, depart)
+        return self._quickest((ways or self.roles.alone).lifts, origin, destination, depart)
 
-    def without_vehicle(self, origin: int, destination: int, depart: int) -> tuple[int, int]:
+    def without_vehicle(self, origin: int, destination: int, depart: int, ways: Ways | None = None) -> tuple[int, int]:
         """The minutes and mode of somebody who has no vehicle at hand."""
         route = origin, destination, depart
-        own, lift = self._quickest(self.roles.own_ways, *route), self.by_lift(*route)
+        own, lift = self._quickest((ways or self.roles.alone).own, *route), self.by_lift(*route, ways)
         return lift if own[0] > lift[0] + self._lift_saves else own

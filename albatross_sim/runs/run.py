@@ -1,6 +1,7 @@
 """Reading a RUN folder."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
 from albatross_sim.model.file import load_model
@@ -44,20 +46,34 @@ class RunPart:
     folder: Path
     name: str
 
-    def table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """Their `trips`, `activities`, `tours`, `households` or `persons`."""
-        return _read(self.folder / PART_FOLDERS[name] / self.name, columns=columns)
+    def table(self, name: str, columns: Sequence[str] | None = None, if_present: Sequence[str] = ()) -> pd.DataFrame:
+        """Their `trips`, `activities`, `tours`, `households` or `persons`.
+
+        `if_present` names further columns, which the runs of earlier releases lack.
+        """
+        path = self.folder / PART_FOLDERS[name] / self.name
+        if columns is not None and if_present:
+            with _reading(path):
+                present = pq.read_schema(path).names
+            columns = [*columns, *(column for column in if_present if column in present)]
+        return _read(path, columns=columns)
 
 
 def part_name(number: int) -> str:
     return f"part-{number:09d}.parquet"
 
 
-def _read(path: Path, **options: Any) -> pd.DataFrame:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        return pd.read_parquet(path, **options)
+        yield
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path} is missing or damaged ({error}). Simulate again.") from error
+
+
+def _read(path: Path, **options: Any) -> pd.DataFrame:
+    with _reading(path):
+        return pd.read_parquet(path, **options)
 
 
 def _people(zones: pd.DataFrame, vocabulary: Vocabulary, part: RunPart) -> Region:
