@@ -11,7 +11,7 @@ import pytest
 import shapely
 
 import albatross_sim as albatross
-from albatross_sim.export.places import Scatter, place_keys
+from albatross_sim.export.places import Scatter, place_keys, shared_place_keys
 from albatross_sim.export.projection import utm_zone
 from albatross_sim.hashing import text_keys
 from albatross_sim.region.distance import paired_crow_km, zone_radius_km
@@ -131,6 +131,22 @@ def test_a_trip_between_two_shops_in_one_zone_leads_somewhere():
     day = pd.DataFrame({"activity": ["home", "grocery", "grocery", "home", "grocery", "home"]})
     keys = place_keys(day.assign(person_id="1", household_id="1", zone="Z"), seed=0)
     assert pd.factorize(keys)[0].tolist() == [0, 1, 2, 0, 1, 0]
+
+
+def test_a_parent_takes_each_child_to_its_own_school_and_no_school_moves():
+    stays = pd.DataFrame(
+        [
+            *(("parent", *stay) for stay in [("home", -1), ("escort", 0), ("escort", 1), ("work", -1)]),
+            *(("parent", *stay) for stay in [("escort", -1), ("home", 2)]),
+            *(("elder", *stay) for stay in [("home", -1), ("study", 0), ("home", -1)]),
+            *(("younger", *stay) for stay in [("home", -1), ("escort", 0), ("study", 1), ("home", 2)]),
+        ],
+        columns=["person_id", "activity", "joint"],
+    )
+    own = place_keys(stays.assign(household_id="1", zone="Z"), seed=0)
+    keys = shared_place_keys(own, stays["joint"].to_numpy(), stays["activity"].to_numpy())
+    assert pd.factorize(keys)[0].tolist() == [0, 1, 2, 3, 2, 0, 0, 1, 0, 0, 1, 2, 0]
+    assert (keys == own)[stays["activity"] != "escort"].all()
 
 
 def test_points_fill_polygons_evenly_and_never_leave_them():

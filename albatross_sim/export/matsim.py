@@ -10,13 +10,14 @@ from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from albatross_sim import __version__
 from albatross_sim.errors import InputError
 from albatross_sim.export import matsim_text as text
 from albatross_sim.export.earlier_exports import edited, new_export
-from albatross_sim.export.places import Scatter, place_keys, require_points
+from albatross_sim.export.places import Scatter, place_keys, require_points, shared_place_keys
 from albatross_sim.export.projection import Projection
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.run import Run, RunPart, read_run
@@ -74,7 +75,7 @@ def _writing(draft: Path, is_packed: bool) -> Iterator[BufferedIOBase]:
 class _PlanWriter:
     def __init__(self, run: Run, crs: str | int | None, centroids: bool) -> None:
         self._seed, self._zone_ids = run.about["seed"], run.zones["zone_id"]
-        self._modes = run.vocabulary.modes
+        self._modes, self._activities = run.vocabulary.modes, run.vocabulary.activities
         self._zone_texts, self._centres = text.escaped(self._zone_ids), require_points(run.zones)
         self._scatter = None if centroids else Scatter(run.zones)
         self.projection = Projection.of(crs, self._centres)
@@ -82,18 +83,27 @@ class _PlanWriter:
         self.counts = Counter(persons=0, stayed_home=0, not_modelled=0, legs=0)
         self.total_weight, self._lightest, self._heaviest = 0.0, np.inf, -np.inf
 
+    def _keys(self, stays: pd.DataFrame, trips: pd.DataFrame, is_first: np.ndarray) -> np.ndarray:
+        joint = np.full(len(stays), -1)
+        if "joint_id" in trips:
+            joint[~is_first] = trips["joint_id"].factorize()[0]
+        kind = self._activities.array("kind")[codes(stays["activity"], self._activities.names)]
+        return shared_place_keys(place_keys(stays, self._seed), joint, kind)
+
     def plans(self, part: RunPart) -> pa.Buffer | bytes:
         stays = part.table("activities", ["person_id", "household_id", "activity", "zone", "start", "end", "modelled"])
         self.counts["not_modelled"] += int((~stays["modelled"]).sum())
         stays = stays[stays["modelled"]].reset_index(drop=True)
         if stays.empty:
             return b""
-        trips, persons = part.table("trips", ["person_id", "mode"]), part.table("persons")
+        trips, persons = part.table("trips", ["person_id", "mode"], if_present=text.LINKS), part.table("persons")
         is_first = (stays["person_id"] != stays["person_id"].shift()).to_numpy()
         rows, zone = codes(stays["person_id"][is_first], persons["person_id"]), codes(stays["zone"], self._zone_ids)
         if min(rows.min(), zone.min()) < 0 or not trips["person_id"].array.equals(stays["person_id"][~is_first].array):
             raise InputError(f"The tables of {part.folder} do not agree with each other. Simulate again.")
-        points = self._scatter.points(zone, place_keys(stays, self._seed)) if self._scatter else self._centres[zone]
+        points = (
+            self._scatter.points(zone, self._keys(stays, trips, is_first)) if self._scatter else self._centres[zone]
+        )
         openings = text.person_openings(persons, part.table("households", ["household_id", "cars"]), rows)
         xy = self.projection.metres(points)
 
@@ -103,7 +113,7 @@ class _PlanWriter:
         weights = persons["weight"].to_numpy()[rows]
         self.total_weight += float(weights.sum())
         self._lightest, self._heaviest = min(self._lightest, weights.min()), max(self._heaviest, weights.max())
-        return text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips["mode"], self._modes)
+        return text.plans(openings, stays, is_first, self._zone_texts.take(zone), xy, trips, self._modes)
 
     def _weight_note(self) -> str:
         lightest, heaviest = self._lightest, self._heaviest

@@ -24,6 +24,8 @@ EPILOGUE = b"<!-- checksum %08x -->\n</population>\n"
 
 # By kind: the modes that MATSim knows without being told.
 MATSIM_MODES = {"drive": "car", "lift": "ride", "public": "pt", "cycle": "bike", "walk": "walk"}
+# The columns of the trips that become attributes of legs.
+LINKS = ("joint_id", "driver_id")
 MATSIM_SEXES = {"female": "f", "male": "m"}
 
 TEXT = pa.large_string()
@@ -59,7 +61,7 @@ def _where(rows: np.ndarray, *pieces: str | pa.Array) -> pa.Array:
 
 
 def escaped(ids: pd.Series) -> pa.Array:
-    if (bad := ids[ids.str.contains(FORBIDDEN_IN_XML)]).size:
+    if (bad := ids[ids.str.contains(FORBIDDEN_IN_XML, na=False)]).size:
         raise InputError(
             f"The {ids.name} {bad.iloc[0]!r} has a character that XML forbids. Change the id, and simulate again."
         )
@@ -102,23 +104,37 @@ def person_openings(persons: pd.DataFrame, households: pd.DataFrame, rows: np.nd
     return _joined('<person id="', ids, '">\n\t<attributes>\n', *lines, '\t</attributes>\n\t<plan selected="yes">\n')
 
 
+def _leg_endings(trips: pd.DataFrame) -> pa.Array:
+    """A leg has attributes only if it is part of a joint trip."""
+    links = {name: trips[name] for name in LINKS if name in trips and trips[name].notna().any()}
+    if not links:
+        return pa.repeat(pa.scalar("/>", TEXT), len(trips))
+    attributes = (
+        _where(ids.notna().to_numpy(), *_attribute(name, "String", escaped(ids))) for name, ids in links.items()
+    )
+    return _where(trips["joint_id"].notna().to_numpy(), "><attributes>", *attributes, "</attributes></leg>").fill_null(
+        "/>"
+    )
+
+
 def plans(
     openings: pa.Array,
     stays: pd.DataFrame,
     is_first: np.ndarray,
     zones: pa.Array,
     xy: np.ndarray,
-    modes: pd.Series,
+    trips: pd.DataFrame,
     known: Terms[Mode],
 ) -> pa.Buffer:
-    """Whole persons. `zones` and `xy` have a row for each stay, and `modes` one for each stay but a person's first."""
+    """Whole persons. `zones` and `xy` have a row for each stay, and `trips` one for each stay but a person's first."""
     is_last = np.roll(is_first, -1)
     start, end = stays["start"].to_numpy(), stays["end"].to_numpy()
     arrivals = np.flatnonzero(~is_first)
     departure = end[arrivals - 1]
     legs = _joined(
-        '\t\t<leg mode="', _text(matsim_modes(known)).take(codes(modes, known.names)),
-        '" dep_time="', CLOCK.take(departure), '" trav_time="', CLOCK.take(start[arrivals] - departure), '"/>\n',
+        '\t\t<leg mode="', _text(matsim_modes(known)).take(codes(trips["mode"], known.names)),
+        '" dep_time="', CLOCK.take(departure), '" trav_time="', CLOCK.take(start[arrivals] - departure),
+        '"', _leg_endings(trips), "\n",
     )  # fmt: skip
     x, y = (_text(axis.round(1)) for axis in xy.T)
     rows = _joined(

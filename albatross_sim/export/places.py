@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import shapely
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import scramble, seeded_keys, text_keys, uniform
@@ -35,6 +37,27 @@ def place_keys(activities: pd.DataFrame, seed: int) -> np.ndarray:
     row = np.arange(len(keys))
     repeats = np.concatenate([[False], keys[1:] == keys[:-1]]) & ~at_home.to_numpy()
     return scramble(keys + (row - np.maximum.accumulate(np.where(repeats, 0, row))).astype(np.uint64))
+
+
+def shared_place_keys(keys: np.ndarray, joint: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """The same keys, but one for all members at each end of a joint trip.
+
+    All are by stay. `joint` numbers the trip that leads to it, or is -1, and `kind` is that of its activity.
+    """
+    arrivals = np.flatnonzero(joint >= 0)
+    stays, trip_end = (
+        np.concatenate([arrivals, arrivals - 1]),
+        np.concatenate([2 * joint[arrivals], 2 * joint[arrivals] + 1]),
+    )
+    place, is_escort = pd.factorize(keys)[0], kind == "escort"
+    # An escort goes to the other member's place, so two escorts in one zone may go to different ones.
+    place[stays[is_escort[stays]]] = len(keys) + stays[is_escort[stays]]
+    nodes = 2 * len(keys) + trip_end.max(initial=0) + 1
+    links = sparse.coo_array((np.ones(len(stays), bool), (place[stays], 2 * len(keys) + trip_end)), (nodes, nodes))
+    together = connected_components(links, directed=False)[1][place]
+    # A workplace or a school stays where it is, whoever comes along.
+    order = np.lexsort((keys, is_escort, ~np.isin(kind, ("work", "study")), together))
+    return keys[order[np.searchsorted(together[order], together)]]
 
 
 def _uniforms(keys: np.ndarray, purpose: str) -> np.ndarray:
