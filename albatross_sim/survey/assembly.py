@@ -7,17 +7,18 @@ import pandas as pd
 
 from albatross_sim.survey.checks.coordinates import doubt_places
 from albatross_sim.survey.checks.references import check_located, check_references, diary_keepers
+from albatross_sim.survey.checks.reported_links import check_reported_links
 from albatross_sim.survey.checks.respondents import diary_keepers_of
 from albatross_sim.survey.checks.speeds import refuse_gathered_speeds
 from albatross_sim.survey.checks.unusable_days import refuse_many_set_aside, screen
 from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members, refuse_uncounted_vehicles
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.links import infer_joint_ids
-from albatross_sim.survey.party import infer_party
+from albatross_sim.survey.links import link_trips
+from albatross_sim.survey.party import are_reported_with_members, infer_party
 from albatross_sim.survey.schema import own_vehicle_columns, parse_table
 from albatross_sim.tables.ids import positions, sorted_by_ids
 from albatross_sim.tables.problems import Problems, Table
-from albatross_sim.vocabulary import BUILT_IN, Vocabulary
+from albatross_sim.vocabulary import BUILT_IN, Mode, Terms, Vocabulary
 
 REGION_TABLES = ("zones", "households", "persons")
 SURVEY_TABLES = (*REGION_TABLES, "trips")
@@ -54,6 +55,8 @@ def checked_tables(
     """
     tables = {name: parse_table(name, table, problems, vocabulary) for name, table in raw.items()}
     check_references(tables, problems)
+    if "trips" in tables and "persons" in tables:
+        check_reported_links(tables["trips"], tables["persons"], problems)
     if "zones" in tables and not has_skims:
         check_located(tables["zones"], problems)
     if not is_record:
@@ -95,6 +98,27 @@ def _region(tables: dict[str, Table], vocabulary: Vocabulary) -> Region:
     return Region(zones, households, persons, vocabulary=vocabulary, notes=notes)
 
 
+def _with_company(
+    usable: pd.DataFrame, all_trips: pd.DataFrame, persons: pd.DataFrame, modes: Terms[Mode]
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The usable trips with their `party` and `joint_id`, and counts of what was inferred.
+
+    A member whose day is set aside still counts as company. Links join only usable days, which are all that a folder
+    keeps, so reading it gives the same links again.
+    """
+    joint_ids, counts = link_trips(usable, persons, modes)
+    party = given = usable.reindex(columns=["party"])["party"].astype("str")
+    if given.isna().any():
+        is_usable = all_trips["person_id"].isin(persons["person_id"][persons["has_diary"]])
+        party = given.fillna(infer_party(all_trips, persons, modes)[is_usable].set_axis(usable.index))
+    with_members = joint_ids.notna() | are_reported_with_members(usable)
+    counts["trips with an inferred party"] = given.isna().sum()
+    counts["trips made with a member, whose party is changed to household"] = (
+        with_members & given.notna() & (given != "household")
+    ).sum()
+    return usable.assign(party=party.mask(with_members, "household"), joint_id=joint_ids), counts
+
+
 def _survey(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary) -> Survey:
     people, trips = tables["persons"], tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
     has_diary = diary_keepers_of(people.frame, trips["person_id"], (people.source, tables["trips"].source), problems)
@@ -103,16 +127,11 @@ def _survey(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary
     if "distance_km" in trips:
         counts["distances of 0 km, taken as empty"] = (trips["distance_km"] == 0).sum()
         trips["distance_km"] = trips["distance_km"].mask(trips["distance_km"] == 0)
-    if "joint_id" not in trips:
-        trips["joint_id"] = infer_joint_ids(trips, region.persons, vocabulary.modes)
-    party = trips.get("party", pd.Series(index=trips.index, dtype="str"))
-    counts["trips with an inferred party"] = party.isna().sum()
-    # Before screening, so that a member whose day is set aside still counts as company.
-    trips["party"] = party.fillna(infer_party(trips, region.persons, vocabulary.modes)) if party.isna().any() else party
     persons, usable_trips = screen(region, trips)
+    usable_trips, on_company = _with_company(usable_trips, trips, persons, vocabulary.modes)
     refuse_gathered_speeds(tables["zones"], tables["trips"], vocabulary.modes, problems)
     refuse_many_set_aside(persons, usable_trips, tables["trips"].source, problems)
-    notes = region.notes | {note: int(count) for note, count in counts.items() if count}
+    notes = region.notes | {note: int(count) for note, count in (counts | on_company).items() if count}
     return Survey(region.zones, region.households, persons, usable_trips, vocabulary=vocabulary, notes=notes)
 
 

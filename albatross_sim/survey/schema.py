@@ -12,6 +12,7 @@ from albatross_sim.storage.geoparquet import GEOMETRY
 from albatross_sim.survey.checks.missing_codes import code_cure
 from albatross_sim.survey.checks.references import require_few_zones
 from albatross_sim.survey.checks.trip_times import ENDS, arrival_after_departure, check_time_spelling
+from albatross_sim.survey.companions import Ids
 from albatross_sim.survey.zone_places import check_degrees, with_places
 from albatross_sim.tables.cells import Flag, Id, Label, Number, Time, without_missing_marks
 from albatross_sim.tables.columns import Column, parse_column
@@ -89,6 +90,8 @@ def schema_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
             "mode": Column(mode, required=True, may_be_empty=True),
             "origin_activity": Column(activity),
             "party": Column(Label(PARTIES)),
+            "companions": Column(Ids()),
+            "driver_id": Column(Id()),
             "joint_id": Column(Id()),
             "distance_km": Column(Number(0, 20_000)),
             "occupants": Column(Number(0, 60)),

@@ -4,6 +4,7 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.checks.unusable_days import FEWEST_REFUSED, MOST_FAULTY, WRONG_HOME
+from albatross_sim.survey.importers.mapping.members import name_members
 from albatross_sim.survey.importers.mapping.settings import Mapping
 from albatross_sim.survey.importers.mapping.sources import Notes
 from albatross_sim.survey.importers.mapping.tables import MappedTable
@@ -109,6 +110,7 @@ def link(mapping: Mapping, tables: dict[str, MappedTable], notes: Notes) -> None
     """Finish the tables in place."""
     _settle_unknown_zones(mapping, tables, notes)
     _follow_dropped(tables, notes)
+    name_members(tables["persons"], tables["trips"].table, notes)
     trips = tables["trips"].table
     _fill_arrivals(trips.frame, notes)
     _chain(trips, _home_zones(tables), mapping.trips.home_is_home_zone, notes)

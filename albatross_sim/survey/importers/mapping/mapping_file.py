@@ -6,23 +6,26 @@ from pathlib import Path
 from typing import Any
 
 from albatross_sim.errors import InputError, suggestion
+from albatross_sim.survey.companions import Ids
 from albatross_sim.survey.importers.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
 from albatross_sim.survey.schema import schema_for
 from albatross_sim.survey.vocabulary_file import read_vocabulary
-from albatross_sim.tables.cells import Label, Number, Time
+from albatross_sim.tables.cells import Id, Label, Number, Time
 from albatross_sim.tables.columns import Column
 from albatross_sim.tables.files import plain_name
 from albatross_sim.tables.toml import read_toml, validated
 from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 ZONE_COLUMNS = ("home_zone", "work_zone", "origin", "destination")
+MEMBER_NUMBER = "member_number"
 
 
 def targets_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
-    """Beside the standard columns: projected coordinates, and a trip's minutes in place of its arrival."""
+    """Beside the standard columns: projected coordinates, members' numbers, and a trip's minutes for its arrival."""
     schema = schema_for(vocabulary)
     return schema | {
         "zones": schema["zones"] | dict.fromkeys(("x", "y"), Column(Number(-math.inf))),
+        "persons": schema["persons"] | {MEMBER_NUMBER: Column(Id())},
         "trips": schema["trips"] | {"duration": Column(Number(0, 1440))},
     }
 
@@ -61,6 +64,10 @@ def _rule_faults(rule: Rule, target: Column | None, table: TableMapping, mapping
             yield f"there is no code list '{part.codes}'. Add [codes.{part.codes}]."
         if part.time and kind and not isinstance(kind, Time | Number):
             yield "`time` is for times and durations. Remove it."
+        if part.yes and not isinstance(kind, Ids):
+            yield "`yes` is for the companions of a trip. Remove it."
+        elif part.yes and MEMBER_NUMBER not in mapping.persons.columns:
+            yield f"`yes` names members by their numbers. Add a rule for {MEMBER_NUMBER} to [persons.columns]."
         if isinstance(kind, Label):
             listed = mapping.codes.get(part.codes, {}) if isinstance(part.codes, str) else part.codes or {}
             for label in dict.fromkeys(filter(None, (*listed.values(), *part.prefer, part.value, part.default))):

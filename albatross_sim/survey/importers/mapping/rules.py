@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from albatross_sim.survey.companions import NOBODY, Ids, relisted
 from albatross_sim.survey.importers.mapping import times
 from albatross_sim.survey.importers.mapping.codes import decoded, is_among, tally
 from albatross_sim.survey.importers.mapping.settings import Lookup, Rule
@@ -59,10 +60,28 @@ class Maker:
             return self._computed(rule, rule.formula, source)
         if rule.time == "hour_minute":
             return self._from_two_columns(rule, source)
+        if rule.yes:
+            return self._flagged(rule, source)
+        if isinstance(self.kind, Ids) and not picks_a_column:
+            names = pd.concat(self._read(rule, source.labels(name), source) for name in rule.column)
+            return relisted(names.dropna(), source.row_numbers)
         if not picks_a_column:
             return self._read(rule, self._cells(source, rule.column, rule.separator), source)
         values = pd.concat(self._read(rule, self._cells(source, [name]), source) for name in rule.column)
         return _picked(rule, values, values.index.to_numpy()).reindex(source.row_numbers)
+
+    def _flagged(self, rule: Rule, source: Columns) -> pd.Series:
+        """The numbers of the members whose columns say yes. It is empty where all the columns are."""
+        answers = pd.concat(
+            {str(number): without_missing_marks(text_of(source, name)) for number, name in enumerate(rule.column, 1)},
+            names=["member", "row"],
+        ).dropna()
+        came = answers[is_among(answers, rule.yes)].index.to_frame().droplevel("member")["member"].astype("str")
+        if came.empty and len(source) == len(source.table.frame):
+            cells = answers.droplevel("member").rename(" + ".join(rule.column))
+            self._list(source, cells, "are none of them the `yes` of", "Give the code that means yes.")
+        answered = source.row_numbers.isin(answers.index.get_level_values("row"))
+        return relisted(came, source.row_numbers).fillna(NOBODY).where(answered)
 
     def _cells(self, source: Columns, names: list[str], separator: str = "") -> pd.Series:
         return joined(source, names, separator) if names[1:] or isinstance(self.kind, Id) else text_of(source, names[0])
@@ -126,7 +145,7 @@ class Maker:
         if self.kind is None:
             return cells
         return self.kind.parse(
-            cells if isinstance(self.kind, Id) else without_missing_marks(cells), decimal_mark, complain
+            cells if isinstance(self.kind, Id | Ids) else without_missing_marks(cells), decimal_mark, complain
         )
 
     def _list(self, source: Columns, cells: pd.Series, fault: str, cure: str) -> None:

@@ -54,6 +54,8 @@ class Rule(Section):
     # The name of a list under [codes], or the list itself.
     codes: Annotated[dict[str, Text], Field(min_length=1)] | str | None = None
     time: TimeSpelling | None = None
+    # For companions: the codes by which the first column says that member 1 came along, and so on.
+    yes: Texts = Field(default_factory=list)
     lookup: str | None = None
     pick: Literal["first", "last", "min", "max", "sum"] | None = None
     prefer: Texts = Field(default_factory=list)
@@ -82,6 +84,8 @@ class Rule(Section):
             raise ValueError('time = "hour_minute" needs two columns, such as column = ["HOUR", "MINUTE"]')
         if self.time and self.codes:
             raise ValueError("give either time or codes")
+        if self.yes and (not self.column or self.codes or self.time or self.outside or self.lookup or self.picks):
+            raise ValueError("`yes` goes with a `column` for each member, and otherwise only with missing and default")
         if bool(self.pick) + bool(self.prefer) + bool(self.largest) > 1:
             raise ValueError("give only one of pick, prefer and largest")
         if self.picks and not self.lookup and (self.largest or len(self.column) < 2):

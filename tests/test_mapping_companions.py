@@ -1,0 +1,155 @@
+"""Companions and drivers through a mapping, in a made-up survey and in the US one of 2022."""
+
+import pandas as pd
+import pytest
+from conftest import DATA
+from foreign import FILES, write_files
+
+import albatross_sim as albatross
+
+FLAGS = 'companions = { column = ["ON1", "ON2", "ON3"], yes = "01", missing = -1 }\n'
+DRIVER = 'driver_id.cases = [{ when = "DROVE == 97", value = "none" }, { column = "DROVE", missing = -1 }]\n'
+NUMBER = 'member_number = "PERSONID"\n'
+WITH_COMPANIONS = FILES | {
+    "trip.csv": "HOUSEID,PERSONID,STRTTIME,ENDTIME,OTAZ,DTAZ,WHYTO,TRPTRANS,ON1,ON2,ON3,DROVE,WHO1,WHO2\n"
+    "30,01,0740,0805,001,002,03,03,01,01,02,01,2,\n30,01,1700,1730,002,001,01,03,01,02,02,01,none,\n"
+    "30,02,0750,0815,001,002,03,04,1,1,1,1,3,1\n30,02,1700,1730,002,001,01,04,02,02,02,97,none,\n"
+    "31,01,2200,2215,002,003,15,01,-1,-1,-1,-1,,\n31,01,0040,0055,003,002,01,01,01,-1,-1,-1,1,\n",
+    "mapping.toml": FILES["mapping.toml"]
+    .replace('3 = "car" } }\n', '3 = "car", 4 = "passenger" } }\n' + FLAGS + DRIVER)
+    .replace('age = "R_AGE"\n', 'age = "R_AGE"\n' + NUMBER),
+}
+
+
+def imported(folder, *changes):
+    return albatross.import_table(write_files(folder, WITH_COMPANIONS, *changes))
+
+
+def test_flags_and_a_drivers_number_become_ids(tmp_path):
+    survey = imported(tmp_path)
+    assert survey.trips[["companions", "driver_id", "party", "joint_id"]].fillna("").to_numpy().tolist() == [
+        ["30-01;30-02", "30-01", "household", "reported:30-01:1"],
+        ["30-01", "30-01", "alone", ""],
+        ["30-01;30-02;unlisted", "30-01", "household", "reported:30-01:1"],
+        ["none", "none", "others", ""],
+        ["", "", "alone", ""],
+        ["31-01", "", "alone", ""],
+    ]
+    assert survey.notes["trips made with a member who is not among the persons"] == 1
+    assert "member_number" not in survey.persons
+
+
+def test_columns_of_members_numbers(tmp_path):
+    survey = imported(tmp_path, (FLAGS, 'companions = ["WHO1", "WHO2"]\n'))
+    assert survey.trips["companions"].fillna("").tolist() == ["30-02", "none", "30-01;unlisted", "none", "", "31-01"]
+
+
+BY_ID = 'driver_id.cases = [{ when = "TRPTRANS == 4 and DROVE == 1", value = "30-01" }, { value = "" }]\n'
+
+
+@pytest.mark.parametrize("changes", [[], [(NUMBER, ""), (FLAGS, ""), (DRIVER, BY_ID)]])
+def test_a_member_who_is_left_out_still_counts_as_company(tmp_path, changes):
+    survey = imported(tmp_path, ('file = "per.csv"\n', 'file = "per.csv"\nkeep = "R_AGE != 41"\n'), *changes)
+    assert survey.trips.loc[0, ["person_id", "driver_id", "party"]].tolist() == ["30-02", "unlisted", "household"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ((NUMBER, ""), r"trips.columns.companions: .* Add a rule for member_number to \[persons.columns\]"),
+        ((NUMBER, "member_number = { value = 1 }\n"), "row 3, column member_number: '1' is also the number of another"),
+        (('yes = "01"', 'yes = "Y"'), r"column ON1 \+ ON2 \+ ON3: .* trips.columns.companions: '01' \(.* means yes"),
+        (('yes = "01"', 'yes = "01", pick = "max"'), "`yes` goes with a `column` for each member"),
+        ((DRIVER, 'driver_id = { column = "DROVE", yes = 1 }\n'), "`yes` is for the companions"),
+        (
+            (DRIVER, 'driver_id = "DROVE"\n'),
+            r"row 5, column DROVE \(trips.columns.driver_id\): '97' is the number of no",
+        ),
+    ],
+)
+def test_faults(tmp_path, change, message):
+    with pytest.raises(albatross.InputError, match=message):
+        imported(tmp_path, change)
+
+
+NHTS = """
+zones = { file = "ZONES" }
+[households]
+file = "households.parquet"
+columns = { household_id = "houseid", home_zone = { value = "us" }, cars = "hhvehcnt" }
+[persons]
+file = "persons.parquet"
+[persons.columns]
+person_id = ["houseid", "personid"]
+household_id = "houseid"
+member_number = "personid"
+age = "r_age"
+sex = { column = "r_sex_imp", codes = { 1 = "male", 2 = "female" } }
+occupation = { value = "other" }
+has_diary = { value = true }
+[trips]
+file = "trips.parquet"
+[trips.columns]
+person_id = ["houseid", "personid"]
+depart = "strttime"
+arrive = "endtime"
+destination = { value = "us" }
+activity.cases = [{ when = "whyto in (1, 2)", value = "home" }, { value = "other" }]
+mode.cases = [
+  { when = "drvr_flg == 1", value = "car" },
+  { when = "psgr_flg == 1", value = "passenger" },
+  { when = "trptrans == 20", value = "walk" },
+  { when = "trptrans == 18", value = "bike" },
+  { value = "transit" },
+]
+companions = { column = FLAGS, yes = "01", missing = -1 }
+driver_id.cases = [{ when = "whodrove == 97", value = "none" }, { column = "whodrove", missing = [-1, -9] }]
+[trips.own]
+number = "tdcaseid"
+"""
+
+
+@pytest.fixture(scope="module")
+def nhts(tmp_path_factory):
+    """The survey has no zones, so all of it is put in one."""
+    if not (DATA / "nhts2022").is_dir():
+        pytest.skip("The US survey is absent. Set ALBATROSS_DATA to the folder that holds nhts2022/.")
+    folder = tmp_path_factory.mktemp("nhts")
+    (folder / "zones.csv").write_text("zone_id,lon,lat,population\nus,-98,39,1000000\n")
+    flags = str([f"ontd_p{number}" for number in range(1, 11)])
+    mapping = NHTS.replace("ZONES", (folder / "zones.csv").as_posix()).replace("FLAGS", flags)
+    (folder / "mapping.toml").write_text(mapping)
+    return albatross.import_table(folder / "mapping.toml", DATA / "nhts2022")
+
+
+def linked_pairs(survey):
+    """Each trip with each other member who is on it."""
+    trips = survey.trips.dropna(subset="joint_id")
+    pairs = trips.merge(trips, on="joint_id").query("person_id_x != person_id_y")
+    return set(zip(pairs["number_x"], pairs["person_id_y"], strict=True))
+
+
+def test_the_links_of_the_us_survey_agree_with_its_reports(nhts):
+    raw = pd.read_parquet(DATA / "nhts2022" / "trips.parquet").set_index(["tdcaseid", "houseid", "personid"])
+    flags = raw.filter(like="ontd_p").stack()
+    usable, kept = set(nhts.diarists["person_id"]), set(nhts.trips["number"])
+    reports = {
+        (trip, other)
+        for trip, household, person, column in flags.index[flags == "01"]
+        if (other := f"{household}-{int(column[6:]):02d}") in usable and trip in kept and other[-2:] != person
+    }
+    links = linked_pairs(nhts)
+    assert len(links & reports) / len(reports) == pytest.approx(0.930, abs=0.003)
+    assert len(links & reports) / len(links) == pytest.approx(0.988, abs=0.003)
+    drivers = nhts.trips[nhts.trips["mode"] == "car"].dropna(subset="joint_id").set_index("joint_id")["person_id"]
+    riders = nhts.trips[(nhts.trips["mode"] == "passenger") & nhts.trips["joint_id"].isin(drivers.index)]
+    riders = riders.dropna(subset="driver_id")
+    assert len(riders) > 3000 and (riders["driver_id"] == riders["joint_id"].map(drivers)).all()
+
+
+def test_inference_alone_finds_the_reported_links_of_the_us_survey(nhts):
+    unasked = nhts.trips.drop(columns=["companions", "driver_id", "party"])
+    inferred = linked_pairs(albatross.make_survey(nhts.zones, nhts.households, nhts.persons, unasked))
+    links = linked_pairs(nhts)
+    assert len(inferred & links) / len(links) == pytest.approx(0.987, abs=0.003)
+    assert len(inferred & links) / len(inferred) == pytest.approx(0.985, abs=0.003)
