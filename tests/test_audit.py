@@ -13,9 +13,10 @@ from albatross_sim.vocabulary import BUILT_IN
 
 COMMUTE = "480 500 car work 002; 1020 1040 car home 001"
 HOURS = {"work": (360, 1200), "grocery": (540, 1140), "leisure": (240, 1680), "market": (240, 1680)}
+HOURS["escort"] = HOURS["leisure"]
 
 
-def faults(first, second="", change_stays=lambda stays: stays, licence=True, vocabulary=BUILT_IN, **owned):
+def faults(first, second="", change_stays=lambda stays: stays, licence=True, vocabulary=BUILT_IN, joint=None, **owned):
     trips = pd.DataFrame(
         trips_of("a", first) + trips_of("b", second),
         columns=["person_id", "depart", "arrive", "origin", "destination", "activity", "mode"],
@@ -32,10 +33,10 @@ def faults(first, second="", change_stays=lambda stays: stays, licence=True, voc
         stays += [(person, *stay) for stay in zip(*columns, strict=True)]
     found = count_faults(
         change_stays(pd.DataFrame(stays, columns=["person_id", "activity", "zone", "start", "end"])),
-        trips,
+        trips if joint is None else trips.assign(joint_id=pd.Series({joint: "t1"})),
         pd.DataFrame(
             {"zone_id": ["001", "002", "003"], "size_grocery": [1, 1, 0], "lon": 2, "lat": [48, 48.005, 48.014]}
-        ),
+        ).assign(size_escort=[1, 1, 0]),
         pd.DataFrame({"household_id": ["h"], "home_zone": "001", "cars": 1, "bikes": 1} | owned),
         pd.DataFrame(
             {"person_id": ["a", "b"], "household_id": "h", "age": 40, "licence": licence, "permit": [True, False]}
@@ -77,6 +78,15 @@ def test_faults_between_trips_and_stays_are_found():
     assert faults(COMMUTE, change_stays=lambda s: s.replace({"start": {500: 510}})) == {"time unaccounted for"}
     assert faults(COMMUTE, change_stays=lambda stays: stays[stays["person_id"] == "a"]) == {"no day"}
     assert faults(COMMUTE, licence=False) == {"unlicensed driver"}
+
+
+@pytest.mark.parametrize(
+    ("activity", "joint", "is_exempt"),
+    [("escort", 0, True), ("escort", 1, True), ("escort", 2, False), ("escort", None, False), ("grocery", 0, False)],
+)
+def test_an_escort_stop_with_a_member_may_be_anywhere(activity, joint, is_exempt):
+    day = f"600 610 car {activity} 003; 640 650 car leisure 002; 700 710 car home 001"
+    assert faults(day, joint=joint) == (set() if is_exempt else {"zone does not offer the activity"})
 
 
 def test_the_audit_shares_no_code_with_the_scheduler():

@@ -6,6 +6,7 @@ from albatross_sim.runs.run import Run
 from albatross_sim.scoring.alignment import mdsam, sam, udsam
 from albatross_sim.scoring.evaluation import Evaluation, evaluate
 from albatross_sim.scoring.feasibility import count_faults
+from albatross_sim.scoring.link_faults import count_link_faults
 
 __all__ = ["Evaluation", "audit", "count_faults", "evaluate", "mdsam", "sam", "udsam"]
 
@@ -13,7 +14,8 @@ __all__ = ["Evaluation", "audit", "count_faults", "evaluate", "mdsam", "sam", "u
 def audit(run: Run) -> pd.Series:
     """Count the days of a run that could not happen, such as those with one car in two places at once.
 
-    It works from the run's tables, and shares no code with the scheduler.
+    It also checks that the members on a joint trip agree. It works from the run's tables, and shares no code with
+    the scheduler.
 
     Parameters
     ----------
@@ -33,7 +35,9 @@ def audit(run: Run) -> pd.Series:
     region, about = run.region, run.about
     # A region's own skims say how far apart its zones are, better than their centroids do.
     zones = region.zones.drop(columns=["lon", "lat"], errors="ignore") if region.skims else region.zones
-    return count_faults(
+    vocabulary = run.vocabulary.to_dict()
+    of_days = count_faults(
         run.activities, run.trips, zones, region.households, region.persons,
-        about["opening_hours"], about["shortest_minutes"], run.vocabulary.to_dict(),
+        about["opening_hours"], about["shortest_minutes"], vocabulary,
     )  # fmt: skip
+    return pd.concat([of_days, count_link_faults(run.activities, run.trips, region.persons, vocabulary["modes"])])

@@ -100,8 +100,18 @@ def _too_fast(trips: pd.DataFrame, zones: pd.DataFrame, modes: Records) -> pd.Se
     return trips["person"][60 * km > top_speed * (trips["arrive"] - trips["depart"] + 1)]
 
 
+def _are_reached_or_left_together(stays: pd.DataFrame, trips: pd.DataFrame) -> pd.Series:
+    joint = trips[trips["joint_id"].notna()]
+    reached, left = (
+        pd.MultiIndex.from_frame(stays[["person", own]]).isin(pd.MultiIndex.from_frame(joint[["person", theirs]]))
+        for own, theirs in (("start", "arrive"), ("end", "depart"))
+    )
+    return pd.Series(reached | left, stays.index)
+
+
 def _visit_faults(
     stays: pd.DataFrame,
+    trips: pd.DataFrame,
     zones: pd.DataFrame,
     persons: pd.DataFrame,
     hours: Mapping[str, Sequence[int]],
@@ -123,6 +133,10 @@ def _visit_faults(
     own_zone = persons["work_zone"].to_numpy(object)[visits["person"]]
     usual = [activity["name"] for activity in activities if activity["kind"] in ("work", "study")]
     not_offered &= ~(visits["activity"].isin(usual) & (visits["zone"].to_numpy(object) == own_zone))
+    # An escort stop is wherever the other member needs to be.
+    escorts = [activity["name"] for activity in activities if activity["kind"] == "escort"]
+    with_member = _are_reached_or_left_together(visits[not_offered & visits["activity"].isin(escorts)], trips)
+    not_offered &= ~with_member.reindex(visits.index, fill_value=False)
     faults = {
         "visit outside opening hours": ~((visits["start"] >= opens) & (visits["end"] <= closes)),
         "visit too short": visits["end"] - visits["start"] < visits["activity"].map(shortest).astype(float),
@@ -151,11 +165,15 @@ def count_faults(
         households[["household_id", "home_zone"]], on="household_id"
     )
     person_ids = pd.Index(persons["person_id"])
-    stays = activities[["activity", "zone", "start", "end"]].assign(
-        person=person_ids.get_indexer(activities["person_id"])
+    stays = (
+        activities[["activity", "zone", "start", "end"]]
+        .assign(person=person_ids.get_indexer(activities["person_id"]))
+        .reset_index(drop=True)
     )
     trips = (
-        trips.reindex(columns=["activity", "origin", "destination", "depart", "arrive", "mode", "distance_km"])
+        trips.reindex(
+            columns=["activity", "origin", "destination", "depart", "arrive", "mode", "distance_km", "joint_id"]
+        )
         .assign(person=person_ids.get_indexer(trips["person_id"]))
         .sort_values(["person", "depart"], ignore_index=True)
     )
@@ -163,7 +181,7 @@ def count_faults(
     trips["tour"] = trips["leaves_home"].cumsum()
 
     faults = _timeline_faults(stays, trips, persons)
-    faults |= _visit_faults(stays, zones, persons, opening_hours, shortest_minutes, vocabulary["activities"])
+    faults |= _visit_faults(stays, trips, zones, persons, opening_hours, shortest_minutes, vocabulary["activities"])
     faults |= {
         "impossible speed": _too_fast(trips, zones, modes),
         "unlicensed driver": _unlicensed(trips, persons, modes),
