@@ -51,6 +51,7 @@ def figures(comparison, by="all", group="all"):
 
 def by_pandas(run, person_ids):
     trips, stays = (table[table["person_id"].isin(person_ids)] for table in (run.trips, run.activities))
+    is_everybody = len(stays) == len(run.activities)
     weight, km, depart = trips["weight"], trips["weight"] * trips["distance_km"], trips["depart"]
     people, home = stays.groupby("person_id")["weight"].first().sum(), stays[stays["activity"] == "home"]
     peak, uses = depart.between(420, 539) | depart.between(960, 1139), {mode: trips["mode"] == mode for mode in MODES}
@@ -60,6 +61,9 @@ def by_pandas(run, person_ids):
         "trips_per_person": weight.sum() / people,
         **{f"{mode}_trips": weight[uses[mode]].sum() for mode in MODES},
         **{f"{mode}_share": 100 * weight[uses[mode]].sum() / weight.sum() for mode in MODES},
+        **({"car_occupancy": 1 + weight[uses["passenger"]].sum() / weight[uses["car"]].sum()} if is_everybody else {}),
+        "trips_with_a_member": weight[trips["joint_id"].notna()].sum(),
+        "lifts_by_a_member": weight[trips["driver_id"].notna()].sum(),
         "km": km.sum(),
         **{f"{mode}_km": km[uses[mode]].sum() for mode in MODES},
         "travel_minutes": weight @ (trips["arrive"] - depart) / people,
@@ -89,7 +93,7 @@ def test_every_indicator_agrees_with_pandas(comparison, town, town_run, dearer, 
     people = town.persons.merge(town.households, on="household_id")
     chosen = people.merge(town.zones, left_on="home_zone", right_on="zone_id").query(query)["person_id"]
     found = figures(comparison, by, group)
-    assert list(found.index) == list(INDICATORS)
+    assert list(found.index) == [name for name in INDICATORS if by == "all" or name != "car_occupancy"]
     assert found["base"].to_dict() == pytest.approx(by_pandas(town_run, chosen))
     assert found["value"].to_dict() == pytest.approx(by_pandas(dearer, chosen))
     assert found.loc["km", "percent"] == pytest.approx(100 * (found.loc["km", "value"] / found.loc["km", "base"] - 1))

@@ -53,6 +53,10 @@ def test_the_summary_agrees_with_the_tables(run):
         "minutes_out": 1440 * people["weight"].sum() - home["weight"] @ (home["end"] - home["start"]),
         "cost": trips["weight"] @ trips["cost"],
         "charge": 0,
+        "trips_with_a_member": trips["weight"] @ trips["joint_id"].notna(),
+        "lifts": trips["weight"] @ (trips["mode"] == "passenger"),
+        "lifts_by_a_member": trips["weight"] @ trips["driver_id"].notna(),
+        "car_occupancy": 1 + np.divide(*weight_by(trips, "mode", ["passenger", "car"])),
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     close([found["trips_by_mode"][mode] for mode in MODES], weight_by(trips, "mode", MODES))

@@ -13,8 +13,8 @@ from albatross_sim.comparison.switches import NO_TRIP
 # The modes' shares go between these.
 FIRST_ROWS = ("people", "trips", "car_trips", "transit_trips")
 LAST_ROWS = (
-    "km", "car_km", "travel_minutes", "minutes_out", "peak_departures", "evening_departures", "cost", "co2_tonnes",
-    "charge_revenue",
+    "km", "car_km", "car_occupancy", "travel_minutes", "minutes_out", "peak_departures", "evening_departures", "cost",
+    "co2_tonnes", "charge_revenue",
 )  # fmt: skip
 ONLY_IF_CHANGED = ("people", "charge_revenue")
 MOST_SWITCHES = 6

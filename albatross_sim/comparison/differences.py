@@ -124,8 +124,9 @@ class Differences:
 
     def table(self) -> pd.DataFrame:
         """A row for each indicator in each group that has people in either run."""
-        tables, indicators = [], self._indicators
+        tables = []
         for by, moments in self._moments.items():
+            indicators = {name: each for name, each in self._indicators.items() if each.is_by_group or by == "all"}
             has_people = moments.totals[:, moments.columns(indicators["people"])].any(axis=1)
             estimates = [estimate_change(indicator, moments) for indicator in indicators.values()]
             names = {

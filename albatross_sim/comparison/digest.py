@@ -16,6 +16,7 @@ from albatross_sim.runs.run import Run, RunPart
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, OCCUPATIONS, SEXES, Vocabulary
 
 TRIP_COLUMNS = ("person_id", "depart", "arrive", "activity", "origin_activity", "mode", "distance_km", "cost")
+LINK_COLUMNS = ("joint_id", "driver_id")
 GRAMS_IN_A_TONNE = 1e6
 # A scenario may change these for the same people.
 ATTRIBUTES = ("weight", "cars", "bikes", "income", "occupation", "licence", "work_zone", "workplace", "day")
@@ -73,7 +74,9 @@ def _known(part: RunPart, values: pd.Series, labels: Sequence[str] | pd.Series) 
 
 def _trips(part: RunPart, person_ids: pd.Series, vocabulary: Vocabulary) -> Columns:
     """As numbers, in the order of each person's day, so that equal days have exactly equal sums."""
-    trips = part.table("trips", [*TRIP_COLUMNS, "charge"])
+    trips = part.table("trips", [*TRIP_COLUMNS, "charge"], if_present=LINK_COLUMNS)
+    # Only whether there is a link counts, as its id means nothing in another run.
+    trips = trips.assign(**{name: name in trips and trips[name].notna() for name in LINK_COLUMNS})
     activities, modes = vocabulary.activities.names, vocabulary.modes.names
     labels = {"person_id": person_ids, "activity": activities, "origin_activity": activities, "mode": modes}
     coded = {
@@ -88,6 +91,7 @@ def _trip_measures(trips: Columns, people: int, subjects: Subjects) -> Columns:
     united = subjects.united
     period = united.period_of(trips["depart"])
     in_peak = united.periods.array("is_peak")[period]
+    is_driven = (united.modes.array("kind") == "drive")[mode]
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(person, values, people).astype(float)
@@ -106,7 +110,11 @@ def _trip_measures(trips: Columns, people: int, subjects: Subjects) -> Columns:
         "km": total(km),
         "travel_minutes": total(trips["arrive"] - trips["depart"]).astype(np.int16),
         "peak_departures": count(in_peak),
-        "car_peak_departures": count(in_peak & (united.modes.array("kind") == "drive")[mode]),
+        "car_peak_departures": count(in_peak & is_driven),
+        "drives": count(is_driven),
+        "occupants": count(is_driven | united.modes.array("rides_along")[mode]),
+        "trips_with_a_member": count(trips["joint_id"]),
+        "lifts_by_a_member": count(trips["driver_id"]),
         "evening_departures": count(np.isin(period, united.periods.family("evening"))),
         "cost": total(trips["cost"]),
         "co2_tonnes": total(km * trips["tonnes_per_km"]),

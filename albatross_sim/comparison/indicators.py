@@ -62,6 +62,8 @@ class Indicator:
     # The total of this measure, divided by the total of `per` if there is one.
     measure: str
     per: str | None = None
+    # Whether it means anything for a part of the people.
+    is_by_group: bool = True
 
     @property
     def is_share(self) -> bool:
@@ -88,6 +90,10 @@ def indicators_of(subjects: Subjects) -> dict[str, Indicator]:
             f"{mode.name}_share": Indicator(f"{mode.label} share", "%", 2, subjects.mode_trips(mode.name), "trips")
             for mode in modes
         },
+        # A group's passengers ride in other people's cars.
+        "car_occupancy": Indicator("People per car", "people", 3, "occupants", "drives", is_by_group=False),
+        **_total("trips_with_a_member", "Trips made with a member", "trips"),
+        **_total("lifts_by_a_member", "Lifts that a member drives", "trips"),
         **_total("km", "Distance travelled", "km"),
         **_totals("km", {f"{mode.name}_km": mode.label for mode in modes}),
         "travel_minutes": Indicator("Travel time per person", "minutes", 2, "travel_minutes", "people"),
@@ -103,7 +109,8 @@ def indicators_of(subjects: Subjects) -> dict[str, Indicator]:
 
 
 def measures_of(indicators: Mapping[str, Indicator]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(indicator.measure for indicator in indicators.values()))
+    names = (name for indicator in indicators.values() for name in (indicator.measure, indicator.per) if name)
+    return tuple(dict.fromkeys(names))
 
 
 def widest(names: Iterable[str], indicators: Iterable[str]) -> list[str]:

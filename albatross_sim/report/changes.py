@@ -140,6 +140,7 @@ def topics(changes: dict[str, Change], subjects: Subjects) -> list[Rows]:
         "Trips by mode": ["trips", *map(subjects.mode_trips, modes)],
         "Mode shares": [f"{mode}_share" for mode in modes],
         "Distance, time and cost": widest(DISTANCE_TIME_AND_COST, changes),
+        "Travelling together": ["car_occupancy", "trips_with_a_member", "lifts_by_a_member"],
         "Trips by purpose": [subjects.activity_trips(name) for name in activities if name != "home"],
     }
     found = {title: [changes[name] for name in names if name in changes] for title, names in listed.items()}

@@ -19,6 +19,13 @@ def _joint_ids(days: Diaries, person_ids: pa.Array, firsts: np.ndarray, letter: 
     return pc.binary_join_element_wise(person_ids.take(owner), number, f"-{letter}")
 
 
+def is_lift_by_member(days: Diaries, vocabulary: Vocabulary) -> np.ndarray:
+    """By trip."""
+    joint, mode = (days.episodes[name][days.arrivals] for name in ("joint", "mode"))
+    is_driven = (vocabulary.modes.array("kind") == "drive")[mode]
+    return ~is_driven & np.isin(joint, joint[is_driven & (joint != UNSHARED)])
+
+
 def trip_companions(days: Diaries, person_ids: pa.Array, vocabulary: Vocabulary) -> dict[str, pa.Array]:
     """`joint_id`, `driver_id` and `occupants`, by trip."""
     arrivals = days.arrivals

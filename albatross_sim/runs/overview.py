@@ -1,6 +1,6 @@
 """A run at a glance: its summary, indicators by zone, presence by hour and desire lines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +33,20 @@ def _named(names: Sequence[str], values: np.ndarray) -> dict[str, Any]:
     return dict(zip(names, values.tolist(), strict=True))
 
 
+def drives_and_lifts(trips_by_mode: Mapping[str, float], vocabulary: Vocabulary) -> tuple[float, float]:
+    """The trips made as a driver, each of which is one car, and those made as a passenger in such a car."""
+    drives = sum(trips_by_mode[mode.name] for mode in vocabulary.modes if mode.kind == "drive")
+    return drives, sum(trips_by_mode[mode.name] for mode in vocabulary.modes if mode.rides_along)
+
+
 def summary(totals: Totals, vocabulary: Vocabulary) -> dict[str, Any]:
-    """What `summary.json` holds. The two ratios are None where all weights are zero."""
+    """What `summary.json` holds. A ratio is None where there is nothing to divide by."""
     modes, activities = vocabulary.modes.names, vocabulary.activities.names
     time_use = _named((*activities, TRAVEL), as_floats(totals.time_use))
     overall = _named(OVERALL, as_floats(totals.overall))
     trips, km = as_floats(totals.resident_trips).sum(axis=0), as_floats(totals.resident_km).sum(axis=0)
     people, stayed_home = float(as_floats(totals.residents).sum()), overall.pop("stayed_home")
+    drives, lifts = drives_and_lifts(_named(modes, trips), vocabulary)
     return {
         "people": people,
         "trips": float(trips.sum()),
@@ -47,6 +54,8 @@ def summary(totals: Totals, vocabulary: Vocabulary) -> dict[str, Any]:
         "stay_home_share": stayed_home / people if people else None,
         "km": float(km.sum()),
         **overall,
+        "lifts": lifts,
+        "car_occupancy": (drives + lifts) / drives if drives else None,
         "trips_by_mode": _named(modes, trips),
         "km_by_mode": _named(modes, km),
         "trips_by_activity": _named(activities, as_floats(totals.trips_by_activity)),

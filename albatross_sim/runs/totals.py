@@ -13,7 +13,8 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper, kernel
 from albatross_sim.errors import InputError
-from albatross_sim.survey.diaries import Diaries
+from albatross_sim.runs.companions import is_lift_by_member
+from albatross_sim.survey.diaries import UNSHARED, Diaries
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, Vocabulary
 
 FRACTION_BITS = 62
@@ -30,8 +31,8 @@ KM_EDGES = (0, 1, 2, 5, 10, 20)
 TRAVEL = "travel"
 LAST_DEPARTURE = len(DEPARTURE_MINUTES) - 1
 
-OVERALL = ("stayed_home", "travel_minutes", "minutes_out", "cost", "charge")
-STAYED_HOME, TRAVEL_MINUTES, MINUTES_OUT, COST, CHARGE = range(len(OVERALL))
+OVERALL = ("stayed_home", "travel_minutes", "minutes_out", "cost", "charge", "trips_with_a_member", "lifts_by_a_member")
+STAYED_HOME, TRAVEL_MINUTES, MINUTES_OUT, COST, CHARGE, TRIPS_WITH_A_MEMBER, LIFTS_BY_A_MEMBER = range(len(OVERALL))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,8 @@ class Totals:
         most_a_person = DAY_END + np.abs([km, cost, charge]).max(initial=0) * days.lengths.max(initial=0)
         _require_room(weight.sum() * most_a_person)
         totals = cls.zeros(zones, vocabulary)
-        _add_days(days.first, days.episodes, weight, km, cost, charge, _Sums(**totals.arrays()))
+        by_member = is_lift_by_member(days, vocabulary)
+        _add_days(days.first, days.episodes, weight, km, cost, charge, by_member, _Sums(**totals.arrays()))
         return totals
 
     def arrays(self) -> dict[str, Any]:
@@ -172,6 +174,7 @@ def _add_days(
     km: np.ndarray,
     cost: np.ndarray,
     charge: np.ndarray,
+    by_member: np.ndarray,
     sums: Any,
 ) -> None:
     for person in range(len(weights)):
@@ -189,6 +192,10 @@ def _add_days(
                 _add_trip(sums, episodes[row - 1], stay, home, weight, km[trip])
                 _add(sums.overall[COST], _split(weight * cost[trip]))
                 _add(sums.overall[CHARGE], _split(weight * charge[trip]))
+                if stay.joint != UNSHARED:
+                    _add(sums.overall[TRIPS_WITH_A_MEMBER], one)
+                if by_member[trip]:
+                    _add(sums.overall[LIFTS_BY_A_MEMBER], one)
         _add(sums.residents[home], one)
         _add(sums.overall[MINUTES_OUT], _split(weight * minutes_out))
         if first[person + 1] == first[person] + 1:

@@ -27,7 +27,7 @@ def reread(
 ) -> tuple[Diaries, np.ndarray, pa.Table]:
     """The days without their parties and tours, the weight of each person, and the trips' amounts."""
     stays = _read(activities_file, ["person_id", "activity", "zone", "start", "end", "weight"])
-    trips, person = _read(trips_file, ["mode", *TRIP_AMOUNTS]), stays["person_id"].cast(pa.string())
+    trips, person = _read(trips_file, ["mode", "joint_id", *TRIP_AMOUNTS]), stays["person_id"].cast(pa.string())
     is_first = np.concatenate([[True], pc.not_equal(person[1:], person[:-1]).to_numpy()])[: len(stays)].astype(bool)
     episodes = np.zeros(len(stays), EPISODE)
     episodes["activity"], episodes["zone"] = (
@@ -37,5 +37,7 @@ def reread(
     episodes["start"], episodes["end"] = stays["start"].to_numpy(), stays["end"].to_numpy()
     episodes["mode"] = NO_MODE
     episodes["mode"][~is_first] = _positions(trips["mode"], vocabulary.modes.names)
+    joint_ids = trips["joint_id"].cast(pa.string()).combine_chunks().dictionary_encode()
+    episodes["joint"][~is_first] = joint_ids.indices.fill_null(-1).to_numpy() + 1
     days = Diaries(np.append(np.flatnonzero(is_first), len(stays)), episodes)
     return days, stays["weight"].to_numpy()[is_first], trips
