@@ -44,6 +44,7 @@ from .runner.executed_runs import execute as execute
 from .runner.simulation import simulate as simulate
 from .runner.simulation import trace as trace
 from .runs.day import Day as Day
+from .runs.household_day import HouseholdDay as HouseholdDay
 from .runs.run import Run as Run
 from .runs.run import read_run as read_run
 from .scenario.demo import demo as demo

@@ -1,6 +1,7 @@
-"""`run.day`, and how results look at the prompt."""
+"""`run.day` and `run.household`, and how results look at the prompt."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -47,6 +48,53 @@ def test_a_notebook_gets_labels_and_colours_and_users_text_stays_text():
     assert (drive.get("x"), drive.get("width")) == ("16.667%", "1.389%")
 
 
+def family(parent="7", child="8"):
+    """A parent drives a child to school on the way to work, and the child gets a lift home from somebody else."""
+    stays = [
+        (parent, "home", 240, 480), (parent, "escort", 490, 492), (parent, "work", 520, 1020),
+        (parent, "home", 1050, 1680), (child, "home", 240, 480), (child, "education", 490, 960),
+        (child, "home", 970, 1680), ("9", "home", 240, 1680),
+    ]  # fmt: skip
+    stays = pd.DataFrame(stays, columns=["person_id", "activity", "start", "end"])
+    stays = stays.assign(zone="001", party="alone", modelled=stays["person_id"] != "9")
+    trips = stays.assign(depart=stays["end"].shift(fill_value=0), arrive=stays["start"]).query("start > 240")
+    trips = trips.assign(
+        mode=["car"] * 3 + ["passenger"] * 2,
+        joint_id=["t", None, None, "t", None],
+        driver_id=[None, None, None, parent, None],
+        distance_km=2.0,
+    )
+    return albatross.HouseholdDay("3", stays, trips, BUILT_IN)
+
+
+def test_a_household_prints_side_by_side_and_its_days_say_who_drives():
+    household = family()
+    assert str(household) in (Path(__file__).parents[1] / "docs/reference/python.md").read_text()
+    *_, parent, child, baby, joint = str(household).splitlines()
+    assert parent.index("A") == child.index("A") and "work##" in parent and "too young" in baby
+    assert joint == "A  08:00-08:10  7 drives 8 (escort, education)"
+    details = {who: [span.detail for span in day.spans() if span.is_trip] for who, day in household.days.items()}
+    assert details == {
+        "7": ["2.0 km, with 8", "2.0 km", "2.0 km"],
+        "8": ["2.0 km, driven by 7", "2.0 km, a lift from outside"],
+        "9": [],
+    }
+
+
+def test_long_ids_do_not_push_a_days_bars_off_the_screen():
+    parent = "H-0000000000000000000000000000001"
+    lines = str(family(parent=parent).days["8"]).splitlines()
+    assert max(map(len, lines)) <= 100 and lines[3].endswith(">") and lines[4].strip() == parent
+
+
+def test_a_notebook_ties_the_members_of_a_joint_trip_and_their_ids_stay_text():
+    odd = '"><img src=x>&'
+    page = html.fromstring(family(parent=odd)._repr_html_())
+    assert not page.xpath("//img") and page.xpath("//tr/td[3]/text()") == [f"{odd} drives 8 (escort, education)"]
+    (line,), dots = page.xpath("//g/line"), page.xpath("//g/circle")
+    assert [dot.get("cy") for dot in dots] == [line.get("y1"), line.get("y2")] and line.get("x1") == "17.014%"
+
+
 def test_a_day_holds_the_persons_rows_and_loads_no_whole_table(town_run):
     run, stays = albatross.read_run(town_run.folder), town_run.activities
     at_home = stays.drop_duplicates("person_id", keep=False).groupby("modelled")["person_id"].first()
@@ -77,6 +125,10 @@ def test_an_unknown_id_is_answered_with_a_valid_one(town_run):
         town_run.day(-5)
     with pytest.raises(albatross.InputError, match=f"That is a household.*such as '{last.household_id}"):
         town_run.day(last.household_id)
+    with pytest.raises(albatross.InputError, match=f"has no household '-5'.*such as '{first.household_id}'"):
+        town_run.household(-5)
+    with pytest.raises(albatross.InputError, match=f"That is a person.*such as '{last.household_id}'"):
+        town_run.household(last.person_id)
 
 
 def test_results_have_short_reprs(town, town_run, town_survey, starter):

@@ -61,7 +61,7 @@ def simulate(
         traced = None if trace is None else api.trace(fitted, people, trace, progress=progress, **settings)
         means: dict[str, Any] = {"workers": workers, "cluster": cluster, "chunk_size": chunk_size}
         run = api.simulate(fitted, people, output, progress=progress, **means, **settings)
-    if traced:
-        show_trace(traced)
+    if traced and trace is not None:
+        show_trace(traced, run.household(trace))
     show_run(run.about)
     say_written(output)

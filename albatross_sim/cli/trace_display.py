@@ -6,8 +6,8 @@ import pandas as pd
 
 from albatross_sim.cli.console import out, say
 from albatross_sim.model.trace import Trace
+from albatross_sim.runs.household_day import HouseholdDay
 from albatross_sim.schedule.conditions import PROFILE
-from albatross_sim.vocabulary import clock
 
 LABEL_WIDTH = 18
 
@@ -43,7 +43,7 @@ def _show_decisions(decisions: pd.DataFrame) -> None:
         _field("probabilities", [f"{name}: {p:.3f}" for name, p in decision.probabilities.items()])
 
 
-def show_trace(trace: Trace) -> None:
+def show_trace(trace: Trace, household: HouseholdDay) -> None:
     for person_id, day in trace.episodes.groupby("person_id", sort=False):
         say(f"\nPerson {person_id}", "bold underline")
         if not day["modelled"].iloc[0]:
@@ -51,8 +51,7 @@ def show_trace(trace: Trace) -> None:
             continue
         _show_decisions(trace.decisions[trace.decisions["person_id"] == person_id])
         say("\n The day", "bold")
-        for episode in day.itertuples():
-            how = f", by {episode.mode}" if episode.mode else ""
-            party = "" if episode.activity == "home" else f", party: {episode.party}"
-            say(f"   {clock(episode.start)}-{clock(episode.end)}  {episode.activity} in {episode.zone}{how}{party}")
-    say("")
+        for span in household.days[str(person_id)].spans():
+            say(f"   {span}")
+    say("\nSide by side", "bold underline")
+    say(f"{household}\n")

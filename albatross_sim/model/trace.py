@@ -12,15 +12,15 @@ from albatross_sim.schedule.conditions import columns_in
 from albatross_sim.schedule.engine import Question
 from albatross_sim.schedule.facet import Facet
 from albatross_sim.survey.data import Region
-from albatross_sim.survey.diaries import NO_MODE
-from albatross_sim.vocabulary import PARTIES
+from albatross_sim.survey.diaries import NO_MODE, UNSHARED, Diaries
+from albatross_sim.vocabulary import PARTIES, Vocabulary
 
 
 @dataclass(frozen=True)
 class Trace:
     # A row a decision: person_id, facet, question, conditions, ruled_out, probabilities, choice, from_diary.
     decisions: pd.DataFrame
-    # The days that came of them, a row an episode.
+    # The days that came of them, a row an episode. `mode`, `travels_with` and `driver_id` are of the trip to it.
     episodes: pd.DataFrame
 
     __repr__ = outline
@@ -48,6 +48,17 @@ def _why_ruled_out(question: Question, facet: Facet, alternative: str) -> str:
     if facet.name.endswith("_band"):
         return "no zone in reach"
     return "does not fit in the day"
+
+
+def _company(days: Diaries, person_ids: np.ndarray, vocabulary: Vocabulary) -> dict[str, Any]:
+    """By episode: the other members on the trip to it, and the one among them who drives."""
+    joint, owner = days.episodes["joint"], person_ids[days.owner]
+    is_driven = (vocabulary.modes.array("kind") == "drive")[days.episodes["mode"]]
+    others = [(joint == own) & (own != UNSHARED) & (owner != person) for own, person in zip(joint, owner, strict=True)]
+    return {
+        "travels_with": [tuple(owner[rows]) for rows in others],
+        "driver_id": pd.array([next(iter(owner[rows & is_driven]), None) for rows in others], "str"),
+    }
 
 
 def trace_household(simulator: Simulator, region: Region) -> Trace:
@@ -93,6 +104,7 @@ def trace_household(simulator: Simulator, region: Region) -> Trace:
                 days.episodes["mode"] == NO_MODE, "", np.take(vocabulary.modes.names, days.episodes["mode"])
             ),
             "party": np.take(PARTIES, days.episodes["party"]),
+            **_company(days, person_ids, vocabulary),
         }
     )
     headers = [

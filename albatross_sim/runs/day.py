@@ -1,45 +1,34 @@
 """One person's day, to hold, print and show in a notebook."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from textwrap import wrap
+from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from albatross_sim.reprs import counted
-from albatross_sim.vocabulary import DAY_END, DAY_START, Vocabulary, clock
+from albatross_sim.runs.timeline import Span, for_notebook, hours_line, letters, listed
+from albatross_sim.vocabulary import Vocabulary
 
-MINUTES_A_LETTER, MINUTES_A_TICK = 40, 240
-TICKS = range(DAY_START, DAY_END + 1, MINUTES_A_TICK)
+MINUTES_A_LETTER = 40
+# With the bars beside them, the words then fit in 100 columns.
+WIDEST_WORDS = 60
 COMPANY = {"household": "with the household", "others": "with others"}
-_TEMPLATES = Environment(
-    loader=PackageLoader("albatross_sim.runs"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-)
 
 
-class _Span(NamedTuple):
-    """A stay or a trip."""
-
-    start: int
-    end: int
-    label: str
-    detail: str
-    colour: str
-    is_trip: bool
-
-    @property
-    def times(self) -> str:
-        return f"{clock(self.start)}-{clock(self.end)}"
-
-    def bar(self) -> str:
-        first = (min(self.start, DAY_END - 1) - DAY_START) // MINUTES_A_LETTER
-        length = max((self.end - DAY_START) // MINUTES_A_LETTER - first, 1)
-        return " " * first + (">" if self.is_trip else "#") * length
+def _bar(span: Span) -> str:
+    places = letters(span.start, span.end, MINUTES_A_LETTER)
+    return " " * places.start + (">" if span.is_trip else "#") * len(places)
 
 
-def _per_cent(minute: int) -> float:
-    return round(100 * (minute - DAY_START) / (DAY_END - DAY_START), 3)
+def _with(members: Sequence[str]) -> str:
+    return f"with {listed(members)}" if members else ""
+
+
+def _detail(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +45,8 @@ class Day:
         The person's rows of the run's trips. Each leads from one activity to the next.
     vocabulary
         The labels and colours of the modes and activities.
+    members
+        The ids of the members who share each `joint_id` of the household.
     """
 
     person_id: str
@@ -63,16 +54,28 @@ class Day:
     activities: pd.DataFrame
     trips: pd.DataFrame
     vocabulary: Vocabulary
+    members: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
-    def _spans(self) -> list[_Span]:
-        stays, trips = [], []
-        for row in self.activities.itertuples():
-            activity = self.vocabulary.activities[row.activity]
-            detail = ", ".join(filter(None, [f"zone {row.zone}", COMPANY.get(row.party)]))
-            stays.append(_Span(row.start, row.end, activity.label, detail, activity.colour, is_trip=False))
-        for row in self.trips.itertuples():
-            mode = self.vocabulary.modes[row.mode]
-            trips.append(_Span(row.depart, row.arrive, mode.label, f"{row.distance_km:.1f} km", mode.colour, True))
+    def _others(self, row: Any) -> list[str]:
+        return [member for member in self.members.get(getattr(row, "joint_id", ""), ()) if member != self.person_id]
+
+    def _stay(self, row: Any) -> Span:
+        activity = self.vocabulary.activities[row.activity]
+        detail = _detail(f"zone {row.zone}", _with(self._others(row)) or COMPANY.get(row.party, ""))
+        return Span(row.start, row.end, activity.label, detail, activity.colour, is_at_home=activity.kind == "home")
+
+    def _trip(self, row: Any) -> Span:
+        mode, others, driver = self.vocabulary.modes[row.mode], self._others(row), ""
+        # A run of the first release does not say who drives.
+        if mode.rides_along and "driver_id" in self.trips:
+            driver = f"driven by {row.driver_id}" if pd.notna(row.driver_id) else "a lift from outside"
+            others = [member for member in others if member != row.driver_id]
+        detail = _detail(f"{row.distance_km:.1f} km", driver, _with(others))
+        return Span(row.depart, row.arrive, mode.label, detail, mode.colour, is_trip=True)
+
+    def spans(self) -> list[Span]:
+        """The stays and trips in turn, each with its `start`, `end`, `label` and `detail`."""
+        stays, trips = map(self._stay, self.activities.itertuples()), map(self._trip, self.trips.itertuples())
         return [span for span in chain.from_iterable(zip_longest(stays, trips)) if span]
 
     def _heading(self) -> str:
@@ -85,13 +88,12 @@ class Day:
         return f"Person {self.person_id} of household {self.household_id}: {travel}"
 
     def __repr__(self) -> str:
-        hours = "".join(clock(tick)[:2].ljust(MINUTES_A_TICK // MINUTES_A_LETTER) for tick in TICKS)
-        rows = [("", hours)]
-        rows += [(f"{s.times}  {'  ' * s.is_trip}{s.label}, {s.detail}", s.bar()) for s in self._spans()]
+        rows = [("", hours_line(MINUTES_A_LETTER))]
+        for span in self.spans():
+            lines = wrap(str(span), WIDEST_WORDS, subsequent_indent=" " * (len(span.times) + 6), break_on_hyphens=False)
+            rows += zip_longest(lines, [_bar(span)], fillvalue="")
         width = max(len(words) for words, _ in rows)
         return "\n".join([self._heading(), *(f"{words:{width}}  {bar}".rstrip() for words, bar in rows)])
 
     def _repr_html_(self) -> str:
-        ticks = {clock(tick): _per_cent(tick) for tick in TICKS}
-        template = _TEMPLATES.get_template("day.html")
-        return template.render(heading=self._heading(), spans=self._spans(), ticks=ticks, per_cent=_per_cent)
+        return for_notebook("day.html", heading=self._heading(), spans=self.spans())

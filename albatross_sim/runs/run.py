@@ -24,6 +24,7 @@ from albatross_sim.reprs import counted
 from albatross_sim.runs.completeness import INPUTS as INPUTS
 from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
 from albatross_sim.runs.day import Day
+from albatross_sim.runs.household_day import HouseholdDay
 from albatross_sim.storage.outputs import read_json, require_format
 from albatross_sim.storage.stores import Store
 from albatross_sim.survey.data import Region
@@ -37,6 +38,9 @@ MODEL_FILE = f"{INPUTS}/model.albatross"
 RESIDENTS_FILE = f"{INPUTS}/residents.parquet"
 USUAL_SKIMS = f"{INPUTS}/usual"
 REPORT_FILE = "report.html"
+
+# Each has a column, an operator and a value.
+Filters = list[tuple[str, str, Any]]
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ class Run:
     """A finished run, as `simulate` and `read_run` give it.
 
     Its tables `trips`, `activities`, `tours`, `od` and `zones` are DataFrames, which are read when first asked for.
-    `region` has the people who were simulated, and `day` shows one person's day.
+    `region` has the people who were simulated. `day` shows one person's day, and `household` those of a household.
 
     Attributes
     ----------
@@ -136,12 +140,14 @@ class Run:
         person_ids
             The persons whose rows to read. The default is everybody.
         """
+        return self._rows(name, None if person_ids is None else [("person_id", "in", person_ids.tolist())])
+
+    def _rows(self, name: str, only: Filters | None) -> pd.DataFrame:
         self.require_whole()
-        only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return _read(self.folder / f"{name}.parquet", filters=only)
 
     def day(self, person_id: str | int) -> Day:
-        """Give one person's day, which prints as a timeline and is drawn in a notebook. Only their rows are loaded.
+        """Give one person's day, which prints as a timeline and is drawn in a notebook. It loads only their household.
 
         Parameters
         ----------
@@ -163,16 +169,50 @@ class Run:
         person = str(person_id)
         activities = self.table("activities", pd.Series([person]))
         if activities.empty:
-            raise self._no_such_person(person)
-        trips = self.table("trips", pd.Series([person]))
-        return Day(person, activities["household_id"].iloc[0], activities, trips, self.vocabulary)
+            raise self._no_such("person", person, "household", "Name one of its members")
+        return self.household(activities["household_id"].iloc[0]).days[person]
 
-    def _no_such_person(self, wrong: str) -> InputError:
+    def household(self, household_id: str | int) -> HouseholdDay:
+        """Give the days of a household's members side by side, with the trips that they make together.
+
+        It prints as a timeline for each member, and is drawn in a notebook. Only the household's rows are loaded.
+
+        Parameters
+        ----------
+        household_id
+            An id from the `household_id` column of the run's tables.
+
+        Returns
+        -------
+        HouseholdDay
+            The members' activities and trips, and each member's `Day`.
+
+        Examples
+        --------
+        >>> household = run.household("H00002")
+        >>> print(household)
+        Household H00002: ...
+        H00002-1  ...
+        >>> household.days["H00002-1"].household_id
+        'H00002'
+        """
+        household = str(household_id)
+        activities, trips = (self._rows(name, [("household_id", "==", household)]) for name in ("activities", "trips"))
+        if activities.empty:
+            raise self._no_such("household", household, "person", "Name their household")
+        if "occupants" in trips:
+            # As in the whole table, where some cells are empty.
+            trips = trips.astype({"occupants": float})
+        return HouseholdDay(household, activities, trips, self.vocabulary)
+
+    def _no_such(self, kind: str, wrong: str, other_kind: str, cure: str) -> InputError:
+        """The id may be of the other kind, and then `cure` applies."""
         persons = ds.dataset(self.store.path(PART_FOLDERS["persons"]), filesystem=self.store.system)
-        members = persons.head(1, columns=["person_id"], filter=ds.field("household_id") == wrong)
-        cure = "That is a household. Name one of its members" if members else "Give a person_id from its tables"
-        example = (members or persons.head(1, columns=["person_id"]))["person_id"][0].as_py()
-        return InputError(f"The run {self.store.label} has no person {wrong!r}. {cure}, such as {example!r}.")
+        column = f"{kind}_id"
+        meant = persons.head(1, columns=[column], filter=ds.field(f"{other_kind}_id") == wrong)
+        cure = f"That is a {other_kind}. {cure}" if meant else f"Give a {column} from its tables"
+        example = (meant or persons.head(1, columns=[column]))[column][0].as_py()
+        return InputError(f"The run {self.store.label} has no {kind} {wrong!r}. {cure}, such as {example!r}.")
 
     def parts(self) -> Iterator[RunPart]:
         """The run a chunk at a time, for work that must not hold it all."""

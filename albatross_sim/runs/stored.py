@@ -11,7 +11,7 @@ import pandas as pd
 
 from albatross_sim.model.model import Model
 from albatross_sim.runs.completeness import PART_FOLDERS, require_all_rows, require_unchanged
-from albatross_sim.runs.run import Run
+from albatross_sim.runs.run import Filters, Run
 from albatross_sim.storage.stores import Store
 
 
@@ -29,7 +29,6 @@ class StoredRun(Run):
         require_unchanged(copy, self.about)
         return copy
 
-    def table(self, name: str, person_ids: pd.Series | None = None) -> pd.DataFrame:
+    def _rows(self, name: str, only: Filters | None) -> pd.DataFrame:
         require_all_rows(self.store, self.about, PART_FOLDERS.keys() & {name})
-        only = None if person_ids is None else [("person_id", "in", person_ids.tolist())]
         return pd.read_parquet(self.store.path(f"{name}.parquet"), filesystem=self.store.system, filters=only)
