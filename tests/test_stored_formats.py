@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.report.pages import write_run_report
 
 
 @pytest.fixture(scope="module", params=sorted((Path(__file__).parent / "stored").glob("*.zip")), ids=lambda p: p.stem)
@@ -36,6 +37,17 @@ def test_a_stored_run_opens_whole_and_is_scored_and_exported(stored, tmp_path):
     assert albatross.evaluate(run, albatross.read_survey(stored / "survey")).about["households"] == 30
     albatross.export_matsim(run, tmp_path / "plans.xml")
     assert (tmp_path / "plans.xml").read_text().count("<leg ") == 194
+
+
+def test_a_stored_run_is_shown_and_played_out(stored, tmp_path):
+    run = albatross.read_run(stored / "run")
+    lift = run.trips.query("mode == 'passenger'").iloc[0]
+    assert "0 made with a member" in str(run.household(lift.household_id))
+    assert "Car passenger" in str(run.day(lift.person_id)) and "outside" not in str(run.day(lift.person_id))
+    write_run_report(run, tmp_path / "report.html")
+    assert "People per car" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    calm = albatross.execute(run, tmp_path / "calm", settings=albatross.ExecutionSettings(delay=0, parking=False))
+    assert calm.trips["arrive"].equals(run.trips["arrive"]) and not albatross.audit(calm).any()
 
 
 def test_a_stored_comparison_opens_and_its_runs_still_give_it(stored, tmp_path):

@@ -49,7 +49,7 @@ DAY_TICKS = [(clock(minute % 1440), DAY(minute)) for minute in range(360, DAY_EN
 
 @dataclass(frozen=True)
 class Mark:
-    """A `bar`, or a `dot` or `ring` at `left`. `top` and `height` are per cent of the row."""
+    """A `bar`, or a `dot`, `ring` or upright `line` at `left`. `top` and `height` are per cent of the row."""
 
     left: float
     width: float

@@ -13,7 +13,7 @@ from albatross_sim.report.execution import execution_figures, execution_table
 from albatross_sim.report.flow_map import flow_map
 from albatross_sim.report.rendering import page_assets, render
 from albatross_sim.report.road_map import read_roads, road_change_map, road_map
-from albatross_sim.report.sample_days import changed_days, sample_days
+from albatross_sim.report.sample_days import changed_days, sample_days, sample_households
 from albatross_sim.report.terms import in_a_sentence
 from albatross_sim.report.views import ground_of
 from albatross_sim.report.zone_map import zone_map
@@ -82,6 +82,8 @@ def write_run_report(run: Run, path: Path | str) -> None:
         time_use=run_charts.time_use(summary, vocabulary),
         departures=run_charts.departures(summary, vocabulary),
         shares=shares if summary["trips"] else [],
+        sharing=run_charts.sharing(summary, vocabulary),
+        households=sample_households(run),
         played_out=execution_figures(run.about),
         roads=road_map(read_roads(run.folder), days_and_maps["ground"], vocabulary.periods),
         rounds=feedback and convergence.feedback_table(feedback),

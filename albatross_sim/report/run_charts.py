@@ -8,6 +8,7 @@ import numpy as np
 from albatross_sim.report.charts import DAY, Curves, Figure, Row, Rows, bars, curves, split_bar
 from albatross_sim.report.style import INK, number, percent, ratio
 from albatross_sim.report.terms import activity_groups, group_legend, labelled, legend_of
+from albatross_sim.runs.overview import drives_and_lifts
 from albatross_sim.runs.totals import TRAVEL
 from albatross_sim.vocabulary import DAY_END, Vocabulary, clock
 
@@ -31,6 +32,17 @@ def headlines(summary: Summary, vocabulary: Vocabulary) -> list[Figure]:
         ),
         Figure("Hours out of home", number(hours_out, 1), "each, with travel"),
     ]
+
+
+def sharing(summary: Summary, vocabulary: Vocabulary) -> list[Figure]:
+    """How much people travel together. A run of the first release has no links between members."""
+    drives, lifts = drives_and_lifts(summary["trips_by_mode"], vocabulary)
+    figures = [Figure("People per car", number((drives + lifts) / drives, 2), "with the driver")] if drives else []
+    if summary["trips"] and (joint := summary.get("trips_with_a_member")) is not None:
+        figures.append(Figure("Trips made with a member", percent(joint, summary["trips"]), f"{number(joint)} in all"))
+    if lifts and (by_member := summary.get("lifts_by_a_member")) is not None:
+        figures.append(Figure("Lifts that a member drives", percent(by_member, lifts), f"of {number(lifts)} lifts"))
+    return figures
 
 
 def time_use_shares(summary: Summary, vocabulary: Vocabulary) -> dict[str, np.ndarray]:

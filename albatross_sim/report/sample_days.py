@@ -3,7 +3,7 @@
 The people may be a survey's respondents, so nothing is shown that was given about them: no id, trait or zone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from albatross_sim.report.charts import DAY, DAY_TICKS, Mark, Row, Rows
-from albatross_sim.report.style import number
+from albatross_sim.report.style import INK, number
 from albatross_sim.report.terms import group_legend, in_a_sentence, legend_of
 from albatross_sim.runs.run import Run, RunPart, part_name
+from albatross_sim.runs.timeline import JointTrip, joint_trips
 from albatross_sim.vocabulary import Vocabulary, clock
 from albatross_sim.vocabulary.union import names_among, union
 
 MOST_DAYS, MOST_CHANGED_DAYS = 8, 6
+MOST_HOUSEHOLDS, READABLE_MEMBERS = 4, 5
 SEARCHED_PERSONS, READABLE_TRIPS = 1000, 7
 TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mode"]
 # Per cent of the day that a letter takes up on a phone.
 LETTER_WIDTH = 2.1
+# From the middle of one member's row to that of the next, in per cent of a row's height.
+ROW_STEP = 140
 
 
 def _among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
@@ -108,6 +112,55 @@ def sample_days(run: Run) -> Rows | None:
     rows = [days.row(one, "", f"Simulated day {count}") for count, one in enumerate(chosen, 1)]
     note = "A few of those who go out. Tall marks are trips."
     return Rows("Sample days", note, rows, _legend(days), DAY_TICKS, wide=True) if rows else None
+
+
+def _varied_households(trips: pd.DataFrame, members: pd.Series) -> list[str]:
+    """Among those with joint trips, the first of each size, then the second. Those too busy to read come last."""
+    sharing = trips["household_id"][trips["joint_id"].notna()].drop_duplicates().head(SEARCHED_PERSONS)
+    trips = trips[_among(trips["household_id"], sharing)]
+    sizes = members[_among(members, sharing)].value_counts().reindex(sharing)
+    busiest = trips.groupby(["household_id", "person_id"]).size().groupby("household_id").max().reindex(sharing)
+    ranked = pd.DataFrame({"size": sizes, "is_busy": busiest > READABLE_TRIPS})[sizes <= READABLE_MEMBERS]
+    ranked["turn"] = ranked.groupby(["is_busy", "size"]).cumcount()
+    return ranked.sort_values(["is_busy", "turn", "size"]).index[:MOST_HOUSEHOLDS].tolist()
+
+
+def _tie(trip: JointTrip, person: str, members: list[str], tip: str) -> list[Mark]:
+    """This row's piece of the line that joins the members on a trip, and a dot if the person is one of them."""
+    row, rows = members.index(person), [members.index(member) for member in trip.members]
+    x, up, down = DAY((trip.depart + trip.arrive) / 2), min(rows) < row <= max(rows), min(rows) <= row < max(rows)
+    line = Mark(x, 0, INK, top=50 - up * ROW_STEP / 2, height=(up + down) * ROW_STEP / 2, shape="line")
+    return [line] * (up or down) + [Mark(x, 0, INK, tip, shape="dot")] * (row in rows)
+
+
+def _household_rows(days: _Days, members: list[str], joint: list[JointTrip], heading: str) -> list[Row]:
+    names = {person: chr(ord("A") + place) for place, person in enumerate(members)}
+    rows = []
+    for person in members:
+        row = days.row(person, names[person], heading * (person == members[0]))
+        tips = (f"Together\n{_span(trip.depart, trip.arrive)}\n{trip.who(names)}" for trip in joint)
+        ties = [mark for trip, tip in zip(joint, tips, strict=True) for mark in _tie(trip, person, members, tip)]
+        rows.append(replace(row, marks=row.marks + ties, note=""))
+    story = " · ".join(f"{clock(trip.depart % 1440)} {trip.who(names)}" for trip in joint)
+    return [*rows[:-1], replace(rows[-1], note=story)]
+
+
+def sample_households(run: Run) -> Rows | None:
+    part = RunPart(run.folder, part_name(0))
+    trips = part.table("trips", ["household_id", *TRIP_COLUMNS], if_present=["joint_id"])
+    if _is_from_diaries(run) or "joint_id" not in trips:
+        return None
+    people = part.table("activities", ["person_id", "household_id", "modelled"]).drop_duplicates("person_id")
+    people = people[people["modelled"]]
+    chosen = _varied_households(trips, people["household_id"])
+    people = people[people["household_id"].isin(chosen)]
+    days, rows = _Days.of(run, run.vocabulary).only(people["person_id"].tolist()), []
+    for count, household in enumerate(chosen, 1):
+        members = people["person_id"][people["household_id"] == household].tolist()
+        joint = joint_trips(trips[trips["household_id"] == household], run.vocabulary)
+        rows += _household_rows(days, members, joint, f"Simulated household {count}")
+    note = "A few of those whose members travel together, with a row for each. A line with dots ties those on one trip."
+    return Rows("Sample households", note, rows, _legend(days), DAY_TICKS, wide=True) if rows else None
 
 
 def changed_days(base: Run, other: Run) -> Rows | None:
