@@ -59,6 +59,7 @@ def test_a_member_who_is_left_out_still_counts_as_company(tmp_path, changes):
         ((NUMBER, ""), r"trips.columns.companions: .* Add a rule for member_number to \[persons.columns\]"),
         ((NUMBER, "member_number = { value = 1 }\n"), "row 3, column member_number: '1' is also the number of another"),
         (('yes = "01"', 'yes = "Y"'), r"column ON1 \+ ON2 \+ ON3: .* trips.columns.companions: '01' \(.* means yes"),
+        (("04,1,1,1", "04,yes,1,1"), r"would all mean no in .*'02' .*'yes' \(1 row, first in row 4\).* Only one code"),
         (('yes = "01"', 'yes = "01", pick = "max"'), "`yes` goes with a `column` for each member"),
         ((DRIVER, 'driver_id = { column = "DROVE", yes = 1 }\n'), "`yes` is for the companions"),
         (

@@ -7,7 +7,7 @@ import pandas as pd
 
 from albatross_sim.survey.companions import NOBODY, Ids, relisted
 from albatross_sim.survey.importers.mapping import times
-from albatross_sim.survey.importers.mapping.codes import decoded, is_among, tally
+from albatross_sim.survey.importers.mapping.codes import decoded, is_among, plain_code, tally
 from albatross_sim.survey.importers.mapping.settings import Lookup, Rule
 from albatross_sim.survey.importers.mapping.sources import Notes, joined, text_of, without_codes
 from albatross_sim.tables.cells import Flag, Id, Kind, Label, Time, without_missing_marks
@@ -76,10 +76,14 @@ class Maker:
             {str(number): without_missing_marks(text_of(source, name)) for number, name in enumerate(rule.column, 1)},
             names=["member", "row"],
         ).dropna()
-        came = answers[is_among(answers, rule.yes)].index.to_frame().droplevel("member")["member"].astype("str")
+        is_yes = is_among(answers, rule.yes)
+        came = answers[is_yes].index.to_frame().droplevel("member")["member"].astype("str")
+        others = answers[~is_yes].droplevel("member").rename(" + ".join(rule.column))
         if came.empty and len(source) == len(source.table.frame):
-            cells = answers.droplevel("member").rename(" + ".join(rule.column))
-            self._list(source, cells, "are none of them the `yes` of", "Give the code that means yes.")
+            self._list(source, others, "are none of them the `yes` of", "Give the code that means yes.")
+        elif len(set(map(plain_code, others.unique()))) > 1:
+            cure = "Only one code may mean no. Add each of the others to `yes` or to `missing`."
+            self._list(source, others, "would all mean no in", cure)
         answered = source.row_numbers.isin(answers.index.get_level_values("row"))
         return relisted(came, source.row_numbers).fillna(NOBODY).where(answered)
 
