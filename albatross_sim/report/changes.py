@@ -86,8 +86,8 @@ def _changes(differences: pd.DataFrame, indicators: Mapping[str, Indicator]) -> 
 
 
 def overall(differences: pd.DataFrame, indicators: Mapping[str, Indicator]) -> dict[str, Change]:
-    """For all people, from one scenario's differences. What neither run has any of is left out."""
-    rows = differences[differences["by"] == "all"]
+    """For all people, from one scenario's differences. It leaves out what neither run has, and a ratio one lacks."""
+    rows = differences[(differences["by"] == "all") & differences["change"].notna()]
     changes = zip(rows["indicator"], _changes(rows, indicators), strict=True)
     return {name: one for name, one in changes if one.base > 0 or one.value > 0}
 
