@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.core import types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from albatross_sim.compiled.cache import KernelCache
 
@@ -23,8 +25,35 @@ def _cached(function: F, **options: bool) -> F:
     return cast(F, dispatcher)
 
 
-def _jitable(function: F, **options: Any) -> F:
-    return _compiled(register_jitable, function, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
+def _widened(kind: Any) -> Any:
+    """Records have fields of several widths, and a helper would be compiled again for each mixture of them."""
+    kind = types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
+
+
+def _jitable(function: F, *, forceinline: bool = False, fastmath: Any = False) -> F:
+    """Numba's `register_jitable` would also compile it again for each kind of caller."""
+    dispatcher: Any = _compiled(
+        numba.njit, function, _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True,
+        forceinline=forceinline, fastmath=fastmath,
+    )  # fmt: skip
+
+    class Typing(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, arguments: tuple[Any, ...], keywords: Any) -> Any:
+            kinds = tuple(map(_widened, arguments))
+            dispatcher.compile(kinds)
+            return dispatcher.overloads[kinds].signature
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        compiled = dispatcher.overloads[signature.args]
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, signature, values)
+
+    infer_global(function, types.Function(Typing))
+    return function
 
 
 def is_cached(kernel: Any) -> bool:
