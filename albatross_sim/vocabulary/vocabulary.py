@@ -148,8 +148,10 @@ class Vocabulary:
         return period_of(self.periods, minutes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every record in full, ready for JSON."""
-        return {part: [asdict(term) for term in getattr(self, part)] for part in ("modes", "activities", "periods")}
+        """Every record in full, ready for JSON. Equal vocabularies give the same text, so 40 is written 40.0."""
+        parts = ("modes", "activities", "periods")
+        typed = self.from_dict({part: [asdict(term) for term in getattr(self, part)] for part in parts})
+        return {part: [asdict(term) for term in getattr(typed, part)] for part in parts}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Vocabulary":
