@@ -72,3 +72,8 @@ def family_tables(days, **person_columns):
 
 def family_of(days, **person_columns):
     return albatross.make_survey(*family_tables(days, **person_columns))
+
+
+def for_one_on_the_trip(holds, trips):
+    """A joint trip takes the time of its first member's mode, which may be driving or riding along."""
+    return holds | trips["joint_id"].isin(trips["joint_id"][holds].dropna())

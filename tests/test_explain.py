@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -24,10 +25,11 @@ def test_the_rules_say_what_the_survey_did(shoppers, learner):
     )
     rules = explained.rules().sort_values("yes", ascending=False)
     assert rules["share"].sum() == pytest.approx(1, abs=1e-4)
-    assert "age: from 61 years" in rules["rule"].iloc[0]
+    # These people live alone, so their age is also that of the youngest member.
+    assert re.search("age( of the youngest member)?: from 61 years", rules["rule"].iloc[0])
     assert "sex: female" in rules["rule"].iloc[0]
     assert rules["yes"].iloc[0] > 0.6
-    assert {"age", "sex"} <= set(explained.importance["variable"][:5])
+    assert {"age", "sex"} <= set(explained.importance["variable"][:5].replace("youngest", "age"))
     assert (explained.fidelity is None) == (learner != "boosted")
 
 

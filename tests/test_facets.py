@@ -8,7 +8,7 @@ import pytest
 from albatross_sim.model.drivers import Simulation, read_answers
 from albatross_sim.model.facet_trees import NO_TREES
 from albatross_sim.schedule import kernels
-from albatross_sim.schedule.conditions import COLUMN, CONTEXT, DAY, PROFILE, columns_in
+from albatross_sim.schedule.conditions import COLUMN, CONTEXT, DAY, LIFTS, PROFILE, UNKNOWN, columns_in
 from albatross_sim.schedule.day.summaries import day_changed
 from albatross_sim.schedule.engine import build_days
 from albatross_sim.schedule.facets.table import FACET_NAMES, ROWS, STAGES
@@ -53,7 +53,7 @@ def test_each_facet_has_a_name_and_random_numbers_of_its_own():
 
 def test_no_condition_is_left_over_from_an_earlier_round(starter, play):
     """Each round starts with the conditions of earlier rounds wiped out, and no facet may then see a wiped one."""
-    lasting = [COLUMN[name] for name in (*PROFILE, *CONTEXT, *SUMMARIES)]
+    lasting = [COLUMN[name] for name in (*PROFILE, *UNKNOWN, *CONTEXT, *LIFTS, *SUMMARIES)]
     simulation, stale, asked = Simulation(starter.classifiers), defaultdict(set), set()
 
     def answer(question, _):
@@ -91,7 +91,7 @@ def test_the_summary_of_the_day_is_up_to_date_wherever_it_is_shown(starter, play
                     chunk.conditions[[household]],
                 )
             )
-            day_changed(world._replace(**as_records), Turn(plan[0], person[0], day, fresh[0], chunk.scratch))
+            day_changed(world._replace(**as_records), Turn(plan[0], person[0], day, fresh[0], chunk))
             assert fresh[names].tolist() == chunk.conditions[[household]][names].tolist(), FACET_NAMES[question.facet]
             checked.add(question.facet)
         return simulation(question)

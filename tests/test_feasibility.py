@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from examples import for_one_on_the_trip
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,7 +21,8 @@ ACTIVITIES, MODES = BUILT_IN.activities.names, BUILT_IN.modes.names
 
 
 def random_region(rng):
-    zone_ids, households = [f"z{n}" for n in range(rng.integers(1, 12))], 40
+    """Its households have from 1 to 12 members."""
+    zone_ids, households = [f"z{n}" for n in range(rng.integers(1, 12))], 36
     spread = rng.choice([0.005, 0.05, 0.6])
     zones = pd.DataFrame(
         {"zone_id": zone_ids, "lon": rng.normal(5, spread, len(zone_ids)), "lat": rng.normal(50, spread, len(zone_ids))}
@@ -34,14 +36,16 @@ def random_region(rng):
             "bikes": rng.integers(0, 3, households),
         }
     )
-    count = 4 * households
+    members = np.repeat(range(households), rng.permutation([*range(1, 13), *rng.integers(1, 6, households - 12)]))
+    count = len(members)
+    age = rng.integers(1, rng.choice([18, 90, 90], count))
     persons = pd.DataFrame(
         {
             "person_id": range(count),
-            "household_id": rng.integers(0, households, count),
-            "age": rng.integers(1, 90, count),
+            "household_id": rng.permutation(members),
+            "age": age,
             "sex": "other",
-            "occupation": rng.choice(OCCUPATIONS, count),
+            "occupation": np.where((age < 14) & (rng.random(count) < 0.8), "pupil", rng.choice(OCCUPATIONS, count)),
             "licence": rng.random(count) < 0.8,
             "work_zone": rng.choice([*zone_ids, "", "outside"], count),
         }
@@ -94,7 +98,12 @@ def random_levers(region, rng):
 def reckless(model, rng):
     """Classifiers with no sense at all, which push against every constraint."""
     classifiers = tuple(
-        replace(blank, uses_exposure=False, constants=rng.lognormal(0, 1.5, blank.constants.shape))
+        replace(
+            blank,
+            classes=np.arange(len(blank.facet.alternatives)),
+            uses_exposure=False,
+            constants=rng.lognormal(0, 1.5, blank.constants.shape),
+        )
         for blank in (by_offers_alone(each.facet) for each in model.classifiers)
     )
     return replace(model, classifiers=classifiers)
@@ -115,7 +124,8 @@ def test_no_constraint_breaks_in_a_random_region(starter, tmp_path_factory, seed
     assert not faults.any(), faults[faults > 0]
     trips, minutes = run.trips, np.array(list(region.skims.minutes.values()))[:, 0]
     ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
-    assert (abs(trips["arrive"] - trips["depart"] - minutes[codes(trips["mode"], MODES), *ends]) <= 0.501).all()
+    is_exact = abs(trips["arrive"] - trips["depart"] - minutes[codes(trips["mode"], MODES), *ends]) <= 0.501
+    assert for_one_on_the_trip(is_exact, trips).all()
 
 
 @settings(max_examples=30)
@@ -147,7 +157,8 @@ def test_no_trip_is_quicker_than_its_hour_allows_where_modes_come_and_go(starter
     assert not faults.any(), faults[faults > 0]
     ends = (codes(trips[end], region.zones["zone_id"]) for end in ("origin", "destination"))
     least = minutes[codes(trips["mode"], MODES), BUILT_IN.period_of(trips["depart"].to_numpy()), *ends]
-    assert (trips["arrive"] - trips["depart"] >= least - 0.501).all()
+    is_slow_enough = trips["arrive"] - trips["depart"] >= least - 0.501
+    assert for_one_on_the_trip(is_slow_enough, trips).all()
 
 
 def test_no_constraint_breaks_in_the_town(town_run):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from examples import for_one_on_the_trip
 
 import albatross_sim as albatross
 from albatross_sim.policy.scene import set_scene
@@ -114,7 +115,8 @@ def test_slower_roads_at_the_peak_slow_the_trips_that_leave_then(run_with, start
     usual = np.array([skims.off_peak("car"), skims.off_peak("passenger")])[mode, *ends]
     expected = usual * np.where(trips["depart"].between(420, 539), 2, 1)
     # A trip that is slowed may leave earlier, and so just before the peak.
-    assert (abs(trips["arrive"] - trips["depart"] - expected) < 0.51).mean() > 0.97
+    is_exact = abs(trips["arrive"] - trips["depart"] - expected) < 0.51
+    assert for_one_on_the_trip(is_exact, trips).mean() > 0.97
 
 
 def test_a_lever_on_travel_leaves_workplaces_where_they_are_unless_they_are_set_free(starter, town, tmp_path):

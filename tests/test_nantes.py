@@ -52,6 +52,14 @@ def test_held_out_targets(scenario_folder):
     assert model["energy"] <= 1.03 * lookalike["energy"]
 
 
+def test_held_out_households_travel_together_as_they_do(scenario_folder, nantes, tmp_path):
+    model, test = albatross.read_run(scenario_folder[0] / "run").model, albatross.split_survey(nantes)[1]
+    runs = (albatross.simulate(model, test, tmp_path / "run", seed=seed) for seed in range(3))
+    shares = sum(albatross.evaluate(run, nantes, weighted=False).households for run in runs) / 3
+    error = (shares["simulated"] - shares["observed"]).abs()
+    assert error["with_member"] <= 3 and (error <= 8).all(), shares
+
+
 def test_unweighted_yardsticks_match_their_reference_figures(scenario_folder, nantes):
     scores = albatross.evaluate(albatross.read_run(scenario_folder[0] / "run"), nantes, weighted=False).scores
     yardsticks = scores.loc[["home", "anyone", "neighbour", "lookalike"]]
@@ -100,6 +108,8 @@ def test_life_goes_on_when_the_roads_close(starter, nantes, tmp_path):
     centre = nantes.zones["zone_id"][nantes.zones["district"].isin(["001", "002"])]
     carless = homes["household_id"][homes["home_zone"].isin(centre) & (homes["cars"] == 0)]
     assert car_free["household_id"].isin(carless).sum() >= 0.9 * base["household_id"].isin(carless).sum()
+    # A driver's business visits may well go elsewhere, but a workplace stays where it is.
+    staff = nantes.persons["person_id"][nantes.persons["work_zone"].isin(centre)]
     before, after = (each[each["destination"].isin(centre) & (each["activity"] == "work")] for each in (base, car_free))
-    assert after["person_id"].nunique() >= 0.9 * before["person_id"].nunique()
+    assert staff.isin(after["person_id"]).sum() >= 0.95 * staff.isin(before["person_id"]).sum()
     assert len(trips(hours=["03:00", "04:00"])) >= 0.99 * len(base)

@@ -46,7 +46,7 @@ def test_the_scheduler_can_express_a_real_day(starter, name):
     observed, chunk = follow_diaries(population, survey, starter.vocabulary), population.chunk(world, range(1))
     replay = Replay(starter.classifiers, starter.typical, seed=0)
     build_days(world, chunk, partial(replay.answer, diaries=observed, weights=np.ones(1)), NO_TREES)
-    rebuilt = finished_days(chunk).episodes
+    rebuilt = finished_days(world, chunk).episodes
     for attribute in ("activity", "zone", "mode", "party"):
         assert rebuilt[attribute].tolist() == observed.episodes[attribute].tolist()
     assert np.abs(rebuilt["start"] - observed.episodes["start"]).max() <= 30

@@ -15,7 +15,7 @@ def test_the_flows_shown_do_not_depend_on_the_batches(town_run, monkeypatch):
     monkeypatch.setattr(flow_map, "SHORTEST_LINE", 0)
     monkeypatch.setattr(flow_map, "FLOWS_IN_A_VIEW", 20)
     monkeypatch.setattr(flow_map, "BATCH_ROWS", 50)
-    indicator = flow_map.flow_map(path, zones, ground).indicators[0]
+    indicator = flow_map.flow_map(path, zones, ground, town_run.vocabulary).indicators[0]
     assert pd.Series(indicator.frames[""]).dropna().tolist() == flows["trips"].nlargest(20).tolist()
     assert indicator.note.startswith(f"20 of {len(flows):,} flows")
 

@@ -51,10 +51,12 @@ def split_up(names, terms, turn):
 def survey(town_survey):
     households, persons = town_survey.households, town_survey.persons
     trips = town_survey.trips.drop(columns="origin_activity")
-    turn = trips["person_id"].factorize()[0]
+    # By household, so that members who travel together keep one mode.
+    turn = trips["person_id"].map(persons.set_index("person_id")["household_id"]).factorize()[0]
     trips = trips.assign(
         mode=split_up(trips["mode"], LARGE.modes, turn), activity=split_up(trips["activity"], LARGE.activities, turn)
     )
+    trips["mode"] = trips["mode"].mask((trips["mode"] == "taxi") & trips["joint_id"].notna(), "passenger")
     riders = {mode: persons["person_id"].isin(own["person_id"]) for mode, own in trips.groupby("mode")}
     owned = {
         f"{mode}s": households["household_id"].isin(persons["household_id"][riders[mode]]).astype(int)

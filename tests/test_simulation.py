@@ -9,7 +9,7 @@ from scipy import stats
 
 import albatross_sim as albatross
 from albatross_sim.hashing import seeded_keys
-from albatross_sim.schedule.draws import draw_alternative
+from albatross_sim.schedule.draws import draw_alternative, stream_bits
 from albatross_sim.vocabulary import BUILT_IN
 
 TABLES = ("trips", "activities", "tours", "od")
@@ -41,8 +41,9 @@ def test_another_seed_gives_other_days(starter, town, town_run, tmp_path):
 
 def test_choices_are_drawn_in_proportion_to_their_probabilities():
     probabilities = np.array([0.55, 0.3, 0, 0.1, 0.05])
+    keys, bits = seeded_keys([str(n) for n in range(8000)], 0, "test"), stream_bits(np.arange(5))
     with np.errstate(over="ignore"):
-        drawn = [draw_alternative(key, probabilities) for key in seeded_keys([str(n) for n in range(8000)], 0, "test")]
+        drawn = [draw_alternative(key, probabilities, bits) for key in keys]
     counts = np.bincount(drawn)
     assert counts[2] == 0
     assert stats.chisquare(counts[probabilities > 0], 8000 * probabilities[probabilities > 0]).pvalue > 0.01

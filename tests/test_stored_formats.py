@@ -27,6 +27,7 @@ def test_a_stored_model_simulates_feasible_days(stored, tmp_path):
     survey = albatross.read_survey(stored / "survey")
     run = albatross.simulate(albatross.load_model(stored / "model.albatross"), survey, tmp_path / "run")
     assert len(run.trips) == pytest.approx(len(survey.trips), rel=0.1)
+    assert run.trips["joint_id"].isna().all() and "Train it again" in run.about["model_notes"][-1]
     assert not albatross.audit(run).any()
 
 
@@ -47,7 +48,8 @@ def test_a_stored_run_is_shown_and_played_out(stored, tmp_path):
     write_run_report(run, tmp_path / "report.html")
     assert "People per car" in (tmp_path / "report.html").read_text(encoding="utf-8")
     calm = albatross.execute(run, tmp_path / "calm", settings=albatross.ExecutionSettings(delay=0, parking=False))
-    assert calm.trips["arrive"].equals(run.trips["arrive"]) and not albatross.audit(calm).any()
+    ours, theirs = (each.trips.set_index(["person_id", "depart"])["arrive"].sort_index() for each in (calm, run))
+    assert ours.equals(theirs) and not albatross.audit(calm).any()
 
 
 def test_a_stored_comparison_opens_and_its_runs_still_give_it(stored, tmp_path):

@@ -9,7 +9,7 @@ from albatross_sim.policy.scene import Scene
 from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.runs.run import RunPart
 from albatross_sim.runs.tables import People
-from albatross_sim.schedule.members import ADULT_AGE
+from albatross_sim.schedule.conditions import ADULT_AGE
 from albatross_sim.schedule.state import NONE, World
 from albatross_sim.survey.data import Region, codes
 from albatross_sim.survey.diaries import Diaries, build_diaries

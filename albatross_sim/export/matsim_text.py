@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from albatross_sim.errors import InputError
 from albatross_sim.export.earlier_exports import MARK
-from albatross_sim.schedule.members import ADULT_AGE
+from albatross_sim.schedule.conditions import ADULT_AGE
 from albatross_sim.survey.data import codes
 from albatross_sim.vocabulary import DAY_END, Mode, Terms, clock
 

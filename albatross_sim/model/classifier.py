@@ -91,8 +91,9 @@ class FacetClassifier:
         )
 
     def segments(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """[set of constants, row]."""
-        return np.minimum(self.translation.values(table, rows, self.facet.segments).T.astype(int), MOST_SEGMENTS - 1)
+        """[set of constants, row]. The last segment takes all higher values, and `NONE`."""
+        values = self.translation.values(table, rows, self.facet.segments).T.astype(int)
+        return np.minimum(values, MOST_SEGMENTS - 1) % MOST_SEGMENTS
 
     def _at_own_times(self, table: np.ndarray, rows: np.ndarray, X: np.ndarray) -> np.ndarray:
         """By asked mode: how much likelier it is for its own generalised time than for the one the hybrid saw."""
@@ -144,9 +145,8 @@ def nominal_positions(facet: Facet, conditions: tuple[str, ...]) -> list[int]:
 
 def by_offers_alone(facet: Facet) -> FacetClassifier:
     alternatives = len(facet.alternatives)
-    return FacetClassifier(
-        facet, (), None, np.arange(alternatives), True, np.ones((len(facet.segments), MOST_SEGMENTS, alternatives))
-    )
+    classes = np.arange(1 if facet.is_optional else alternatives)
+    return FacetClassifier(facet, (), None, classes, True, np.ones((len(facet.segments), MOST_SEGMENTS, alternatives)))
 
 
 def balancing_factors(

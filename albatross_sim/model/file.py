@@ -25,9 +25,9 @@ from albatross_sim.region.hours import checked_opening_hours
 from albatross_sim.region.money import Prices
 from albatross_sim.region.travel import ModeCurves
 from albatross_sim.schedule.facet import Facet, facets_in
-from albatross_sim.schedule.members import Typical
 from albatross_sim.schedule.mode_hybrid import ModeHybrid
 from albatross_sim.schedule.state import MINUTE_KINDS
+from albatross_sim.schedule.typical import Typical
 from albatross_sim.schedule.world.activity_times import MINUTES, ActivityTimes
 from albatross_sim.storage.outputs import new_file, require_format
 from albatross_sim.vocabulary import Vocabulary

@@ -15,6 +15,7 @@ ACTIVITIES = (
     "home", "work", "education", "escort", "medical", "other", "grocery", "service", "shopping", "social", "leisure",
 )  # fmt: skip
 BY_MODE = re.compile(rf"({'|'.join(MODES)})_(minutes|generalised|access)")
+NOTE = "The model is from release 0.1.0, so the members of a household never travel together. Train it again."
 
 
 def migrated(index: dict[str, Any]) -> dict[str, Any]:
@@ -36,6 +37,7 @@ def migrated(index: dict[str, Any]) -> dict[str, Any]:
                 "constants": dict(zip(facet.segments, constants, strict=False)),
             }
     return index | {
+        "about": index["about"] | {"notes": [*index["about"].get("notes", []), NOTE]},
         "learned": vocabulary.to_dict(),
         "vocabulary": vocabulary.to_dict(),
         "travel": dict(zip(MODES, index["travel"], strict=True)),

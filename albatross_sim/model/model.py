@@ -11,6 +11,7 @@ from albatross_sim.hashing import text_keys
 from albatross_sim.model.classifier import FacetClassifier
 from albatross_sim.model.explanation import Explanation
 from albatross_sim.population.roster import Roster
+from albatross_sim.population.vehicles import car_share
 from albatross_sim.region.attraction import Attraction, LearnedAttraction, region_attraction
 from albatross_sim.region.hours import by_activity, checked_opening_hours
 from albatross_sim.region.money import Prices
@@ -18,8 +19,8 @@ from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, parking_costs
 from albatross_sim.region.travel import ModeCurves, build_skims
 from albatross_sim.schedule.facets.table import MODE_FACETS, NUMBER
-from albatross_sim.schedule.members import Typical
 from albatross_sim.schedule.state import World
+from albatross_sim.schedule.typical import Typical
 from albatross_sim.schedule.world.activity_times import ActivityTimes
 from albatross_sim.schedule.world.landscape import Landscape
 from albatross_sim.survey.data import Region
@@ -142,7 +143,8 @@ class Model:
 
     def landscape(self, region: Region | Roster) -> Landscape:
         tariff = Tariff(self.vocabulary, self.skims_in(region), self.prices, parking_costs(region.zones))
-        return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims, self.learned)
+        lift_share = self.typical.lift_share(region.car_share if isinstance(region, Roster) else car_share([region]))
+        return Landscape(region.zones["zone_id"], tariff, self.activity_times, tariff.skims, self.learned, lift_share)
 
     def world(self, region: Region) -> World:
         """The region with no policy."""

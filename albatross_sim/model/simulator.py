@@ -9,10 +9,11 @@ from albatross_sim.model.facet_trees import NO_TREES
 from albatross_sim.model.model import Model
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import Driver, build_days
-from albatross_sim.schedule.members import Population, build_population, follow_diaries, works_from_home
-from albatross_sim.schedule.state import World
+from albatross_sim.schedule.members import Population, build_population, follow_diaries
+from albatross_sim.schedule.state import MOST_EPISODES, World
+from albatross_sim.schedule.typical import works_from_home
 from albatross_sim.survey.data import Region, Survey
-from albatross_sim.survey.diaries import Diaries
+from albatross_sim.survey.diaries import UNSHARED, Diaries
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,14 @@ class Simulator:
         chunk = self.population.chunk(self.world, households)
         build_days(self.world, chunk, driver or self.driver, NO_TREES if driver else self.driver.trees)
         self.population.persons["lost"][self.population.members(households)] = chunk.persons["lost"]
-        return finished_days(chunk)
+        days = finished_days(self.world, chunk)
+        joint = days.episodes["joint"]
+        joint[joint != UNSHARED] += self.population.first_member[households.start] * MOST_EPISODES
+        return days
 
     def all_days(self) -> Diaries:
         """Everybody's days, in the order of the region's persons."""
-        parts = [self.days(households) for households in self.population.chunks()]
-        first = np.concatenate([[0], np.cumsum(np.concatenate([part.lengths for part in parts]))])
-        days = Diaries(first, np.concatenate([part.episodes for part in parts]))
+        days = Diaries.joined([self.days(households) for households in self.population.chunks()])
         return days.take(np.argsort(self.population.rows))
 
 

@@ -43,6 +43,10 @@ def _why_ruled_out(question: Question, facet: Facet, alternative: str) -> str:
         return _why_no_mode(question, facet, alternative)
     if facet.alternatives == PARTIES:
         return "lives alone"
+    if facet.name == "joint_trip":
+        return "cannot be there in time, or has no such place on the trip"
+    if facet.name in ("joint_meeting", "joint_arrival"):
+        return "cannot be done there and then"
     if facet.name.endswith("_rule"):
         return "names no zone in reach that an earlier rule has not named"
     if facet.name.endswith("_band"):

@@ -44,7 +44,7 @@ def _shelved(ranges: Ranges, zones: Table | None, vocabulary: Vocabulary, scratc
             assert zones is not None
             stored = StoredRegion(finished_zones(zones.frame), [], Headcount(np.zeros(len(zones.frame))))
         people, start = (
-            Region(stored.zones, *finished_people(households, persons, vocabulary)),
+            Region(stored.zones, *finished_people(households, persons, vocabulary), vocabulary=vocabulary),
             stored.headcount.households,
         )
         household = positions(people.persons["household_id"], people.households["household_id"])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from albatross_sim.population.draws import Draw, HouseholdCount, draw_population
 from albatross_sim.population.stored import Headcount, StoredRegion
+from albatross_sim.population.vehicles import share_of
 from albatross_sim.region.skims import Skims
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.tables.ids import positions
@@ -37,6 +38,8 @@ class Roster:
     # Whether the workplaces and schools that are drawn answer to travel levers and congestion.
     places_move: bool = False
     vocabulary: Vocabulary = BUILT_IN
+    # Of the households, after any lever: those that have something to drive.
+    car_share: float = 1
 
     @property
     def mean_weight(self) -> float:
@@ -109,7 +112,8 @@ def roster_of(
     """The region's own households, or so many drawn from them. A draw loads a stored region, for its templates."""
     headcount, part = _own_people(region)
     empty, count = Roster(region.zones, region.skims, headcount.residents, chunk_size=chunk_size), headcount.households
-    empty = replace(empty, vocabulary=region.vocabulary)
+    car_share = share_of(headcount.motorised_weight, headcount.total_weight)
+    empty = replace(empty, vocabulary=region.vocabulary, car_share=car_share)
     if households is not None:
         people = region.load() if isinstance(region, StoredRegion) else region
         templates = Region(region.zones, people.households, people.persons, vocabulary=region.vocabulary)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from albatross_sim.population.vehicles import with_motor_vehicles
 from albatross_sim.region.skims import Skims
 from albatross_sim.survey.data import Region
 from albatross_sim.tables.ids import positions
@@ -26,6 +27,8 @@ class Headcount:
     households: int = 0
     total_weight: float = 0
     largest_weight: float = 0
+    # Of the households that have something to drive.
+    motorised_weight: float = 0
 
     def including(self, people: Region, household: np.ndarray) -> "Headcount":
         """`household` is the position of each person's."""
@@ -37,6 +40,7 @@ class Headcount:
             self.households + len(people.households),
             float(np.cumsum(np.append(self.total_weight, people.households["weight"]))[-1]),
             float(weights.max(initial=self.largest_weight)),
+            with_motor_vehicles(people, self.motorised_weight),
         )
 
 

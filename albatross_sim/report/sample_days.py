@@ -156,7 +156,7 @@ def sample_households(run: Run) -> Rows | None:
     people = people[people["household_id"].isin(chosen)]
     days, rows = _Days.of(run, run.vocabulary).only(people["person_id"].tolist()), []
     for count, household in enumerate(chosen, 1):
-        members = people["person_id"][people["household_id"] == household].tolist()
+        members = sorted(people["person_id"][people["household_id"] == household])
         joint = joint_trips(trips[trips["household_id"] == household], run.vocabulary)
         rows += _household_rows(days, members, joint, f"Simulated household {count}")
     note = "A few of those whose members travel together, with a row for each. A line with dots ties those on one trip."

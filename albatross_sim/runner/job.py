@@ -8,6 +8,7 @@ from albatross_sim.errors import InputError, suggestion
 from albatross_sim.model.model import Model
 from albatross_sim.model.scales import require_same_scales
 from albatross_sim.policy.files import Policy
+from albatross_sim.policy.levers import Ownership
 from albatross_sim.policy.newcomers import with_newcomers
 from albatross_sim.policy.people import marked, take_census
 from albatross_sim.policy.places import hours_changes, widest_hours
@@ -17,6 +18,7 @@ from albatross_sim.population.draws import HouseholdCount
 from albatross_sim.population.model_columns import with_model_columns
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS, Part, Roster, roster_of, without_work_zones
 from albatross_sim.population.stored import StoredRegion
+from albatross_sim.population.vehicles import car_share
 from albatross_sim.runs import run as layout
 from albatross_sim.runs.run import Run
 from albatross_sim.survey.data import Region, Survey
@@ -60,6 +62,7 @@ class Job:
             "policy": policy.to_list(),
             "levers": [str(lever) for lever in policy.levers],
             "markets": list(self.scene.markets),
+            "car_share": self.roster.car_share,
             "youngest_age_modelled": model.typical.youngest_age,
             "attraction": attraction.sources,
             "population": attraction.population,
@@ -101,6 +104,8 @@ def plan_job(
     roster = replace(
         roster, parts=[_Marked(part, policy, seed) for part in roster.parts], places_move=usual_places == "free"
     )
+    if any(policy.of(Ownership)):
+        roster = replace(roster, car_share=car_share(roster.load_all()))
     return Job(
         set_scene(model, roster, policy, markets),
         roster,

@@ -23,7 +23,10 @@ def is_lift_by_member(days: Diaries, vocabulary: Vocabulary) -> np.ndarray:
     """By trip."""
     joint, mode = (days.episodes[name][days.arrivals] for name in ("joint", "mode"))
     is_driven = (vocabulary.modes.array("kind") == "drive")[mode]
-    return ~is_driven & np.isin(joint, joint[is_driven & (joint != UNSHARED)])
+    is_lift, shared = np.zeros(len(joint), bool), np.flatnonzero(joint != UNSHARED)
+    joint, is_driven = joint[shared], is_driven[shared]
+    is_lift[shared] = ~is_driven & np.isin(joint, joint[is_driven], kind="table")
+    return is_lift
 
 
 def trip_companions(days: Diaries, person_ids: pa.Array, vocabulary: Vocabulary) -> dict[str, pa.Array]:

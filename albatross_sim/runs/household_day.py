@@ -75,7 +75,7 @@ class HouseholdDay:
             )
             return Day(person, self.household_id, stays, trips, self.vocabulary, members)
 
-        return {person: day(person) for person in self.activities["person_id"].unique()}
+        return {person: day(person) for person in sorted(set(self.activities["person_id"]))}
 
     def _heading(self, joint: list[JointTrip]) -> str:
         travel = f"{counted(len(self.trips), 'trip')}, {sum(len(trip.members) for trip in joint)} made with a member"

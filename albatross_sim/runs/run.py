@@ -276,6 +276,7 @@ class Run:
             usual_skims=self._skims(USUAL_SKIMS),
             places_move=self.about["settings"]["usual_places"] == "free",
             vocabulary=self.vocabulary,
+            car_share=self.about.get("car_share", 1.0),
             households=self.about["counts"]["households"],
             largest_weight=max(part.table("persons", ["weight"])["weight"].max() for part in parts),
         )

@@ -13,6 +13,20 @@ from albatross_sim.vocabulary.vocabulary import MOST_MODES
 LINKS = ("via home", "straight on", "after a break")
 CHAININGS = ("own tour", "before a stop", "after a stop", "between two stops", "in a break")
 YES_NO = ("no", "yes")
+# A need is the sum of what is lacking.
+LACKS_DRIVER, LACKS_COMPANY, LACKS_ADULT = 1, 2, 4
+_LACKS = ("nothing", "a driver", "company", "a driver and company")
+NEEDS = (*_LACKS, "an adult", *(f"an adult, and {lack}" for lack in _LACKS[1:]))
+CAME_WITH = ("it leaves from home", "nobody", "others", "another member", "this member, as an escort", "this member")
+NEAR_KM = 2
+_PURPOSES = ("a stop to share", "a stop to escort somebody else", "only to escort a child", "only to escort an adult")
+PURPOSES = tuple(f"{purpose}, {how} {NEAR_KM} km" for how in ("within", "beyond") for purpose in _PURPOSES)
+ACCOMPANIED_UNDER, ADULT_AGE, SENIOR_AGE = 11, 18, 65
+# A person's is the first that holds.
+LIFE_STAGES = (
+    "under 11", "11 to 17", "adult with a child under 11", "adult with an older child",
+    "under 65 with other adults", "65 or more with other adults", "under 65 alone", "65 or more alone",
+)  # fmt: skip
 KM_EDGES = (1, 2, 3, 5, 8, 15)
 KM_CLASSES = (
     f"under {KM_EDGES[0]} km",
@@ -53,6 +67,7 @@ class Condition:
 # Known before the day begins.
 PROFILE = {
     "age": Condition("age", "years"),
+    "life_stage": Condition("stage of life", labels=LIFE_STAGES),
     "sex": Condition("sex", labels=SEXES),
     "occupation": Condition("occupation", labels=OCCUPATIONS),
     "workplace": Condition("kind of workplace", labels=WORKPLACES[:3]),
@@ -72,6 +87,16 @@ PROFILE = {
     "home_density": Condition("density around home", "log people"),
     "home_zone_km": Condition("length of a drive within the home zone", "km"),
     "drivers_to_plan": Condition("other licence holders who have yet to plan"),
+    "other_driver": Condition("another member who could drive", labels=("none", "has planned", "has yet to plan")),
+    "adults_to_plan": Condition("other adults who have yet to plan"),
+    "toddlers": Condition("children too young for a diary"),
+}
+
+# Whoever has no diary may have been on any trip. These set apart the households in which that is so.
+# In a simulation both are 0.
+UNKNOWN = {
+    "unknown_members": Condition("a member's day is unknown", labels=YES_NO),
+    "unknown_earlier": Condition("an earlier member's day is unknown", labels=YES_NO),
 }
 
 # What the members who planned earlier are doing, and where the person usually works or studies.
@@ -84,6 +109,9 @@ CONTEXT = {
     "commute_km": Condition("distance to the usual place", "km", may_be_none=True),
     "usual_place_access": Condition("walking access at the usual place", "log people", may_be_none=True),
 }
+
+# Known once the member has chosen which of their trips to join.
+LIFTS = {"lifts_wanted": Condition("earlier members' trips that have no driver")}
 
 # The day so far.
 DAY = {
@@ -102,6 +130,8 @@ DAY = {
     "empty_break": Condition("a break has nothing in it", labels=YES_NO),
     "day_mode": Condition("mode of the longest tour", terms="modes"),
     "car_tours": Condition("tours by car"),
+    "joint_trips": Condition("trips with earlier members"),
+    "minding_minutes": Condition("time minding children", "min"),
 }
 
 # The episode, tour or trip being decided.
@@ -148,6 +178,26 @@ DECISION = {
     "usual_place_km": Condition("distance from home to this activity's usual place", "km", may_be_none=True),
     "home_zone_pull": Condition("share of the pull that is nearest to home", "ratio"),
     "mean_detour": Condition("mean detour to the zones in reach", "min"),
+    "their_age": Condition("the other member's age", "years"),
+    "age_gap": Condition("difference in age from the other member", "years"),
+    "their_activity": Condition("the other member's activity there", terms="activities"),
+    "need": Condition("what their trip lacks", labels=NEEDS),
+    "purpose": Condition("what the member could go for", labels=PURPOSES),
+    "rest_of_tour": Condition("the rest of their tour", labels=("the way home", "other stops", "work or study")),
+    "came_with": Condition("who they came with", labels=CAME_WITH),
+    "companions": Condition("members who have joined the trip"),
+    "oldest_on_trip": Condition("age of the oldest on the trip", "years"),
+    "own_activity": Condition("own activity since the last joint trip", terms="activities"),
+    "own_mode": Condition("own mode on the trip", terms="modes"),
+    "vehicle": Condition("mode that the member could drive it by", terms="modes"),
+    "since_joint_trip": Condition("time since the last joint trip", "min", may_be_none=True),
+    "came_together": Condition("the member came on a joint trip", labels=YES_NO),
+    "previous_joint": Condition("the activity before has a joint trip", labels=YES_NO),
+    "next_commitment": Condition("activity at the next commitment", terms="activities"),
+    "until": Condition("start of the next commitment", "clock", may_be_none=True),
+    "until_commitment": Condition("time until the next commitment", "min", may_be_none=True),
+    "joint_mode": Condition("mode of the tour's joint trips", terms="modes"),
+    "joint_alike": Condition("stops for this activity that have a joint trip"),
 }
 
 # Each has a value for every mode, under a name such as `minutes_by_car`.
@@ -157,7 +207,7 @@ BY_MODE = {
     "access": Condition("{} access to the activity", "log people"),
 }
 
-_PLAIN = PROFILE | CONTEXT | DAY | DECISION
+_PLAIN = PROFILE | UNKNOWN | CONTEXT | LIFTS | DAY | DECISION
 COLUMN = {name: column for column, name in enumerate(_PLAIN)}
 COLUMNS = len(_PLAIN) + len(BY_MODE) * MOST_MODES
 CONDITIONS_DTYPE = np.dtype(

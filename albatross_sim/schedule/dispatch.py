@@ -27,17 +27,18 @@ def _switch(functions: Sequence[Callable[..., Any]]) -> Callable[[int, tuple], A
     """Compiled code that calls the function at a position. Numba cannot index functions, so this builds the `if`s."""
     distinct = list(dict.fromkeys(functions))
 
-    def branch(rest: list[Callable[..., Any]]) -> Callable[[int, tuple], Any]:
-        function = rest[0]
-        if len(rest) == 1:
+    def branch(some: list[Callable[..., Any]]) -> Callable[[int, tuple], Any]:
+        function = some[0]
+        if len(some) == 1:
             return inlined(lambda position, arguments: function(*arguments))
-        own = sum(1 << position for position, each in enumerate(functions) if each is function)
-        otherwise = branch(rest[1:])
+        half = some[: len(some) // 2]
+        positions = sum(1 << position for position, each in enumerate(functions) if each in half)
+        first, second = branch(half), branch(some[len(half) :])
 
         def call(position: int, arguments: tuple) -> Any:
-            if own >> position & 1:
-                return function(*arguments)
-            return otherwise(position, arguments)
+            if positions >> position & 1:
+                return first(position, arguments)
+            return second(position, arguments)
 
         return inlined(call)
 
@@ -52,7 +53,7 @@ _next_round = _switch([stage.next_round for stage in STAGES])
 def _turn(chunk: Chunk, household: int) -> Turn:
     plan = chunk.plans[household]
     person, day = chunk.persons[plan.member], chunk.episodes[:, plan.member]
-    return Turn(plan, person, day, chunk.conditions[household], chunk.scratch)
+    return Turn(plan, person, day, chunk.conditions[household], chunk)
 
 
 @helper
@@ -83,7 +84,7 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     if not person.plans_a_day:
         return DONE
     find_busy_spells(world, chunk.persons, chunk.episodes, plan)
-    summarise_others(world, chunk.persons, chunk.episodes, turn)
+    summarise_others(world, turn)
     # As literals, these would have `_next_facet` compiled a second time.
     return _next_facet(world, turn, STAGE_OF[0], FIRST_FACET[-1], person.plans_a_day > 0)
 

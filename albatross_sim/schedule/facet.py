@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from albatross_sim.schedule.conditions import Condition, conditions_in, spelled_out
-from albatross_sim.schedule.facets.table import SKELETON_STAGE, STAGES, USUAL_PLACE, Row
+import numpy as np
+
+from albatross_sim.schedule.conditions import COLUMN, Condition, conditions_in, spelled_out
+from albatross_sim.schedule.facets.table import STAGES, Row
 from albatross_sim.vocabulary import Vocabulary
 
 
@@ -19,18 +21,20 @@ class Facet:
     conditions: tuple[str, ...]
     segments: tuple[str, ...]
     feels_travel: str | None
+    is_optional: bool
+    needs_every_diary: bool
     is_of_modes: bool
+    is_of_skeleton: bool
     vocabulary: Vocabulary
-
-    @property
-    def is_of_skeleton(self) -> bool:
-        """Whether an observed skeleton takes its answer from the diary."""
-        return self.stage in (USUAL_PLACE, SKELETON_STAGE)
 
     @property
     def meanings(self) -> dict[str, Condition]:
         """Of every condition, by name."""
         return conditions_in(self.vocabulary)
+
+    def is_shown(self, table: np.ndarray) -> np.ndarray:
+        """For rows of a survey's conditions: whether the diaries show the answer."""
+        return (table[:, COLUMN["unknown_members"]] == 0) | (not self.needs_every_diary)
 
 
 def fixed_activities(vocabulary: Vocabulary) -> list[int]:
@@ -41,6 +45,8 @@ def fixed_activities(vocabulary: Vocabulary) -> list[int]:
 def _alternatives(row: Row, vocabulary: Vocabulary) -> dict[str, int]:
     if row.alternatives == "modes":
         return {mode.name: mode.stream for mode in vocabulary.modes}
+    if row.alternatives == "activities":
+        return {activity.name: activity.stream for activity in vocabulary.activities}
     if row.alternatives == "fixed activities":
         activities = (vocabulary.activities[code] for code in fixed_activities(vocabulary))
         return {"none": 0} | {activity.name: activity.stream for activity in activities}
@@ -53,8 +59,8 @@ def facets_in(vocabulary: Vocabulary) -> tuple[Facet, ...]:
     return tuple(
         Facet(
             row.name, stage.name, row.question, tuple(own := _alternatives(row, vocabulary)), tuple(own.values()),
-            spelled_out(row.conditions, vocabulary), row.segments, row.feels_travel, row.alternatives == "modes",
-            vocabulary,
+            spelled_out(row.conditions, vocabulary), row.segments, row.feels_travel, row.is_optional,
+            row.needs_every_diary, row.alternatives == "modes", stage.is_of_skeleton, vocabulary,
         )
         for stage in STAGES
         for row in stage.rows

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
 
 from albatross_sim.hashing import pick_by_weight, reseeded, scramble, text_keys, uniform
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS
 from albatross_sim.population.vehicles import vehicles_owned
-from albatross_sim.schedule.conditions import COLUMN, COLUMNS, CONDITIONS_DTYPE, PROFILE
+from albatross_sim.schedule.conditions import (
+    ACCOMPANIED_UNDER,
+    ADULT_AGE,
+    COLUMN,
+    COLUMNS,
+    CONDITIONS_DTYPE,
+    PROFILE,
+    SENIOR_AGE,
+    UNKNOWN,
+)
+from albatross_sim.schedule.day.household import MINDED_UNDER, MINDS_FROM
 from albatross_sim.schedule.dispatch import DONE
 from albatross_sim.schedule.mode_hybrid import MOST_UNITS
 from albatross_sim.schedule.state import (
@@ -23,9 +32,10 @@ from albatross_sim.schedule.state import (
     Chunk,
     World,
 )
+from albatross_sim.schedule.typical import Typical, works_from_home
 from albatross_sim.survey.checks.unusable_days import YOUNGEST_DRIVER
 from albatross_sim.survey.data import Region, Survey, codes
-from albatross_sim.survey.diaries import Diaries, build_diaries
+from albatross_sim.survey.diaries import UNSHARED, Diaries, build_diaries
 from albatross_sim.vocabulary import (
     DAYS,
     HOME,
@@ -41,41 +51,7 @@ from albatross_sim.vocabulary.variants import stand_ins
 
 # Households that the kernel works on at once. Their arrays stay in the cache, in which a power of 2 would collide.
 UNDER_WAY = 520
-ADULT_AGE = 18
-# A survey whose youngest diarist is older than this is small, not one that leaves out children.
-OLDEST_AGE_LIMIT = ADULT_AGE
-FEWEST_HOME_WORKERS = 30
 USUAL_KINDS: tuple[ActivityKind, ...] = ("work", "study")
-
-
-class Typical(BaseModel):
-    """What stands in where a region is silent, from the survey. -1 where the survey is silent too."""
-
-    bikes_per_person: float
-    income: float
-    day_shares: list[float]
-    # Younger children have no diaries, so their days are not modelled.
-    youngest_age: float
-    # Whether the survey shows how often those who work from home go out to work. If not, they never do.
-    knows_home_workers: bool = False
-
-
-def works_from_home(persons: pd.DataFrame) -> np.ndarray:
-    return _optional_codes(persons, "workplace", WORKPLACES) == WORKPLACES.index("home")
-
-
-def learn_typical(survey: Survey) -> Typical:
-    households, diarists = survey.households, survey.diarists
-    optional = households.reindex(columns=["bikes", "income"])
-    members = households["household_id"].map(survey.persons["household_id"].value_counts())
-    days = diarists["weight"].groupby(diarists.reindex(columns=["day"])["day"]).sum()
-    return Typical(
-        bikes_per_person=np.nan_to_num((optional["bikes"] / members).dropna().quantile(0.5), nan=NONE),
-        income=np.nan_to_num(optional["income"].dropna().quantile(0.5), nan=NONE),
-        day_shares=(days.reindex(DAYS, fill_value=0) / (days.sum() or 1)).tolist(),
-        youngest_age=min(diarists["age"].min(), OLDEST_AGE_LIMIT),
-        knows_home_workers=bool(works_from_home(diarists).sum() >= FEWEST_HOME_WORKERS),
-    )
 
 
 @dataclass(frozen=True)
@@ -86,6 +62,8 @@ class Population:
     first_member: np.ndarray
     persons: np.ndarray
     profiles: np.ndarray
+    # A person finds lifts if the share of those who do is above this. It is 0 where a fellow member could drive them.
+    lift_luck: np.ndarray
     # How many persons had a value assumed or drawn, by what it was.
     assumed: dict[str, int]
 
@@ -103,7 +81,8 @@ class Population:
     def chunk(self, world: World, households: range) -> Chunk:
         members = self.members(households)
         persons, profiles = self.persons[members].copy(), self.profiles[members].copy()
-        home = persons["home"]
+        home, lifts = persons["home"], (1 << np.flatnonzero(world.paces["rides_along"])).sum()
+        persons["modes"][self.lift_luck[members] > world.lift_share] &= ~lifts
         profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, world.walk]
         profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, world.drive]
         profiles[:, COLUMN["home_density"]] = world.density[home]
@@ -185,10 +164,28 @@ def _counted_as(column: str, region: Region, vocabulary: Vocabulary, learned: Vo
     return sum((vehicles_owned(region, each) for each in own if each), np.zeros(len(region.households), np.int64))
 
 
+def _life_stages(age: np.ndarray, youngest: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Positions in `LIFE_STAGES`."""
+    with_children = [age < ACCOMPANIED_UNDER, age < ADULT_AGE, youngest < ACCOMPANIED_UNDER, youngest < ADULT_AGE]
+    return np.select(with_children, list(range(4)), 4 + 2 * (members == 1) + (age >= SENIOR_AGE))
+
+
+def _fellows(household: np.ndarray, usual_activity: np.ndarray) -> np.ndarray:
+    """`PERSON.fellow`, for persons in the order of planning."""
+    order = np.lexsort((usual_activity, household))
+    is_alike = (np.diff(household[order]) == 0) & (np.diff(usual_activity[order]) == 0)
+    fellows = np.zeros(len(order), np.int64)
+    fellows[order[1:]] = np.diff(order) * is_alike
+    return fellows
+
+
 def build_population(
     region: Region, vocabulary: Vocabulary, learned: Vocabulary, typical: Typical, plans_a_day: np.ndarray, seed: int
 ) -> Population:
-    """Workers plan first, so they have first call on the cars; then the others, from the oldest down."""
+    """Those without a licence plan first, from the youngest up, so that the others can take them where they go.
+
+    Then come the workers, who have first call on the cars, and then the rest, each from the oldest down.
+    """
     table, households, zone_ids = region.persons, region.households, region.zones["zone_id"]
     household = codes(table["household_id"], households["household_id"])
     age, occupation = table["age"].to_numpy(), codes(table["occupation"], OCCUPATIONS)
@@ -224,13 +221,29 @@ def build_population(
     persons["diary_usual_zone"] = persons["lost"] = NONE
     persons["work_percent"] = 100
 
-    rows = np.lexsort((-age, np.minimum(occupation, PART_TIME + 1), ~plans_a_day, household))
+    rank = np.where(licence, np.minimum(occupation, PART_TIME + 1), NONE)
+    rows = np.lexsort((np.where(licence, -age, age), rank, household))
     first_member = np.searchsorted(household[rows], np.arange(len(households) + 1))
-    planned = np.concatenate([[0], np.cumsum((licence & plans_a_day)[rows])])
-    drivers_planned = np.empty(len(table))
-    drivers_planned[rows] = planned[1:] - planned[first_member[household[rows]]]
+
+    def so_far(flags: np.ndarray) -> np.ndarray:
+        """How many have the flag, of the members up to each one in the order of planning."""
+        total, counts = np.concatenate([[0], np.cumsum(flags[rows])]), np.empty(len(table))
+        counts[rows] = total[1:] - total[first_member[household[rows]]]
+        return counts
+
+    is_toddler, can_mind = age < typical.youngest_age, age >= MINDS_FROM
+    toddlers, is_unknown = in_household(is_toddler), ~plans_a_day & ~is_toddler & typical.knows_households
+    is_last = can_mind & (so_far(can_mind) == in_household(can_mind))
+    persons["minds"] = is_last & (in_household(plans_a_day & (age < MINDED_UNDER)) > 0)
+    persons["age"], persons["has_unseen_company"] = age, (can_mind & (toddlers > 0)) | (not typical.knows_households)
+    if typical.knows_households:
+        persons["fellow"][rows] = _fellows(household[rows], persons["usual_activity"][rows])
+    can_drive = (persons["modes"] & (1 << np.flatnonzero(vocabulary.modes.array("kind") == "drive")).sum()) > 0
+    has_other_driver, drivers_to_plan = in_household(can_drive) > can_drive, drivers - so_far(licence & plans_a_day)
+    lift_luck = np.where(has_other_driver, 0, uniform(reseeded(persons["key"], seed, "lifts")))
     known = {
         "age": age,
+        "life_stage": _life_stages(age, youngest[household], members),
         "sex": codes(table["sex"], SEXES),
         "occupation": occupation,
         # Most days at work outside the area were set aside, so those that remain would mislead.
@@ -246,9 +259,14 @@ def build_population(
         "other_workers": in_household(worker) - worker,
         "children": in_household(~adult),
         "youngest": youngest[household],
-        "drivers_to_plan": drivers - drivers_planned,
+        "drivers_to_plan": drivers_to_plan,
+        "other_driver": has_other_driver * (1 + (drivers_to_plan > 0)),
+        "adults_to_plan": in_household(adult) - so_far(adult),
+        "toddlers": toddlers,
+        "unknown_members": in_household(is_unknown) > 0,
+        "unknown_earlier": so_far(is_unknown) > is_unknown,
     }
-    by_condition = np.zeros((len(PROFILE), len(table)), np.float32)
+    by_condition = np.zeros((len(PROFILE) + len(UNKNOWN), len(table)), np.float32)
     for name, values in known.items():
         by_condition[COLUMN[name]] = values
     profiles = by_condition.T.take(rows, axis=0)
@@ -263,7 +281,7 @@ def build_population(
         "income assumed typical": np.isnan(income) & (typical.income != NONE),
     }
     counts = {what: count for what, flags in assumed.items() if (count := int((flags & plans_a_day).sum()))}
-    return Population(rows, first_member, persons.take(rows), profiles, counts)
+    return Population(rows, first_member, persons.take(rows), profiles, lift_luck[rows], counts)
 
 
 def follow_diaries(population: Population, survey: Survey, vocabulary: Vocabulary) -> Diaries:
@@ -273,5 +291,8 @@ def follow_diaries(population: Population, survey: Survey, vocabulary: Vocabular
     episodes = diaries.episodes
     episodes["activity"] = vocabulary.activities.codes_of(own.activities)[episodes["activity"]]
     episodes["mode"] = np.append(vocabulary.modes.codes_of(own.modes), NONE)[episodes["mode"]]
+    # The scheduler knows a joint trip by the member who plans it first.
+    _, first, joint = np.unique(episodes["joint"], return_index=True, return_inverse=True)
+    episodes["joint"] = np.where(episodes["joint"] == UNSHARED, UNSHARED, first[joint])
     population.follow(diaries, persons["has_diary"].to_numpy())
     return diaries

@@ -26,8 +26,9 @@ BLOCK = 32
 LOSSES = (
     "a fixed activity does not fit its opening hours or travel time",
     "a flexible activity does not fit its opening hours, travel time or vehicle",
+    "a trip with other members does not fit its tour's times or vehicle",
 )
-FIXED_LOST, FLEXIBLE_LOST = range(2)
+FIXED_LOST, FLEXIBLE_LOST, JOINT_LOST = range(3)
 
 # How a fixed activity follows the one before it.
 VIA_HOME, STRAIGHT_ON, AFTER_BREAK = range(3)
@@ -42,6 +43,10 @@ def _small(names: str) -> list[tuple[Any, ...]]:
     return _integers(names, np.int16)
 
 
+def _flags(names: str) -> list[tuple[Any, ...]]:
+    return _integers(names, np.int8)
+
+
 EPISODE = np.dtype(
     _small("activity zone party start end")
     # The trip that leads here. Its mode is its tour's pace until it gets one of its own.
@@ -53,12 +58,20 @@ EPISODE = np.dtype(
     + _small("earliest_start earliest_end latest_start latest_end")
     # How many episodes of this activity were chosen before it, and its place in the diary being replayed.
     + _small("ordinal source")
-    # Work done at home is planned as a tour of its own, which the finished day does not show.
-    + _small("at_home")
+    # Work at home and minding children are planned as tours of their own, which the finished day does not show.
+    + _flags("at_home is_minding")
+    # See `commitments`. `joint` is the number of the trip that leads here, once several members are on it.
+    + _flags("is_committed is_pinned")
+    + _small("joint")
+    # With the member who planned that trip: how many have joined it, the oldest's age, and the mode of its driver.
+    + _flags("companions oldest_companion driven_in")
 )
 
 PERSON = np.dtype(
-    _integers("plans_a_day home company usual_activity usual_zone escort_zone episodes")
+    _integers("plans_a_day age home company usual_activity usual_zone escort_zone episodes")
+    # Whether the person is the last who could mind a young child, and may have a member along whom no link shows.
+    # `fellow` counts back to the last member with the same usual activity, or is 0.
+    + _integers("minds has_unseen_company fellow")
     # A bit for each mode that the person may use, and the household's vehicles by pool.
     + [*_integers("modes"), ("vehicles", np.int16, (MOST_VEHICLE_COLUMNS,)), ("key", np.uint64)]
     # What a policy has settled for the person. Work lasts this percentage of its usual time; 0 is a day off.
@@ -72,8 +85,12 @@ PERSON = np.dtype(
 PLAN = np.dtype(
     _integers("first_member end_member member market episodes")
     # The row of `World.regimes` that the member travels by, the minute in it that stands for a time not yet chosen,
-    # and the pace of a tour whose mode is not yet chosen.
-    + _integers("travel_market any_time open_pace")
+    # the pace of a tour whose mode is not yet chosen, and that of one which holds no vehicle.
+    + _integers("travel_market any_time open_pace mixed_pace")
+    # The earlier member's trip that is being considered, its place in time, and whether the member is at its origin.
+    + _integers("joint trip_order is_at_origin")
+    # The position of the last stop that the skeleton has come to, or 0; and a fellow member's workplace or school.
+    + _integers("last_stop fellow_zone")
     # The current decision: its name among those of its facet, whether it ended the round, and its random numbers.
     + _integers("name is_declined")
     + [("key", np.uint64)]
@@ -99,9 +116,10 @@ ACTIVITY = np.dtype(
 # A tour is timed at a pace: that of one mode, or for each trip that of the quickest of several. A mode's code is
 # also its pace's. `of_tour` is the pace of a tour by the mode, until its trips get modes of their own.
 # `stand_in` is the mode that the model takes it for, and modes with the same one are kin. A tour keeps a mode that
-# `is_held` until it is home again, as it does a vehicle.
+# `is_held` until it is home again, as it does a vehicle. A lift is given in the vehicle of the lowest `rank`.
 PACE = np.dtype(
-    _small("pool group of_tour stand_in") + _integers("parks is_active is_open is_car is_held has_kin", np.bool_)
+    _small("pool group of_tour stand_in seats rank")
+    + _integers("parks is_active is_open is_car is_held has_kin is_driven rides_along", np.bool_)
 )
 OWN_VEHICLE, PUBLIC, OTHER_RIDE, ON_FOOT = range(4)
 
@@ -127,7 +145,7 @@ MINUTE_KINDS = 4
 class World(NamedTuple):
     """What all households share."""
 
-    # The last pace is the quickest of the modes that are open to everybody.
+    # The last pace is the quickest of the modes that are open to everybody. The one before is the same without lifts.
     paces: np.ndarray
     modes: int
     # The main mode of each of these kinds, and the one that a tour goes by if no single mode serves it.
@@ -135,6 +153,10 @@ class World(NamedTuple):
     lift: int
     walk: int
     mixed: int
+    # The main activity of this kind.
+    escort: int
+    # The share of people who can find a lift from outside their household.
+    lift_share: float
     # By facet: how many alternatives it has; and [facet, alternative], what each mixes into a random key.
     alternatives: np.ndarray
     alternative_bits: np.ndarray
@@ -243,7 +265,7 @@ class Turn(NamedTuple):
     person: Record
     day: np.ndarray
     conditions: Record
-    scratch: np.ndarray
+    chunk: Chunk
 
 
 class Answer(NamedTuple):

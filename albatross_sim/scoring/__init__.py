@@ -36,8 +36,13 @@ def audit(run: Run) -> pd.Series:
     # A region's own skims say how far apart its zones are, better than their centroids do.
     zones = region.zones.drop(columns=["lon", "lat"], errors="ignore") if region.skims else region.zones
     vocabulary = run.vocabulary.to_dict()
+    trips = run.trips
+    if "execution" in about:
+        # An escort stays in the day when members go apart, and a passenger may pay a fare from a distant car park.
+        escorts = [f"size_{each.name}" for each in run.vocabulary.activities if each.kind == "escort"]
+        zones, trips = zones.drop(columns=escorts, errors="ignore"), trips.assign(cost=trips["charge"])
     of_days = count_faults(
-        run.activities, run.trips, zones, region.households, region.persons,
+        run.activities, trips, zones, region.households, region.persons,
         about["opening_hours"], about["shortest_minutes"], vocabulary,
     )  # fmt: skip
-    return pd.concat([of_days, count_link_faults(run.activities, run.trips, region.persons, vocabulary["modes"])])
+    return pd.concat([of_days, count_link_faults(run.activities, trips, region.persons, vocabulary["modes"])])

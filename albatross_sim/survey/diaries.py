@@ -53,6 +53,11 @@ class Diaries:
         tour = np.cumsum(self.episodes["activity"] == HOME)
         return np.bincount(tour, self.is_fixed(vocabulary))[tour] > 0
 
+    @classmethod
+    def joined(cls, parts: list["Diaries"]) -> "Diaries":
+        first = np.concatenate([[0], np.cumsum(np.concatenate([part.lengths for part in parts]))])
+        return cls(first, np.concatenate([part.episodes for part in parts]))
+
     def take(self, persons: np.ndarray) -> "Diaries":
         """A copy of the diaries of these persons, in this order."""
         first, source = gather_groups(self.first, persons)

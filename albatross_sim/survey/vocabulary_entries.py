@@ -73,6 +73,7 @@ class ModeEntry(Entry):
     cost_per_km: float | None = Field(default=None, ge=0)
     parks: bool | None = None
     road_space: float | None = Field(default=None, ge=0, le=10)
+    seats: int | None = Field(default=None, ge=1, le=100)
     km_per_hour: float | None = Field(default=None, ge=1, le=500)
     start_minutes: float | None = Field(default=None, ge=0, le=120)
     reach_km: float | None = Field(default=None, gt=0)

@@ -6,30 +6,33 @@ for the cars, and small errors add up along the day. Constants take out what the
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from albatross_sim.model.classifier import BALANCING_ROUNDS, Cases, FacetClassifier, balancing_factors
+from albatross_sim.model.classifier import Cases, FacetClassifier, balancing_factors
 from albatross_sim.model.drivers import Simulation
 from albatross_sim.model.model import Model
 from albatross_sim.model.simulator import Simulator, make_simulator
 from albatross_sim.progress import Progress
+from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.engine import Question
-from albatross_sim.schedule.facet import Facet
-from albatross_sim.schedule.facets.table import NUMBER, USUAL_PLACE
+from albatross_sim.schedule.facets.table import USUAL_PLACE
+from albatross_sim.schedule.members import build_population, follow_diaries
 from albatross_sim.schedule.state import MOST_SEGMENTS, NONE
 from albatross_sim.survey.data import Survey
-from albatross_sim.survey.diaries import survey_diaries
+from albatross_sim.survey.diaries import Diaries
+from albatross_sim.training.aims import Aim, Totals, for_sharing, for_stops, for_trips
+from albatross_sim.training.shared_trips import odds_of_sharing
+from albatross_sim.training.stop_totals import stop_counts, stops_missing
 from albatross_sim.training.trip_totals import Shortfall, trip_totals
-from albatross_sim.vocabulary import Vocabulary
 
 # Each round draws afresh, so the later steps average its noise away.
 STEPS = (1, 1, 1 / 2, 1 / 3, 1 / 4, 1 / 5)
 # No round moves a constant by more than this factor. A share that needs more is out of reach.
 LARGEST_FACTOR = 2
 SLACK_CASES = 5
-TINY = 1e-12
 
 
 class _Decisions(NamedTuple):
@@ -45,13 +48,15 @@ class _Decisions(NamedTuple):
 @dataclass
 class _Recorder:
     simulation: Simulation
+    # Of the chunk's persons, as replay had them.
     weight: np.ndarray = field(default_factory=lambda: np.empty(0))
+    profiles: np.ndarray = field(default_factory=lambda: np.empty(0))
     seen: dict[int, list[_Decisions]] = field(default_factory=lambda: defaultdict(list))
 
     def __call__(self, question: Question) -> tuple[np.ndarray, np.ndarray]:
-        odds, weight = self.simulation.weights(question), self.weight[question.members]
+        odds, classifier = self.simulation.weights(question), self.simulation.classifiers[question.facet]
+        weight = self.weight[question.members] * classifier.facet.is_shown(self.profiles[question.members])
         counts = (weight > 0) & ((question.offers > 0).sum(axis=1) > 1)
-        classifier = self.simulation.classifiers[question.facet]
         segments = classifier.segments(question.chunk.condition_table, question.households[counts])
         probabilities = odds[counts] / odds[counts].sum(axis=1, keepdims=True)
         choices, details = np.full((2, len(odds)), NONE)
@@ -60,56 +65,56 @@ class _Recorder:
         return choices, details
 
 
-def _simulate(
-    simulator: Simulator, weight: np.ndarray, vocabulary: Vocabulary
-) -> tuple[dict[int, _Decisions], np.ndarray]:
-    recorder, trips = _Recorder(simulator.driver), []
+def _simulate(simulator: Simulator, weight: np.ndarray, profiles: np.ndarray) -> tuple[dict[int, _Decisions], Diaries]:
+    recorder, days = _Recorder(simulator.driver), []
     for households in simulator.population.chunks():
-        recorder.weight = weight[simulator.population.rows[simulator.population.members(households)]]
-        trips.append(trip_totals(simulator.days(households, recorder), recorder.weight, simulator.world, vocabulary))
+        members = simulator.population.members(households)
+        recorder.weight, recorder.profiles = weight[members], profiles[members]
+        days.append(simulator.days(households, recorder))
     seen = {facet: _Decisions(*map(np.concatenate, zip(*parts, strict=True))) for facet, parts in recorder.seen.items()}
-    return seen, np.sum(trips, axis=0)
+    return seen, Diaries.joined(days)
 
 
-def _totals(segments: np.ndarray, chosen: Cases | _Decisions, alternatives: int) -> np.ndarray:
-    """The weight of each choice, [segment, alternative]."""
-    totals = np.zeros((MOST_SEGMENTS, alternatives))
-    np.add.at(totals, (segments, chosen.choices), chosen.weights)
+def _totals(groups: np.ndarray, chosen: Cases | _Decisions, shape: tuple[int, int]) -> np.ndarray:
+    """The weight of each choice, [group, alternative]."""
+    totals = np.zeros(shape)
+    np.add.at(totals, (groups, chosen.choices), chosen.weights)
     return totals
 
 
-def _raked(totals: np.ndarray, by_segment: np.ndarray, by_alternative: np.ndarray) -> np.ndarray:
-    for _ in range(BALANCING_ROUNDS):
-        totals = totals * (by_segment / np.maximum(totals.sum(axis=1), TINY))[:, None]
-        totals = totals * (by_alternative / np.maximum(totals.sum(axis=0), TINY))
-    return totals
+def _by_segment(name: str, observed: np.ndarray, cases: Cases, simulated: np.ndarray, seen: _Decisions) -> Totals:
+    shape = MOST_SEGMENTS, cases.offers.shape[1]
+    chosen = _totals(observed, cases, shape)
+    return Totals(name, np.arange(MOST_SEGMENTS), chosen, _totals(simulated, seen, shape), chosen)
 
 
-def _leaning(facet: Facet, each: int, observed: np.ndarray, drawn: np.ndarray, shortfall: Shortfall) -> np.ndarray:
-    """The totals that one set of constants aims at, so that each mode gets its trips of each length.
+def _by_offers(name: str, observed: np.ndarray, cases: Cases, simulated: np.ndarray, seen: _Decisions) -> Totals:
+    """Decisions are set beside the cases that had the same alternatives on offer.
 
-    They start from the choices that were drawn, whose luck then cancels that of the trips that they led to.
+    No constant can make up for a car that is not at hand, and one that tried would make driving all but certain.
     """
-    if facet.is_of_modes:
-        wanted = drawn * shortfall.by_length if facet.segments[each] == "km_class" else observed
-        return _raked(wanted, drawn.sum(axis=1), drawn.sum(axis=0) * shortfall.by_mode)
-    if facet.segments[each] == "tour_mode":
-        modes = len(shortfall.by_band)
-        return np.vstack([drawn[:modes] * shortfall.by_band, observed[modes:]])
-    return observed
+    on_offer = np.concatenate([cases.offers, seen.probabilities]) > 0
+    keys = on_offer @ (MOST_SEGMENTS << np.arange(on_offer.shape[1])) + np.concatenate([observed, simulated])
+    keys, groups = np.unique(keys, return_inverse=True)
+    shape = len(keys), on_offer.shape[1]
+    chosen, drawn = _totals(groups[: len(cases)], cases, shape), _totals(groups[len(cases) :], seen, shape)
+    # Where there are few such cases, the decisions stay as they are.
+    slack, weight = cases.weights.mean(), drawn.sum(axis=1, keepdims=True)
+    alike = (chosen * weight + slack * drawn) / (chosen.sum(axis=1, keepdims=True) + slack)
+    return Totals(name, keys % MOST_SEGMENTS, alike, drawn, chosen)
 
 
 def _stepped(
-    classifier: FacetClassifier, cases: Cases, seen: _Decisions, shortfall: Shortfall | None, step: float
+    classifier: FacetClassifier, cases: Cases, seen: _Decisions, aim: Aim | None, step: float
 ) -> FacetClassifier:
-    """Constants nearer to those at which each segment chooses as its cases did, or mends a shortfall."""
-    probabilities, constants = seen.probabilities, classifier.constants.copy()
+    """Constants nearer to those at which each segment chooses as its cases did, or meets another aim."""
+    facet, probabilities, constants = classifier.facet, seen.probabilities, classifier.constants.copy()
     case_segments = classifier.segments(cases.table, np.arange(len(cases)))
+    grouped = _by_offers if facet.is_of_modes or facet.name == "joint_trip" else _by_segment
     for each, (simulated, observed) in enumerate(zip(seen.segments.T, case_segments, strict=True)):
-        wanted = _totals(observed, cases, constants.shape[2])
-        if shortfall:
-            wanted = _leaning(classifier.facet, each, wanted, _totals(simulated, seen, constants.shape[2]), shortfall)
-        for segment in np.intersect1d(simulated, observed):
+        totals, wanted = grouped(facet.segments[each], observed, cases, simulated, seen), np.zeros(constants.shape[1:])
+        np.add.at(wanted, totals.segments, aim(facet, totals) if aim else totals.observed)
+        for segment in np.intersect1d(simulated, np.flatnonzero(wanted.any(axis=1))):
             own = simulated == segment
             factors = balancing_factors(probabilities[own], seen.weights[own], wanted[segment], SLACK_CASES)
             factors = factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)
@@ -120,22 +125,32 @@ def _stepped(
 
 
 def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress) -> Model:
-    """Each facet aims at its cases' choices. Tour modes and bands lean until the trips come out right."""
-    world = model.world(survey)
-    weight = (survey.persons["weight"] * survey.persons["has_diary"]).to_numpy()
+    """Each facet aims at its cases' choices. Some lean from that until the totals come out right."""
+    world, vocabulary, has_diary = model.world(survey), model.vocabulary, survey.persons["has_diary"].to_numpy()
+    surveyed = build_population(survey, vocabulary, model.learned, model.typical, has_diary, seed)
+    diaries = follow_diaries(surveyed, survey, vocabulary)
+    weight = (survey.persons["weight"].to_numpy() * has_diary)[surveyed.rows]
     slack = weight[weight > 0].mean()
-    observed_trips = trip_totals(survey_diaries(survey), survey.diarists["weight"].to_numpy(), world, model.vocabulary)
+    observed_trips = trip_totals(diaries, weight, world, vocabulary)
+    age, is_whole = surveyed.persons["age"], surveyed.profiles[:, COLUMN["unknown_members"]] == 0
+    sharing = partial(odds_of_sharing, age=age, weight=weight * is_whole, vocabulary=vocabulary)
+    observed_stops = stop_counts(diaries, vocabulary) * weight[:, None]
+    observed_sharing = sharing(diaries)
     for number, step in enumerate(STEPS):
         progress("Balancing", number, len(STEPS))
         # Seeds that no run is likely to have, so that no run gains from the noise that is left.
         simulator = make_simulator(model, world, survey, (seed + 1) * 10**12 + number, observed_skeleton=False)
-        decisions, trips = _simulate(simulator, weight, model.vocabulary)
-        flexible, fixed = (Shortfall.of(*both, slack) for both in zip(observed_trips, trips, strict=True))
-        shortfalls = {NUMBER["work_mode"]: fixed, NUMBER["other_mode"]: flexible, NUMBER["location_band"]: flexible}
+        decisions, days = _simulate(simulator, weight, surveyed.profiles)
+        trips = zip(observed_trips, trip_totals(days, weight, world, vocabulary), strict=True)
+        flexible, fixed = (partial(for_trips, Shortfall.of(*both, slack)) for both in trips)
+        missing = stops_missing(observed_stops, stop_counts(days, vocabulary) * weight[:, None], vocabulary)
+        aims: dict[str, Aim] = {"work_mode": fixed, "other_mode": flexible, "location_band": flexible}
+        aims |= dict.fromkeys(("fixed_selection", "selection"), partial(for_stops, missing, surveyed.profiles))
+        aims["joint_trip"] = partial(for_sharing, observed_sharing / sharing(days), SLACK_CASES * slack)
         classifiers = list(model.classifiers)
         for facet, seen in decisions.items():
-            if classifiers[facet].facet.stage == USUAL_PLACE or classifiers[facet].learner is None:
-                continue
-            classifiers[facet] = _stepped(classifiers[facet], cases[facet], seen, shortfalls.get(facet), step)
+            classifier = classifiers[facet]
+            if classifier.facet.stage != USUAL_PLACE and classifier.learner is not None:
+                classifiers[facet] = _stepped(classifier, cases[facet], seen, aims.get(classifier.facet.name), step)
         model = replace(model, classifiers=tuple(classifiers))
     return model

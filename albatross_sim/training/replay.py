@@ -14,8 +14,9 @@ from albatross_sim.schedule.conditions import COLUMNS
 from albatross_sim.schedule.days import finished_days
 from albatross_sim.schedule.engine import Question, build_days
 from albatross_sim.schedule.facets.table import FACET_NAMES, USUAL_PLACE
-from albatross_sim.schedule.members import Typical, build_population, follow_diaries
+from albatross_sim.schedule.members import build_population, follow_diaries
 from albatross_sim.schedule.state import LOSSES, NONE, World
+from albatross_sim.schedule.typical import Typical
 from albatross_sim.survey.data import Survey
 from albatross_sim.survey.diaries import Diaries
 
@@ -47,6 +48,8 @@ class Replay:
         return [self.cases(facet) for facet in range(len(FACET_NAMES))]
 
     def run(self, world: World, survey: Survey) -> None:
+        # Whoever had a lift could find one.
+        world = world._replace(lift_share=1.0)
         vocabulary, learned = self.classifiers[0].translation.asked.vocabulary, self.classifiers[0].facet.vocabulary
         has_diary = survey.persons["has_diary"].to_numpy()
         population = build_population(survey, vocabulary, learned, self.typical, has_diary, self.seed)
@@ -58,12 +61,13 @@ class Replay:
             chunk, members = population.chunk(world, households), population.members(households)
             build_days(world, chunk, partial(self.answer, diaries=diaries, weights=weights[members]), NO_TREES)
             observed = diaries.take(np.arange(members.start, members.stop))
-            self._compare(observed, finished_days(chunk), chunk.persons)
+            self._compare(observed, finished_days(world, chunk), chunk.persons)
 
     def answer(self, question: Question, diaries: Diaries, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         choices, details, true = read_answers(question, diaries.episodes)
         weights, chunk = weights[question.members], question.chunk
         is_case = (true == 1) & (choices != NONE) & ((question.offers > 0).sum(axis=1) > 1) & (weights > 0)
+        is_case &= self.classifiers[question.facet].facet.is_shown(chunk.profiles[question.members])
         households = question.households[is_case]
         household_keys = chunk.persons["key"][chunk.plans["first_member"][households]]
         self._parts[question.facet].append(

@@ -28,6 +28,11 @@ def thinness_notes(model: Model, survey: Survey, asked: dict[str, object]) -> li
         )
     if assumed := [mode for mode in model.about["modes_with_assumed_speed"] if mode not in unused and not survey.skims]:
         notes.append(f"Too few trips to learn travel times from, so speeds are assumed, for {_listed(assumed, 'and')}.")
+    if not model.typical.knows_households:
+        notes.append(
+            "Too few households have a diary for every member to show who travels together, "
+            "so the members' days will be linked too seldom."
+        )
     if few := [name for name, facet in facets.items() if facet["cases"] < FEW_CASES]:
         notes.append(f"Fewer than {FEW_CASES} cases, so everybody chooses much alike, in {_listed(few, 'and')}.")
     wanted = (name for name in MODE_FACETS if asked[name] in (DEFAULT_LEARNER, HYBRID))

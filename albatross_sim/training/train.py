@@ -24,8 +24,8 @@ from albatross_sim.region.travel import build_skims, learn_travel
 from albatross_sim.schedule.compiling import announce_compilation
 from albatross_sim.schedule.facet import facets_in
 from albatross_sim.schedule.facets.table import FACET_NAMES, USUAL_PLACE
-from albatross_sim.schedule.members import learn_typical
 from albatross_sim.schedule.state import World
+from albatross_sim.schedule.typical import learn_typical
 from albatross_sim.schedule.world.activity_times import learn_activity_times
 from albatross_sim.survey.checks.unusable_days import are_loops
 from albatross_sim.survey.data import Survey, codes

@@ -50,6 +50,8 @@ class Mode(Term):
     parks: bool = False
     # The cars that one of its trips counts as in traffic. Those that count also pay tolls and charges.
     road_space: float = 0
+    # How many members one of its vehicles takes, with the driver.
+    seats: int = 7
     # A speed that the user states takes the place of learned times.
     km_per_hour: float | None = None
     # A reach that the user states holds whatever the survey or the skims say.

@@ -1,8 +1,10 @@
 """The pace at which a person's tours are timed until they get their modes."""
 
+import math
+
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.timetable import skim
-from albatross_sim.schedule.day.vehicles import usable_spell
+from albatross_sim.schedule.day.vehicles import may_use, usable_spell
 from albatross_sim.schedule.state import MINUTES, NONE, Turn, World
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
@@ -11,13 +13,13 @@ CLEARLY_QUICKER = 0.75
 
 
 @helper
-def _slowest_need(world: World, turn: Turn, pace: int) -> float:
-    """The minutes to the farthest of the usual place and the nearest zones that offer each activity."""
+def _slowest_need(world: World, turn: Turn, pace: int, enough: float) -> float:
+    """The minutes to the farthest of the usual place and the nearest zones that offer each activity, up to `enough`."""
     plan, person = turn.plan, turn.person
     regime, slowest = world.regimes[plan.travel_market, plan.any_time].regime, 0.0
     for activity in range(len(world.activities)):
         zone = person.usual_zone if activity == HOME else world.nearest_offering[activity, person.home]
-        if zone != NONE:
+        if zone != NONE and slowest < enough:
             slowest = max(slowest, skim(world, MINUTES, regime, pace, person.home, zone))
     return slowest
 
@@ -29,15 +31,17 @@ def travel_in(world: World, turn: Turn, market: int) -> None:
     That is for each trip the quickest of the modes that are open to all, or else one that they have all day.
     """
     plan, person = turn.plan, turn.person
-    plan.travel_market, plan.open_pace = market, len(world.paces) - 1
-    to_beat = CLEARLY_QUICKER * _slowest_need(world, turn, plan.open_pace)
+    lacks_lifts = world.paces[world.lift].is_open and not may_use(person, world.lift)
+    plan.travel_market, plan.mixed_pace = market, len(world.paces) - 1 - lacks_lifts
+    plan.open_pace = plan.mixed_pace
+    to_beat = CLEARLY_QUICKER * _slowest_need(world, turn, plan.open_pace, math.inf)
     for mode in range(world.modes):
         if world.paces[mode].is_open:
             continue
         begins, ends = usable_spell(world, plan, person, mode, DAY_START)
         if begins == DAY_START and ends == DAY_END:
-            minutes, stand_in = _slowest_need(world, turn, mode), world.paces[mode].stand_in
+            minutes, stand_in = _slowest_need(world, turn, mode, to_beat), world.paces[mode].stand_in
             # The classifiers learned their places at the stand-in's pace.
-            minutes = minutes if stand_in == mode else max(minutes, _slowest_need(world, turn, stand_in))
+            minutes = minutes if stand_in == mode else max(minutes, _slowest_need(world, turn, stand_in, to_beat))
             if minutes < to_beat:
                 plan.open_pace, to_beat = mode, minutes

@@ -51,7 +51,7 @@ def slot_window(world: World, plan: Record, day: np.ndarray, activity: int, posi
         back = DAY_START
     return Window(
         here.zone, there.zone, leave, back, hours.opens, hours.closes, hours.row, here.closes, there.opens,
-        pace, plan.travel_market,
+        np.int64(pace), plan.travel_market,  # type: ignore[arg-type]
     )  # fmt: skip
 
 
@@ -161,10 +161,20 @@ def clear_episode(episode: Record, activity: int, zone: int) -> None:
     """Make an episode that nothing binds, as a stay at home is."""
     episode.activity, episode.zone, episode.party = activity, zone, ALONE
     episode.mode = episode.tour_mode = episode.link = episode.wished_start = episode.source = NONE
-    episode.duration = episode.ordinal = episode.at_home = 0
+    episode.joint = episode.driven_in = NONE
+    episode.duration = episode.ordinal = episode.at_home = episode.is_minding = 0
+    episode.is_committed = episode.is_pinned = episode.companions = episode.oldest_companion = 0
     episode.shortest = SHORTEST_STAY_AT_HOME
     episode.opens = episode.stay_until = DAY_START
     episode.closes = episode.start_by = DAY_END
+
+
+@helper
+def split_stay(day: np.ndarray, position: int) -> None:
+    """Make the episode two places after a stay at home its second part, which takes over what binds its end."""
+    stay, rest = day[position], day[position + 2]
+    clear_episode(rest, HOME, stay.zone)
+    rest.stay_until, rest.closes, stay.stay_until, stay.closes = stay.stay_until, stay.closes, DAY_START, DAY_END
 
 
 @helper
@@ -191,8 +201,7 @@ def insert_stop(world: World, plan: Record, day: np.ndarray, window: Window, zon
     plan.episodes += added
     stop, following = day[position + 1], day[position + 2]
     if plan.own_tour:
-        clear_episode(following, HOME, day[position].zone)
-        following.stay_until, day[position].stay_until = day[position].stay_until, DAY_START
+        split_stay(day, position)
         following.tour_mode = plan.mode
     clear_episode(stop, plan.activity, zone)
     stop.party, stop.tour_mode, stop.link = plan.party, following.tour_mode, plan.link

@@ -1,7 +1,5 @@
 """The conditions that several facets share, brought up to date when they change."""
 
-import numpy as np
-
 from albatross_sim.compiled.jit import helper, pasted
 from albatross_sim.schedule.conditions import KM_EDGES
 from albatross_sim.schedule.day.timetable import home_after, home_before, retime
@@ -36,10 +34,9 @@ def km_class(km: float) -> int:
 
 
 @helper
-def summarise_others(world: World, persons: np.ndarray, episodes: np.ndarray, turn: Turn) -> None:
-    plan, x = turn.plan, turn.conditions
-    escorts = shopping = outings = at_work = NONE if plan.member == plan.first_member else 0
-    drivers = 0
+def summarise_others(world: World, turn: Turn) -> None:
+    plan, persons, episodes, x = turn.plan, turn.chunk.persons, turn.chunk.episodes, turn.conditions
+    escorts = shopping = outings = at_work = drivers = planned = 0
     for member in range(plan.first_member, plan.member):
         works = drives = False
         for k in range(persons[member].episodes):
@@ -52,6 +49,9 @@ def summarise_others(world: World, persons: np.ndarray, episodes: np.ndarray, tu
             outings += kind.is_flexible and episode.party == WITH_HOUSEHOLD
         at_work += works
         drivers += drives
+        planned += persons[member].plans_a_day
+    if planned == 0:
+        escorts = shopping = outings = at_work = NONE
     # Where a car is on offer at all, one at least is free.
     cars_left = min(max(int(x.cars) - drivers, 1), int(x.cars))
     x.car_supply = min(cars_left / (1 + x.drivers_to_plan), 1.0)
@@ -61,6 +61,18 @@ def summarise_others(world: World, persons: np.ndarray, episodes: np.ndarray, tu
         outings,
         at_work,
     )
+
+
+@helper
+def count_lifts_wanted(world: World, turn: Turn) -> None:
+    """The trips of earlier members that still have no driver. A later member may need the car for them."""
+    plan, episodes, wanted = turn.plan, turn.chunk.episodes, 0
+    for member in range(plan.first_member, plan.member):
+        for k in range(1, turn.chunk.persons[member].episodes):
+            trip = episodes[k, member]
+            if not (trip.is_pinned or trip.tour_mode == NONE):
+                wanted += world.paces[trip.mode].rides_along and trip.driven_in == NONE
+    turn.conditions.lifts_wanted = wanted
 
 
 @helper
@@ -79,14 +91,18 @@ def day_changed(world: World, turn: Turn) -> None:
     retime(world, turn.plan, day)
     x.work_stops = x.escort_stops = x.fixed_stops = x.flexible_stops = x.errand_stops = x.social_stops = 0
     x.tours = x.car_tours = x.work_minutes = x.minutes_out = 0
-    x.day_mode = NONE
-    x.first_departure = day[0].end if count > 1 else NONE
-    x.last_return = day[count - 1].start if count > 1 else NONE
+    x.joint_trips = x.minding_minutes = 0
+    x.day_mode = x.first_departure = x.last_return = NONE
     left, longest = day[0].end, 0
     for k in range(1, count):
         episode = day[k]
         kind = world.activities[episode.activity]
-        if episode.activity == HOME:
+        x.joint_trips += episode.joint != NONE
+        if episode.is_minding or day[k - 1].is_minding:
+            x.minding_minutes += episode.duration
+            left = episode.end
+        elif episode.activity == HOME:
+            x.first_departure, x.last_return = x.first_departure if x.tours else left, episode.start
             x.tours += 1
             x.car_tours += _is_car(world, episode.tour_mode)
             x.minutes_out += episode.start - left
@@ -113,6 +129,9 @@ def summarise_tour(world: World, turn: Turn, position: int) -> None:
     back = home_after(day, home)
     x.tour_mode, x.previous_tour_mode = day[back].tour_mode, day[home].tour_mode
     x.tour_stops, x.tour_escorts, x.tour_minutes = back - home - 1, 0, 0
+    x.joint_mode = NONE
+    for k in range(back, home, -1):
+        x.joint_mode = x.joint_mode if day[k].joint == NONE else day[k].mode
     for k in range(home + 1, back):
         x.tour_escorts += world.activities[day[k].activity].is_escort
         x.tour_minutes += day[k].duration

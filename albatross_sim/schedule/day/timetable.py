@@ -70,12 +70,16 @@ def latest_departure(world: World, market: int, pace: int, origin: int, destinat
 @pasted
 def _arrival(world: World, plan: Record, day: np.ndarray, trip: int, first: int, last: int) -> int:
     """The soonest, of the trip that leads to an episode."""
+    if day[trip].is_pinned:
+        return day[trip].opens
     return soonest_arrival(world, plan.travel_market, day[trip].mode, day[trip - 1].zone, day[trip].zone, first, last)
 
 
 @pasted
 def _departure(world: World, plan: Record, day: np.ndarray, trip: int, last: int, by: int) -> int:
     """The latest, of the trip that leads to an episode."""
+    if day[trip].is_pinned:
+        return day[trip - 1].closes
     return latest_departure(world, plan.travel_market, day[trip].mode, day[trip - 1].zone, day[trip].zone, last, by)
 
 
@@ -160,29 +164,40 @@ def retime(world: World, plan: Record, day: np.ndarray) -> None:
     day[plan.episodes - 1].end = DAY_END
 
 
+@pasted
+def _soonest_start(world: World, plan: Record, day: np.ndarray, trip: int, pace: int, leave: int) -> int:
+    here, stop = day[trip - 1], day[trip]
+    if stop.is_pinned:
+        return stop.opens if leave <= here.closes else NEVER
+    return max(soonest_arrival(world, plan.travel_market, pace, here.zone, stop.zone, leave, here.closes), stop.opens)
+
+
+@helper
+def soonest_end(world: World, plan: Record, day: np.ndarray, first: int, last: int, pace: int, leave: int) -> int:
+    """Of episode `last`, if the trips from episode `first` go at a pace from a time on. NEVER if one comes too late."""
+    time = max(day[first].earliest_end, leave)
+    for k in range(first + 1, last + 1):
+        start = _soonest_start(world, plan, day, k, pace, time)
+        if start > day[k].start_by:
+            return NEVER
+        time = max(start + day[k].shortest, day[k].stay_until)
+    return time
+
+
 @helper
 def trips_fit(
     world: World, plan: Record, day: np.ndarray, first: int, last: int, pace: int, leave: int, back: int
 ) -> bool:
     """Whether the trips from episode `first` to episode `last` can go at a pace, between two times."""
-    time = max(day[first].earliest_end, leave)
-    for k in range(first + 1, last + 1):
-        here, stop = day[k - 1], day[k]
-        start = max(
-            soonest_arrival(world, plan.travel_market, pace, here.zone, stop.zone, time, here.closes), stop.opens
-        )
-        if k == last:
-            return start <= min(stop.latest_start, back)
-        time = max(start + stop.shortest, stop.stay_until)
-        if start > stop.start_by:
-            break
-    return False
+    time = soonest_end(world, plan, day, first, last - 1, pace, leave)
+    return bool(_soonest_start(world, plan, day, last, pace, time) <= min(day[last].latest_start, back))
 
 
 @helper
 def set_trips(day: np.ndarray, first: int, last: int, pace: int) -> None:
     for k in range(first + 1, last + 1):
-        day[k].mode = pace
+        if not day[k].is_pinned:
+            day[k].mode = pace
 
 
 @helper

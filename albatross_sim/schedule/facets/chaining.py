@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from albatross_sim.compiled.jit import helper
+from albatross_sim.compiled.jit import helper, pasted
+from albatross_sim.schedule.day.commitments import is_in_skeleton
 from albatross_sim.schedule.day.slots import slot_is_open
 from albatross_sim.schedule.day.timetable import free_minutes_after
 from albatross_sim.schedule.draws import minute_share
@@ -21,24 +22,24 @@ NEAR = 45
 @helper
 def is_empty_break(world: World, day: np.ndarray, position: int) -> bool:
     """Whether a break between fixed activities follows this position, with nothing in it yet."""
-    return day[position + 1].link == AFTER_BREAK and world.activities[day[position].activity].is_fixed
+    return day[position + 1].link == AFTER_BREAK and is_in_skeleton(world, day[position])
 
 
 @helper
 def _has_time_in_break(world: World, day: np.ndarray, position: int) -> bool:
     following = position + 1
-    while world.activities[day[following].activity].is_flexible:
+    while world.activities[day[following].activity].is_flexible and not day[following].is_committed:
         following += 1
     return day[following].link == AFTER_BREAK and free_minutes_after(day, position) >= TIME_FOR_ANOTHER_STOP
 
 
-@helper
+@pasted
 def chaining_after(world: World, turn: Turn, position: int) -> int:
     """What a stop on the trip that leaves a position would be, or NONE if it can have none."""
     day = turn.day
     if position == turn.plan.episodes - 1 or day[position + 1].link == STRAIGHT_ON:
         return NONE
-    if day[position].at_home or day[position + 1].at_home:
+    if day[position].at_home or day[position + 1].at_home or day[position + 1].is_pinned:
         return NONE
     if day[position].activity == HOME:
         return BEFORE
@@ -47,15 +48,20 @@ def chaining_after(world: World, turn: Turn, position: int) -> int:
     return IN_BREAK if is_empty_break(world, day, position) or _has_time_in_break(world, day, position) else BETWEEN
 
 
-@helper
+@pasted
+def is_of_kind(world: World, turn: Turn, position: int, chaining: int) -> bool:
+    if chaining == OWN_TOUR:
+        return bool(turn.day[position].activity == HOME)
+    return chaining != NONE and chaining == chaining_after(world, turn, position)
+
+
+@pasted
 def is_usable(world: World, turn: Turn, position: int, chaining: int) -> bool:
     """Whether the plan's activity can be chained in this way at this position."""
-    if chaining == OWN_TOUR:
-        exists = turn.day[position].activity == HOME
-    else:
-        exists = chaining != NONE and chaining == chaining_after(world, turn, position)
     plan = turn.plan
-    return exists and slot_is_open(world, plan, turn.day, plan.activity, position, int(chaining == OWN_TOUR))
+    return is_of_kind(world, turn, position, chaining) and slot_is_open(
+        world, plan, turn.day, plan.activity, position, int(chaining == OWN_TOUR)
+    )
 
 
 @helper

@@ -6,6 +6,7 @@ from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.slots import plan_window, proven_span
 from albatross_sim.schedule.day.timetable import clamp
 from albatross_sim.schedule.draws import class_of, class_range, draw_minute, duration_share
+from albatross_sim.schedule.facets.start_time import MARGIN
 from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.state import DURATIONS, NONE, Answer, Turn, World, answer_of
 
@@ -21,8 +22,15 @@ def _durations(world: World, turn: Turn) -> tuple[int, int]:
 
 
 @helper
+def _room(turn: Turn) -> int:
+    """How long it can last without moving anything, or turning a stay at home into a call there."""
+    plan, room = turn.plan, int(turn.conditions.room)
+    return max(min(room, turn.day[plan.position].end - MARGIN - plan.start), 0) if plan.own_tour else room
+
+
+@helper
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
-    activity, room = turn.plan.activity, int(turn.conditions.room)
+    activity, room = turn.plan.activity, _room(turn)
     shortest, longest = _durations(world, turn)
     for choice in range(len(offer)):
         low, high = class_range(world.activities[activity].duration_edges, choice, shortest, longest)
@@ -38,7 +46,7 @@ def apply(world: World, turn: Turn, choice: int, duration: int) -> bool:
     if duration == NONE:
         shortest, longest = _durations(world, turn)
         low, high = class_range(world.activities[plan.activity].duration_edges, choice, shortest, longest)
-        duration = draw_minute(world, plan, DURATIONS, low, clamp(int(x.room), low, high))
+        duration = draw_minute(world, plan, DURATIONS, low, clamp(_room(turn), low, high))
     plan.duration = x.duration = duration
     x.spare = max(x.room - duration, 0)
     return True

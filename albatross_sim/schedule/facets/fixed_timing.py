@@ -1,6 +1,7 @@
 """When a fixed activity starts and how long it lasts.
 
-The first of the day starts by the clock. Later ones start a gap after the person could have arrived.
+The first of the day starts by the clock, as does one after minding children. Later ones start a gap after
+the person could have arrived.
 """
 
 import numpy as np
@@ -30,12 +31,12 @@ DURATION_EDGES = np.array([0, 3, 8, 15, 30, 60, 100, 150, 200, 240, 300, 390, 46
 
 @helper
 def is_first(world: World, turn: Turn) -> bool:
-    return bool(turn.plan.episodes == 1)
+    return bool(turn.plan.last_stop == 0 or turn.day[turn.plan.last_stop].is_minding)
 
 
 @helper
 def follows_another(world: World, turn: Turn) -> bool:
-    return bool(turn.plan.episodes > 1)
+    return not is_first(world, turn)
 
 
 @helper
@@ -121,6 +122,7 @@ def apply_duration(world: World, turn: Turn, choice: int, duration: int) -> bool
             duration = clamp(duration * turn.person.work_percent // 100, shortest, longest)
     plan.duration = duration
     insert_stop(world, plan, turn.day, plan_window(world, plan, turn.day), plan.zone, True)
+    plan.last_stop = plan.position + 1
     turn.day[plan.position + 1].at_home = is_telework(world, turn, plan.activity)
     day_changed(world, turn)
     return True

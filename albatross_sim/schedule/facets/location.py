@@ -74,9 +74,12 @@ def _search(world: World, turn: Turn) -> Search:
 
 @helper
 def _usual_zone(world: World, turn: Turn) -> int:
-    """An escort's usual place is the school of the household's youngest pupil."""
+    """An escort's usual place is the school of the household's youngest pupil.
+
+    Whoever is still to get a usual place may take a fellow member's, as children go to a sibling's school.
+    """
     if world.activities[turn.plan.activity].is_work_or_study:
-        return turn.person.usual_zone
+        return turn.plan.fellow_zone if turn.person.usual_zone == NONE else turn.person.usual_zone
     return turn.person.escort_zone if world.activities[turn.plan.activity].is_escort else NONE
 
 
@@ -122,7 +125,7 @@ def _name_zones(world: World, turn: Turn) -> None:
 def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    survey_bands(world, plan, search, turn.scratch)
+    survey_bands(world, plan, search, turn.chunk.scratch)
     _name_zones(world, turn)
     total, minutes = LEAST_TOTAL, 0.0
     for band in range(BANDS):
@@ -131,6 +134,7 @@ def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     usual = plan.rule_zones[USUAL_PLACE]
     x.usual_place_km = NONE if usual == NONE else world.road_km[turn.person.home, usual]
     x.activity, x.mean_detour = plan.activity, minutes / total
+    x.age_gap = abs(turn.person.age - turn.chunk.persons[plan.member - turn.person.fellow].age)
     x.home_zone_pull = min(pull(search, world.column_of[plan.rule_zones[NEAREST_HOME]]) / total, LARGEST_SHARE)
     is_named = False
     for rule in range(OTHER):
@@ -167,7 +171,7 @@ def describe_band(world: World, turn: Turn, offer: np.ndarray) -> None:
 @helper
 def _drawn_zone(world: World, turn: Turn, band: int) -> int:
     search = _search(world, turn)
-    zone = draw_zone(world, turn.plan, search, turn.scratch, band)
+    zone = draw_zone(world, turn.plan, search, turn.chunk.scratch, band)
     if zone == NONE:
         _, _, zone = proven_span(world, search.window, turn.plan.activity)
     return zone

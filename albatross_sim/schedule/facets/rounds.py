@@ -1,13 +1,17 @@
 """What each stage of a day goes round for. Each function sets up the next round, or says that none is left."""
 
 from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.commitments import is_in_skeleton
+from albatross_sim.schedule.day.household import TRIP_NUMBERS, next_trip
 from albatross_sim.schedule.day.pace import travel_in
 from albatross_sim.schedule.day.slots import slot_is_open
-from albatross_sim.schedule.day.summaries import summarise_usual_place
+from albatross_sim.schedule.day.summaries import count_lifts_wanted, day_changed, summarise_usual_place
+from albatross_sim.schedule.day.timetable import home_after
 from albatross_sim.schedule.draws import episode_name
+from albatross_sim.schedule.facets.minding import find_spell
 from albatross_sim.schedule.facets.trip_mode import has_choice
 from albatross_sim.schedule.state import NONE, Turn, World
-from albatross_sim.vocabulary import HOME
+from albatross_sim.vocabulary import DAY_START, HOME
 
 
 @helper
@@ -21,26 +25,67 @@ def usual_place(world: World, turn: Turn, is_first: bool) -> bool:
             plan.activity = activity
             plan.name, plan.position, plan.own_tour = episode_name(world, activity, 0), 0, 1
             plan.duration, plan.zone = 0, NONE
+            plan.fellow_zone = turn.chunk.persons[plan.member - person.fellow].usual_zone
             return True
+    plan.fellow_zone = NONE
     travel_in(world, turn, person.market)
     summarise_usual_place(world, turn)
     return False
 
 
 @helper
+def earlier_trip(world: World, turn: Turn, is_first: bool) -> bool:
+    """Each trip of the members who have planned, in the order of time. This member cannot be on two at once."""
+    plan, day = turn.plan, turn.day
+    last = day[plan.episodes - 1] if plan.episodes == 1 or day[plan.episodes - 1].is_pinned else day[plan.episodes - 2]
+    plan.trip_order = next_trip(turn, NONE if is_first else plan.trip_order, last.earliest_end)
+    plan.joint = plan.trip_order % TRIP_NUMBERS
+    if plan.trip_order == NONE:
+        count_lifts_wanted(world, turn)
+    return bool(plan.trip_order != NONE)
+
+
+@helper
+def joint_stop(world: World, turn: Turn, is_first: bool) -> bool:
+    """Each stop that has a joint trip at one end only."""
+    plan, day = turn.plan, turn.day
+    for position in range(1 if is_first else plan.position + 1, plan.episodes - 1):
+        if day[position].is_committed and day[position].is_pinned != day[position + 1].is_pinned:
+            plan.position = position
+            return True
+    return False
+
+
+@helper
+def spell_alone(world: World, turn: Turn, is_first: bool) -> bool:
+    return find_spell(turn, DAY_START if is_first else turn.plan.start + turn.plan.duration)
+
+
+@helper
 def fixed_activity(world: World, turn: Turn, is_first: bool) -> bool:
-    """Until the person wants no more."""
-    return is_first or not turn.plan.is_declined
+    """Until the person wants no more, and has no commitment left."""
+    if is_first:
+        turn.plan.last_stop = 0
+    return is_first or bool(turn.plan.activity != NONE)
 
 
 @helper
 def skeleton_tour(world: World, turn: Turn, is_first: bool) -> bool:
-    """Each tour but those of work at home. `position` is the stay at home before it."""
-    plan = turn.plan
+    """Each tour that has a mode to choose. `position` is the stay at home before it."""
+    plan, day = turn.plan, turn.day
     plan.position = 0 if is_first else plan.position
-    while plan.position < plan.episodes - 1 and turn.day[plan.position + 1].at_home:
-        plan.position += 2
-    return bool(plan.position < plan.episodes - 1)
+    while plan.position < plan.episodes - 1:
+        back, has_own_trip = home_after(day, plan.position), False
+        for k in range(plan.position + 1, back + 1):
+            has_own_trip |= not day[k].is_pinned
+        if not day[back - 1].at_home and day[back].tour_mode == NONE:
+            if has_own_trip:
+                return True
+            for k in range(plan.position + 1, back + 1):
+                day[k].tour_mode = day[plan.position + 1].mode
+            day_changed(world, turn)
+        plan.position = back
+    return False
 
 
 @helper
@@ -49,7 +94,7 @@ def flexible_episode(world: World, turn: Turn, is_first: bool) -> bool:
     plan = turn.plan
     if is_first or plan.is_declined:
         plan.activity = world.activities[HOME if is_first else plan.activity].next_flexible
-        plan.ordinal, plan.first_position, plan.link = 0, 0, NONE
+        plan.ordinal, plan.first_position, plan.link, plan.source = 0, 0, NONE, NONE
     plan.zone = NONE
     return bool(plan.activity != NONE)
 
@@ -69,7 +114,7 @@ def trip(world: World, turn: Turn, is_first: bool) -> bool:
 def fixed_stop(world: World, turn: Turn, is_first: bool) -> bool:
     plan, day = turn.plan, turn.day
     for position in range(1 if is_first else plan.position + 1, plan.episodes):
-        if world.activities[day[position].activity].is_fixed and not day[position].at_home:
+        if is_in_skeleton(world, day[position]) and not (day[position].at_home or day[position].is_pinned):
             plan.position = position
             return True
     return False

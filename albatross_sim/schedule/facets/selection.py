@@ -18,6 +18,9 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, person, day, x = turn.plan, turn.person, turn.day, turn.conditions
     plan.name = episode_name(world, plan.activity, plan.ordinal)
     x.activity, x.ordinal, x.free_share = plan.activity, plan.ordinal, 0
+    x.joint_alike = 0
+    for k in range(plan.episodes):
+        x.joint_alike += day[k].is_committed and day[k].activity == plan.activity
     x.access[world.walk] = world.access[person.home, plan.activity, world.walk]
     plan.end_position, x.open_break, x.empty_break, offer[NO] = plan.episodes, NONE, 0, 1
     for k in range(plan.first_position, plan.episodes):
@@ -51,9 +54,17 @@ def _observed_slot(world: World, turn: Turn, diary: np.ndarray, source: int) -> 
             after = k
     if before != NONE and diary[day[before].source].tour == tour:
         return before, chaining_after(world, turn, before)
-    if after != NONE and diary[day[after].source].tour == tour:
+    if after != NONE and not day[after].is_minding and diary[day[after].source].tour == tour:
         return after - 1, chaining_after(world, turn, after - 1)
     return before + 1, OWN_TOUR
+
+
+@helper
+def _is_in_day(turn: Turn, source: int) -> bool:
+    found = False
+    for k in range(turn.plan.episodes):
+        found |= turn.day[k].source == source
+    return found
 
 
 @helper
@@ -61,7 +72,7 @@ def observe(world: World, turn: Turn, diary: np.ndarray, offer: np.ndarray) -> A
     """Also leaves the episode's slot in the plan, where chaining and start time find it."""
     plan, true = turn.plan, True
     for source in range(plan.source + 1 if plan.ordinal else 0, len(diary)):
-        if diary[source].activity == plan.activity:
+        if diary[source].activity == plan.activity and not _is_in_day(turn, source):
             position, chaining = _observed_slot(world, turn, diary, source)
             if position < plan.end_position and is_usable(world, turn, position, chaining):
                 plan.source, plan.position, plan.chaining = source, position, chaining

@@ -3,7 +3,7 @@
 import numpy as np
 
 from albatross_sim.compiled.jit import helper
-from albatross_sim.schedule.day.slots import start_range
+from albatross_sim.schedule.day.slots import USUAL_TRIP_MINUTES, start_range
 from albatross_sim.schedule.day.summaries import summarise_tour, walking_access
 from albatross_sim.schedule.day.timetable import clamp, free_minutes_after
 from albatross_sim.schedule.draws import (
@@ -16,22 +16,29 @@ from albatross_sim.schedule.draws import (
     race_time,
     stream,
 )
-from albatross_sim.schedule.facets.chaining import is_usable, junction, timeliness
+from albatross_sim.schedule.facets.chaining import is_of_kind, junction, timeliness
 from albatross_sim.schedule.facets.steps import Steps
 from albatross_sim.schedule.state import FIRST_STARTS, NONE, Answer, Turn, World, answer_of
 from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
 
 PERIOD_EDGES = np.array([DAY_START, 600, 720, 840, 960, 1080, DAY_END])
 
-# A new tour keeps this clear of the ends of the stay at home, if it can.
-MARGIN = 10
+# The stop of a new tour keeps this clear of the ends of the stay at home, if it can: a trip, and a while at home.
+MARGIN = 2 * USUAL_TRIP_MINUTES
 
 
 @helper
 def _likely_starts(world: World, turn: Turn, position: int) -> tuple[int, int]:
-    """A range for a tour of its own. A stop that joins a tour has its time from its neighbour."""
+    """A range for a tour of its own. A stop that joins a tour has its time from its neighbour.
+
+    It runs backwards where the stop cannot go.
+    """
     plan, day = turn.plan, turn.day
+    if not is_of_kind(world, turn, position, plan.chaining):
+        return DAY_END, DAY_START
     first, last = start_range(world, plan, day, plan.activity, position, plan.own_tour)
+    if first > last:
+        return first, last
     here = day[position]
     if plan.own_tour:
         first = clamp(here.start + MARGIN, first, last)
@@ -52,8 +59,8 @@ def _slot_weight(world: World, turn: Turn, period: int, first: int, last: int) -
 def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan = turn.plan
     for position in range(plan.first_position, plan.end_position):
-        if is_usable(world, turn, position, plan.chaining):
-            first, last = _likely_starts(world, turn, position)
+        first, last = _likely_starts(world, turn, position)
+        if first <= last:
             for period in range(len(offer)):
                 offer[period] += _slot_weight(world, turn, period, first, last)
 
@@ -63,8 +70,8 @@ def _draw_slot_and_start(world: World, turn: Turn, period: int) -> int:
     plan, day = turn.plan, turn.day
     best, low, high = np.inf, 0, 0
     for position in range(plan.first_position, plan.end_position):
-        if is_usable(world, turn, position, plan.chaining):
-            first, last = _likely_starts(world, turn, position)
+        first, last = _likely_starts(world, turn, position)
+        if first <= last:
             # Slots are named for the next stop, so that changes elsewhere in the day leave them alone.
             stop = day[min(position + 1, plan.episodes - 1)]
             stop = stop if stop.activity != HOME else day[position]
@@ -94,7 +101,7 @@ def _describe_slot(world: World, turn: Turn) -> None:
     if plan.own_tour:
         x.room = max(min(here.end, world.activities[plan.activity].closes) - plan.start, 0)
         x.tour_mode, x.previous_tour_mode, x.tour_stops = NONE, here.tour_mode, 0
-        x.tour_escorts = x.tour_minutes = 0
+        x.tour_escorts, x.tour_minutes, x.joint_mode = 0, 0, NONE
     else:
         x.room = free_minutes_after(day, plan.position)
         summarise_tour(world, turn, plan.position)

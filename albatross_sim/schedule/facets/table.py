@@ -14,7 +14,11 @@ from albatross_sim.schedule.facets import (
     duration,
     fixed_selection,
     fixed_timing,
+    going_on,
+    joint_stop,
+    joint_trip,
     location,
+    minding,
     party,
     rounds,
     selection,
@@ -28,8 +32,8 @@ from albatross_sim.schedule.state import Turn, World
 from albatross_sim.vocabulary import PARTIES, clock
 
 # Alternatives that the vocabulary supplies. The fixed activities come after the alternative "none".
-Terms = Literal["modes", "fixed activities"]
-USUAL_PLACE, SKELETON_STAGE = "usual place", "skeleton"
+Terms = Literal["modes", "activities", "fixed activities"]
+USUAL_PLACE, JOINT_TRIPS = "usual place", "joint trips"
 
 
 class Row(NamedTuple):
@@ -45,12 +49,18 @@ class Row(NamedTuple):
     segments: tuple[str, ...] = ("activity",)
     # How the default learner lets it answer to time and cost: by a logit term, or by the zones' pull alone.
     feels_travel: Literal["logit", "pull"] | None = None
+    # Whether a model that has learned nothing about it always takes the first alternative, and not any on offer.
+    is_optional: bool = False
+    # Whether a diary shows its answer only where every member of the household has one.
+    needs_every_diary: bool = False
 
 
 class Stage(NamedTuple):
     name: str
     next_round: Callable[[World, Turn, bool], bool]
     rows: list[Row]
+    # Whether an observed skeleton takes its answers from the diary.
+    is_of_skeleton: bool = False
 
 
 def _periods(edges: list[int]) -> tuple[str, ...]:
@@ -72,11 +82,24 @@ GAPS, LENGTHS = _lengths(fixed_timing.GAP_EDGES[:-1].tolist()), _lengths(fixed_t
 
 PULLS = "home_zone_pull mean_detour"
 
-USUAL = _and(tuple(PROFILE), f"activity {PULLS}")
+USUAL = _and(tuple(PROFILE), f"activity age_gap usual_place_km {PULLS}")
+THEIR_TRIP = _and(
+    (*PROFILE, *CONTEXT),
+    "joint_trips their_age age_gap previous_activity next_activity mode party start km duration need purpose "
+    "rest_of_tour vehicle came_with companions oldest_on_trip at_usual_place own_activity since_joint_trip",
+)
+JOINED = _and(
+    ("age", "life_stage", "occupation"),
+    "their_age age_gap own_mode mode start duration at_usual_place oldest_on_trip own_activity since_joint_trip",
+)
+JOINT_PLACE = _and(JOINED, "their_activity")
+JOINT_STOP = _and(tuple(PROFILE), "activity came_together start room at_usual_place mode")
+SPELL = _and(tuple(PROFILE), "others_at_work joint_trips minding_minutes their_age start now duration")
 SKELETON = _and(
     (*PROFILE, *CONTEXT),
     "work_stops escort_stops fixed_stops tours work_minutes first_departure now previous_activity "
-    "previous_duration previous_link previous_at_usual_place previous_km_from_home",
+    "previous_duration previous_link previous_at_usual_place previous_km_from_home joint_trips minding_minutes "
+    "previous_joint joint_mode next_commitment until until_commitment",
 )
 NEXT_FIXED = _and(SKELETON, "activity ordinal")
 FIXED_PLACE = _and(NEXT_FIXED, f"link usual_place_km {PULLS}")
@@ -85,29 +108,34 @@ WORK_TOUR = _and(
     (*PROFILE, *CONTEXT),
     "tours work_minutes activity start tour_stops tour_escorts tour_minutes previous_tour_mode km "
     "longest_leg_km km_from_home destination_access destination_density "
-    "minutes_by_{mode}",
+    "minutes_by_{mode} joint_mode lifts_wanted",
 )
 WHOLE_DAY = (*PROFILE, *CONTEXT, *DAY)
-NEXT_FLEXIBLE = _and(WHOLE_DAY, "activity ordinal free_share access_by_{walk}")
+NEXT_FLEXIBLE = _and(WHOLE_DAY, "activity ordinal joint_alike free_share access_by_{walk}")
 SLOT = _and(
     NEXT_FLEXIBLE,
     "chaining start room previous_activity next_activity previous_party next_party tour_mode "
     "previous_tour_mode tour_stops tour_minutes",
 )
 TIMED = _and(SLOT, "party duration spare")
-NEW_TOUR = _and(NEXT_FLEXIBLE, "start room previous_tour_mode party duration spare access_by_{mode}")
+NEW_TOUR = _and(
+    NEXT_FLEXIBLE, "start room previous_tour_mode party unknown_members duration spare lifts_wanted access_by_{mode}"
+)
 PLACE = _and(
     TIMED, f"km origin_access destination_access origin_density destination_density previous_km_from_home {PULLS}"
 )
 ON_TOUR = _and(
     (*PROFILE, *CONTEXT),
-    "tour_mode tour_stops tour_escorts tour_minutes previous_activity next_activity start km",
+    "tour_mode joint_mode tour_stops tour_escorts tour_minutes previous_activity next_activity start km",
 )
 TRIP = _and(
     ON_TOUR,
-    "party previous_mode trips_left trips_to_vehicle tour_mode_used origin_access destination_access minutes_by_{walk}",
+    "party unknown_members previous_mode trips_left trips_to_vehicle tour_mode_used origin_access destination_access "
+    "minutes_by_{walk}",
 )
 FIXED_STOP = _and(ON_TOUR, "activity ordinal duration previous_party mode next_mode")
+JOINT_PLACE_SEGMENTS = ("their_activity", "own_mode", "life_stage")
+PARTY_SEGMENTS = ("activity", "previous_activity", "life_stage")
 
 # fmt: off
 STAGES = (
@@ -116,42 +144,67 @@ STAGES = (
             feels_travel="pull"),
         Row("usual_place_band", 1, "How far is the usual place?", BANDS, USUAL, location.USUAL_BAND,
             feels_travel="pull"),
-    ]),
-    Stage(SKELETON_STAGE, rounds.fixed_activity, [
-        Row("fixed_selection", 2, "Which fixed activity comes next?", "fixed activities", SKELETON,
-            fixed_selection.SELECTION, ("previous_activity", "occupation", "cars", "workplace")),
-        Row("fixed_link", 3, "How does it follow the last one?", LINKS, NEXT_FIXED, fixed_selection.LINK),
+    ], is_of_skeleton=True),
+    Stage(JOINT_TRIPS, rounds.earlier_trip, [
+        Row("joint_trip", 20, "Make this trip with an earlier member?", joint_trip.ROLES, THEIR_TRIP, joint_trip.STEPS,
+            ("rest_of_tour", "came_with", "mode", "life_stage", "purpose", "vehicle", "companions", "need"),
+            is_optional=True, needs_every_diary=True),
+        Row("joint_staying", 21, "Stay there until they leave?", YES_NO, JOINED, joint_stop.STAYING, ("own_activity",)),
+        Row("joint_meeting", 22, "What to do where they set out?", "activities", JOINT_PLACE, joint_stop.MEETING,
+            JOINT_PLACE_SEGMENTS),
+        Row("joint_arrival", 23, "What to do where they arrive?", "activities", JOINT_PLACE, joint_stop.ARRIVAL,
+            JOINT_PLACE_SEGMENTS),
+    ], is_of_skeleton=True),
+    Stage("joint stops", rounds.joint_stop, [
+        Row("joint_duration", 24, "How long does this stop last?", LENGTHS, JOINT_STOP, joint_stop.DURATION),
+    ], is_of_skeleton=True),
+    Stage("children at home", rounds.spell_alone, [
+        Row("minding", 25, "Stay at home with the children?", YES_NO, SPELL, minding.STEPS, ("occupation",),
+            is_optional=True, needs_every_diary=True),
+    ], is_of_skeleton=True),
+    Stage("skeleton", rounds.fixed_activity, [
+        Row("fixed_selection", 2, "Which fixed activity comes next?", "fixed activities",
+            _and(SKELETON, "unknown_earlier"), fixed_selection.SELECTION,
+            ("previous_activity", "occupation", "cars", "workplace", "life_stage", "toddlers")),
+        Row("joint_link", 26, "How does the next joint stop follow?", LINKS, _and(SKELETON, "spare km next_mode"),
+            going_on.LINK, ("previous_activity", "next_mode")),
+        Row("fixed_link", 3, "How does it follow the last one?", LINKS, NEXT_FIXED, fixed_selection.LINK,
+            ("activity", "joint_mode")),
         Row("fixed_location_rule", 4, "Where is it?", RULES, FIXED_PLACE, location.FIXED_RULE, feels_travel="pull"),
         Row("fixed_location_band", 5, "How far out of the way is it?", BANDS, FIXED_PLACE, location.FIXED_BAND,
             feels_travel="pull"),
         Row("fixed_start", 6, "When does it start?", FIXED_STARTS, FIXED_TIME, fixed_timing.START),
         Row("fixed_gap", 7, "How long a gap comes first?", GAPS, FIXED_TIME, fixed_timing.GAP),
+        Row("fixed_lasting", 27, "Does it last until the next joint stop?", YES_NO,
+            _and(FIXED_TIME, "start room next_mode"), going_on.LASTING, ("activity", "next_mode")),
         Row("fixed_duration", 8, "How long does it last?", LENGTHS, _and(FIXED_TIME, "start"), fixed_timing.DURATION),
-    ]),
+    ], is_of_skeleton=True),
     Stage("tours of the skeleton", rounds.skeleton_tour, [
         Row("work_mode", 9, "Which mode for this tour of the skeleton?", "modes", WORK_TOUR, tour_mode.OF_SKELETON,
-            ("activity", "km_class"), "logit"),
+            ("activity", "km_class", "life_stage", "other_driver"), "logit"),
     ]),
     Stage("flexible episodes", rounds.flexible_episode, [
-        Row("selection", 10, "One more episode of this activity?", YES_NO, NEXT_FLEXIBLE, selection.STEPS,
-            ("activity", "occupation", "cars")),
+        Row("selection", 10, "One more episode of this activity?", YES_NO, _and(NEXT_FLEXIBLE, "unknown_earlier"),
+            selection.STEPS, ("activity", "occupation", "cars", "life_stage")),
         Row("chaining", 11, "Does it join a tour?", CHAININGS, NEXT_FLEXIBLE, chaining.STEPS),
         Row("start_time", 12, "When does it start?", STARTS, _and(NEXT_FLEXIBLE, "chaining"), start_time.STEPS),
-        Row("party", 13, "Who with?", PARTIES, SLOT, party.OF_FLEXIBLE),
+        Row("party", 13, "Who with?", PARTIES, SLOT, party.OF_FLEXIBLE, PARTY_SEGMENTS, needs_every_diary=True),
         Row("duration", 14, "How long does it last?", ("short", "average", "long"), _and(SLOT, "party"),
             duration.STEPS),
         Row("other_mode", 15, "Which mode for this new tour?", "modes", NEW_TOUR, tour_mode.OF_NEW_TOUR,
-            feels_travel="logit"),
+            ("activity", "life_stage", "other_driver"), "logit"),
         Row("location_rule", 16, "Where is it?", RULES, PLACE, location.FLEXIBLE_RULE, ("activity", "tour_mode"),
             "pull"),
         Row("location_band", 17, "How far out of the way is it?", BANDS, PLACE, location.FLEXIBLE_BAND,
             ("activity", "tour_mode"), "pull"),
     ]),
     Stage("trips", rounds.trip, [
-        Row("trip_mode", 18, "Which mode for this trip?", "modes", TRIP, trip_mode.STEPS, ("tour_mode", "km_class")),
+        Row("trip_mode", 18, "Which mode for this trip?", "modes", TRIP, trip_mode.STEPS,
+            ("tour_mode", "km_class", "life_stage", "other_driver")),
     ]),
     Stage("fixed stops", rounds.fixed_stop, [
-        Row("fixed_party", 19, "Who is this fixed stop made with?", PARTIES, FIXED_STOP, party.OF_FIXED),
+        Row("fixed_party", 19, "Who is this fixed stop made with?", PARTIES, FIXED_STOP, party.OF_FIXED,
+            PARTY_SEGMENTS, needs_every_diary=True),
     ]),
 )
 # fmt: on

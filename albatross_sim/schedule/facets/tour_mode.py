@@ -3,6 +3,7 @@
 import numpy as np
 
 from albatross_sim.compiled.jit import helper
+from albatross_sim.schedule.day.commitments import can_share_a_tour, joint_mode
 from albatross_sim.schedule.day.slots import likely_regimes, narrowed, plan_window, proven_span, squeezed
 from albatross_sim.schedule.day.summaries import day_changed, km_class, summarise_tour, walking_access
 from albatross_sim.schedule.day.timetable import home_after, home_before, regime_at, set_trips, skim, trips_fit
@@ -55,7 +56,7 @@ def _skeleton_spell(world: World, turn: Turn, mode: int) -> tuple[int, int]:
 def _skeleton_fits(world: World, turn: Turn, mode: int) -> bool:
     plan, day = turn.plan, turn.day
     begins, ends = _skeleton_spell(world, turn, mode)
-    return trips_fit(
+    return can_share_a_tour(world, joint_mode(day, plan.position), mode) and trips_fit(
         world, plan, day, plan.position, home_after(day, plan.position), world.paces[mode].of_tour, begins, ends
     )
 
@@ -115,7 +116,7 @@ def apply_to_skeleton(world: World, turn: Turn, mode: int, detail: int) -> bool:
     begins, ends = _skeleton_spell(world, turn, mode)
     is_mixed = mode == world.mixed and not _skeleton_fits(world, turn, mode)
     hold_vehicle(day, home, back, begins, ends)
-    set_trips(day, home, back, len(world.paces) - 1 if is_mixed else world.paces[mode].of_tour)
+    set_trips(day, home, back, plan.mixed_pace if is_mixed else world.paces[mode].of_tour)
     for k in range(home + 1, back + 1):
         day[k].tour_mode = mode
     day_changed(world, turn)
@@ -138,7 +139,7 @@ def describe_for_new_tour(world: World, turn: Turn, offer: np.ndarray) -> None:
 def apply_to_new_tour(world: World, turn: Turn, mode: int, detail: int) -> bool:
     turn.plan.mode = turn.conditions.tour_mode = mode
     turn.plan.pace = (
-        len(world.paces) - 1
+        turn.plan.mixed_pace
         if mode == world.mixed and not _new_tour_fits(world, turn, mode)
         else world.paces[mode].of_tour
     )

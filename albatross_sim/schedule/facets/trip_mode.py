@@ -26,16 +26,23 @@ from albatross_sim.schedule.state import (
     World,
     answer_of,
 )
-from albatross_sim.vocabulary import DAY_END, DAY_START, HOME
+from albatross_sim.vocabulary import DAY_END, DAY_START, HOME, WITH_HOUSEHOLD
+
+# Until the offers are settled, that of a mode which does not run at the trip's hour.
+NOT_RUNNING = -1.0
+# The offer of leaving a stop with the household by another mode than they came by, which often means parting there.
+PARTING = 0.2
 
 
 @helper
 def _last_trip_affected(world: World, day: np.ndarray, trip: int) -> int:
-    """Leaving a vehicle changes every trip until the tour is back at it. NONE if it never is."""
+    """Leaving a vehicle changes every trip until the tour is back at it. NONE if it never is, or one is pinned."""
+    if day[trip].is_pinned:
+        return NONE
     if not is_held(world, day[trip].mode):
         return trip
     stop = trip
-    while day[trip - 1].activity != HOME and day[stop].activity != HOME:
+    while day[trip - 1].activity != HOME and day[stop].activity != HOME and not day[stop].is_pinned:
         if day[stop].zone == day[trip - 1].zone:
             return stop
         stop += 1
@@ -52,13 +59,14 @@ def has_choice(world: World, day: np.ndarray, trip: int) -> bool:
 
 @helper
 def _appeal(world: World, turn: Turn, mode: int) -> float:
-    """1 at the mode's usual time, less where levers or congestion slow it, and 0 where it does not run at this hour."""
+    """1 unless levers or congestion change the mode's time or cost, and 0 where it does not run at this hour."""
     here, there = turn.day[turn.plan.position - 1], turn.day[turn.plan.position]
-    minutes = skim(world, MINUTES, regime_at(world, turn.plan, here.end), mode, here.zone, there.zone)
-    usual = skim(world, MINUTES, world.regimes[-1, here.end].regime, mode, here.zone, there.zone)
-    if minutes > DAY_END:
+    regime = regime_at(world, turn.plan, here.end)
+    if skim(world, MINUTES, regime, mode, here.zone, there.zone) > DAY_END:
         return 0.0
-    return 1.0 if minutes <= usual else math.exp(LEAST_WEIGHT_OF_A_MINUTE * (usual - minutes))
+    effort = skim(world, EFFORT, regime, mode, here.zone, there.zone)
+    usual = skim(world, EFFORT, world.regimes[-1, here.end].regime, mode, here.zone, there.zone)
+    return 1.0 if effort == usual else math.exp(min(LEAST_WEIGHT_OF_A_MINUTE * (usual - effort), 1.0))
 
 
 @helper
@@ -86,9 +94,10 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
     x.minutes[world.walk] = skim(world, MINUTES, regime_at(world, plan, here.end), world.walk, here.zone, there.zone)
     # A tour with a public mode on it would have been that mode's.
     is_ride, is_served = world.paces[there.tour_mode].group == OTHER_RIDE and there.mode < world.modes, False
+    is_together = world.activities[here.activity].is_flexible and here.party == WITH_HOUSEHOLD
     for mode in range(len(offer)):
         # A tour that no one mode serves was timed with all the open ones, even a shared vehicle.
-        if is_held(world, mode) and not (world.paces[mode].is_open and there.mode == len(world.paces) - 1):
+        if is_held(world, mode) and not (world.paces[mode].is_open and there.mode == plan.mixed_pace):
             offer[mode] = mode == there.mode
         elif may_use(turn.person, mode) and not (is_ride and world.paces[mode].group == PUBLIC):
             offer[mode] = trips_fit(world, plan, day, trip - 1, last, mode, DAY_START, DAY_END)
@@ -96,10 +105,13 @@ def describe(world: World, turn: Turn, offer: np.ndarray) -> None:
             # For a classifier that cannot tell them apart.
             effort = skim(world, EFFORT, regime_at(world, plan, here.end), mode, here.zone, there.zone)
             x.generalised[mode] = min(effort, DAY_END)
-        is_served |= offer[mode] * _appeal(world, turn, mode) > 0
+        if offer[mode] > 0:
+            appeal = _appeal(world, turn, mode) * (PARTING if is_together and mode != here.mode else 1.0)
+            offer[mode], is_served = appeal if appeal > 0 else NOT_RUNNING, is_served or appeal > 0
     # A mode that fits only by waiting for other hours is the last resort.
-    for mode in range(len(offer) if is_served else 0):
-        offer[mode] *= _appeal(world, turn, mode)
+    for mode in range(len(offer)):
+        if offer[mode] == NOT_RUNNING:
+            offer[mode] = not is_served
 
 
 @helper

@@ -97,6 +97,7 @@ def _terms(vocabulary: Vocabulary, learned: Vocabulary) -> dict[str, Any]:
         "lift": code(vocabulary.main_mode("lift").name),
         "walk": code(vocabulary.main_mode("walk").name),
         "mixed": mode_of_mixed_tours(vocabulary),
+        "escort": vocabulary.activities.code(vocabulary.main_activity("escort").name),
         "alternatives": np.array([len(each) for each in streams]),
         "alternative_bits": stream_bits(np.array([np.pad(each, (0, widest - len(each))) for each in streams])),
         "fixed_activities": np.array([HOME, *fixed_activities(vocabulary)]),
@@ -114,6 +115,8 @@ class Landscape:
     usual_skims: Skims
     # What the classifiers learned.
     learned: Vocabulary
+    # As in `World`.
+    lift_share: float
     places_move: bool = False
     hours_changes: Sequence[HoursChange] = ()
     # The group bits of each market, in rising order.
@@ -129,7 +132,7 @@ class Landscape:
 
     @cached_property
     def _travel(self) -> Regimes:
-        return build_regimes(self.tariff, self.usual_skims, self.markets, self._order)
+        return build_regimes(self.tariff, self.usual_skims, self.markets, self._order, self.lift_share == 1)
 
     @cached_property
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -162,6 +165,7 @@ class Landscape:
             matrices=travel.matrices,
             layers=travel.layers,
             regimes=travel.regimes,
+            lift_share=self.lift_share,
             places_move=self.places_move,
             road_km=self._road_km,
             attraction=order.arranged(sizes),

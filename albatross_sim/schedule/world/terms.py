@@ -9,21 +9,26 @@ from albatross_sim.vocabulary import HOME, Vocabulary
 from albatross_sim.vocabulary.variants import stand_ins
 
 
-def mixed_paces(vocabulary: Vocabulary) -> list[list[int]]:
-    """The modes of each pace that follows the modes' own: a public mode with walking, and last all the open ones."""
+def mixed_paces(vocabulary: Vocabulary, all_get_lifts: bool) -> list[list[int]]:
+    """The modes of each pace that follows the modes' own. Each public mode has one with walking.
+
+    Then come the open modes without lifts, unless nobody needs that pace, and last all the open modes.
+    """
     modes, walking = vocabulary.modes, vocabulary.main_mode("walk")
     if not walking.is_open_to_all:
         raise InputError(f"The mode {walking.name} must be open to everybody. Take its vehicles and licence away.")
     public = [code for code, mode in enumerate(modes) if mode.kind == "public" and not mode.vehicles]
+    is_open = modes.array("is_open_to_all")
     return [
         *([code, modes.code(walking.name)] for code in public),
-        np.flatnonzero(modes.array("is_open_to_all")).tolist(),
+        np.flatnonzero(is_open & (all_get_lifts | ~modes.array("rides_along"))).tolist(),
+        np.flatnonzero(is_open).tolist(),
     ]
 
 
 def pace_records(vocabulary: Vocabulary, learned: Vocabulary) -> np.ndarray:
     """`World.paces`."""
-    modes, mixed, cars = vocabulary.modes, mixed_paces(vocabulary), vocabulary.main_mode("drive").vehicles
+    modes, mixed, cars = vocabulary.modes, mixed_paces(vocabulary, True), vocabulary.main_mode("drive").vehicles
     paces, taken_for = np.zeros(len(modes) + len(mixed), PACE), stand_ins(modes, learned.modes)
     paces["pool"], paces["of_tour"] = NONE, np.arange(len(paces))
     for mode, own, code in zip(modes, paces, taken_for, strict=False):
@@ -34,7 +39,9 @@ def pace_records(vocabulary: Vocabulary, learned: Vocabulary) -> np.ndarray:
         own["group"] = OWN_VEHICLE if own["is_held"] else {"public": PUBLIC, "walk": ON_FOOT}.get(mode.kind, OTHER_RIDE)
         own["parks"], own["is_active"], own["is_open"] = mode.parks, mode.is_active, mode.is_open_to_all
         own["is_car"] = stand_in.kind == "drive" and stand_in.vehicles == cars
-    for pace, (public, *_) in enumerate(mixed[:-1], len(modes)):
+        own["is_driven"], own["rides_along"], own["seats"] = mode.kind == "drive", mode.rides_along, mode.seats
+        own["rank"] = sum((-each.seats, each.order) < (-mode.seats, mode.order) for each in modes)
+    for pace, (public, *_) in enumerate(mixed[:-2], len(modes)):
         paces["of_tour"][public] = pace
     return paces
 

@@ -97,10 +97,12 @@ def _mode_layers(stack: _Stack, tariff: Tariff, code: int, period: int, in_force
     return stack.both_ways(minutes) + stack.both_ways(effort)
 
 
-def _layers(stack: _Stack, tariff: Tariff, period: int, in_force: list[TravelChange]) -> np.ndarray:
+def _layers(
+    stack: _Stack, tariff: Tariff, period: int, in_force: list[TravelChange], mixed: list[list[int]]
+) -> np.ndarray:
     """[pace, kind]."""
     layers = [_mode_layers(stack, tariff, mode, period, in_force) for mode in range(len(tariff.vocabulary.modes))]
-    for modes in mixed_paces(tariff.vocabulary):
+    for modes in mixed:
         minutes, effort = (stack.least([layers[mode][kind] for mode in modes]) for kind in (MINUTES, EFFORT))
         layers.append(stack.both_ways(minutes) + stack.both_ways(effort))
     return np.array(layers)
@@ -133,9 +135,11 @@ def _stretches(regimes: np.ndarray) -> np.ndarray:
     return stretches
 
 
-def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: ZoneOrder) -> Regimes:
+def build_regimes(
+    tariff: Tariff, usual: Skims, markets: Sequence[int], order: ZoneOrder, all_get_lifts: bool
+) -> Regimes:
     """`markets` gives the group bits of each market. One more follows them, with the `usual` skims and no levers."""
-    vocabulary = tariff.vocabulary
+    vocabulary, mixed = tariff.vocabulary, mixed_paces(tariff.vocabulary, all_get_lifts)
     starts = vocabulary.periods.array("starts").tolist()
     edges = sorted({*starts, DAY_END, *(m for change in tariff.changes for span in change.hours for m in span)})
     stack, regimes = _Stack(), np.zeros((len(markets) + 1, DAY_END + 1), np.int64)
@@ -149,7 +153,7 @@ def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: Z
         day = []
         for period, (begins, ends) in zip(map(vocabulary.period_of, edges[:-1]), pairwise(edges), strict=True):
             in_force = [change for change in own.changes if change.is_in_force(begins, groups)]
-            day.append(_layers(stack, own, period, in_force))
+            day.append(_layers(stack, own, period, in_force, mixed))
             regimes[market, begins : ends + 1] = regime(day[-1], own.parking_minutes(in_force).astype(np.float32))
         return np.array(day)
 
@@ -159,7 +163,8 @@ def build_regimes(tariff: Tariff, usual: Skims, markets: Sequence[int], order: Z
         # The price of fuel is no reason for somebody without a car to go elsewhere.
         for minute, priced in ((ANY_TIME, day), (ANY_TIME_WITHOUT_CAR, days[-1])):
             layers = day[0].copy()
-            layers[-1] = _any_time(stack, day[:, -1], priced[:, -1], edges)
+            for pace in (-2, -1):
+                layers[pace] = _any_time(stack, day[:, pace], priced[:, pace], edges)
             for mode in np.flatnonzero(~vocabulary.modes.array("is_open_to_all")):
                 layers[mode] = _any_time(stack, day[:, mode], day[:, mode], edges)
             regimes[market, minute] = regime(layers, tariff.parking_minutes([]).astype(np.float32))
