@@ -1,12 +1,14 @@
 """Elasticities, the gain from pairing, and the shipped policies, all on Nantes under `starter`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from common import ROOT, nantes, print_markdown
 
 import albatross_sim as albatross
 from albatross_sim.runner.job import plan_job
-from albatross_sim.vocabulary import BUILT_IN
+from albatross_sim.vocabulary import BUILT_IN, Vocabulary
 
 FACTORS = (0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2)
 SEEDS, PAIRING_SEEDS = range(4), range(30)
@@ -14,10 +16,10 @@ survey, model = nantes(), albatross.load_model("starter")
 weight = survey.persons["weight"].to_numpy()
 
 
-def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
+def totals(policy: albatross.Policy, seeds: range, vocabulary: Vocabulary = BUILT_IN) -> pd.DataFrame:
     """Weighted totals, with a row for each seed."""
-    job, rows = plan_job(model, survey, policy=policy, chunk_size=len(survey.households)), []
-    people = job.roster.parts[0]()
+    job = plan_job(model, replace(survey, vocabulary=vocabulary), policy=policy, chunk_size=len(survey.households))
+    people, terms, rows = job.roster.parts[0](), job.scene.model.vocabulary, []
     for seed in seeds:
         days = job.scene.simulator(people, seed, observed_skeleton=False).all_days()
         here, there, trips = (
@@ -25,14 +27,14 @@ def totals(policy: albatross.Policy, seeds: range) -> pd.DataFrame:
             days.episodes[days.arrivals],
             weight[days.owner[days.arrivals]],
         )
-        km = job.scene.tariff.skims.trip_km(BUILT_IN.modes, there["mode"], here["zone"], there["zone"])
-        mode = np.take(BUILT_IN.modes.names, there["mode"])
-        activity, by_car = np.take(BUILT_IN.activities.names, there["activity"]), mode == "car"
+        km = job.scene.tariff.skims.trip_km(terms.modes, there["mode"], here["zone"], there["zone"])
+        mode = np.take(terms.modes.names, there["mode"])
+        activity, by_car = np.take(terms.activities.names, there["activity"]), mode == "car"
         in_centre = survey.zones["district"].isin(["001", "002"]).to_numpy()[there["zone"]]
         shops = np.isin(activity, ["grocery", "shopping"])
         measures = {
             "trips": np.ones(len(km)), "car trips": by_car, "car km": by_car * km,
-            "transit trips": mode == "transit",
+            "transit trips": mode == "transit", "cycled trips": np.isin(mode, ["bike", "ebike"]),
             "cars into the centre": by_car & in_centre, "work trips": activity == "work",
             "shop visits after 19:00": shops & (there["start"] >= 19 * 60),
         }  # fmt: skip
@@ -60,8 +62,9 @@ dearer = totals(lever("travel_cost", "car", 1.1), PAIRING_SEEDS)["car trips"]
 independent, paired = dearer.var() + base["car trips"].var(), (dearer - base["car trips"]).var()
 print(f"\nPairing cuts the variance {independent / paired:.0f} times.")
 
-shipped = {
-    path.stem: albatross.read_scenario(path).policy for path in sorted((ROOT / "scenarios" / "nantes").iterdir())
-}
-changes = {name: (totals(policy, SEEDS).mean() / usual - 1).map("{:+.1%}".format) for name, policy in shipped.items()}
+changes = {}
+for path in sorted((ROOT / "scenarios" / "nantes").iterdir()):
+    scenario = albatross.read_scenario(path)
+    found = totals(scenario.policy, SEEDS, scenario.laid_over(BUILT_IN)).mean()
+    changes[path.stem] = (found / usual - 1).map("{:+.1%}".format)
 print_markdown("The shipped policies", pd.DataFrame(changes).T)
