@@ -80,3 +80,9 @@ def test_households_are_drawn_by_weight_under_new_ids(tmp_path):
     assert drawn.persons["person_id"].is_unique
     assert len(drawn.persons) == 2 * 21 + 40
     assert drawn.households["weight"].sum() == pytest.approx(30.5)
+
+
+def test_one_rare_day_does_not_take_the_weight_of_all_that_are_set_aside_like_it():
+    trips, dropped = np.repeat([1, 1, 2], [1, 40, 200]), np.repeat([False, True, False], [1, 40, 200])
+    adjusted = adjusted_weights(pd.DataFrame({"weight": np.ones(241), "occupation": "other"}), trips, dropped)
+    assert adjusted[~dropped] == pytest.approx(241 / 201)

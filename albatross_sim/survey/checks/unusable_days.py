@@ -12,6 +12,7 @@ from albatross_sim.vocabulary import DAY_END, OUTSIDE, Mode, Terms
 
 MOST_TRIPS = 47
 RAKING_ROUNDS = 10
+MOST_DAYS_STOOD_FOR = 3
 NEEDED = ["depart", "arrive", "origin", "destination", "activity", "mode"]
 YOUNGEST_DRIVER = 14
 EMPTY_CELL = "has a trip with an empty cell"
@@ -130,8 +131,10 @@ def adjusted_weights(persons: pd.DataFrame, trip_counts: np.ndarray, dropped: np
     adjusted = np.where(dropped, 0.0, weight)
     if not kept.any() or not (travelled & dropped).any():
         return adjusted
-    # A number of trips that no usable day has goes to the next one up, or else to the highest.
-    counts_kept = np.unique(trip_counts[kept])
+    # A number of trips that too few usable days have goes to the next one up, or else to the highest.
+    usable, lost = (np.bincount(trip_counts, own) for own in (kept, travelled & dropped))
+    counts_kept = np.flatnonzero((usable > 0) & (lost <= MOST_DAYS_STOOD_FOR * usable))
+    counts_kept = counts_kept if len(counts_kept) else np.flatnonzero(usable)[-1:]
     by_count = np.minimum(np.searchsorted(counts_kept, trip_counts), len(counts_kept) - 1)
     by_occupation = codes(persons["occupation"], persons["occupation"].unique())
     for group in (by_occupation, by_count) * RAKING_ROUNDS:
