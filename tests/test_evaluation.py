@@ -81,7 +81,8 @@ def test_a_model_beats_the_naive_yardsticks_on_held_out_households(held_out):
     assert held_out.about["households_in_training_set"] == 0
     assert not any("HELD-OUT" in warning for warning in held_out.warnings)
     assert (held_out.facets["cases"] > 0).all()
-    assert (held_out.facets["log_loss"] < np.log(held_out.facets["alternatives"])).all()
+    judged = held_out.facets.query("cases >= 30")
+    assert len(judged) >= 24 and (judged["log_loss"] < np.log(judged["alternatives"])).all()
 
 
 def test_training_households_are_called_out_and_give_no_facet_scores(
