@@ -146,7 +146,7 @@ HALF_DAY = "".join(f"021,{hour}:10,{hour}:20,002,002,home,walk\n" for hour in ra
         (lambda text: text.replace("07:45", "745"), "row 3, column depart: '745' could be minutes or a clock time"),
         (lambda text: text.splitlines(True)[0] + HALF_DAY, "'1:10' could be at night or in the afternoon"),
         (
-            lambda text: text.replace("012,07", "012,2024-03-05 07").replace("012,16", "012,2024-03-06 16"),
+            lambda text: text.replace("012,07", "012,05/03/2024 07").replace("012,16", "012,06/03/2024 16"),
             "row 6, column depart.*on a second day",
         ),
     ],

@@ -40,6 +40,7 @@ def simulate(
     cluster: Cluster = None,
     chunk_size: Annotated[int | None, typer.Option(min=1, help="Households in a chunk.")] = None,
     skeleton: Annotated[Skeleton, typer.Option(help="Where the fixed activities come from.")] = Skeleton.generated,
+    day: Annotated[str | None, typer.Option(help="The day of the week for everybody, from mon to sun.")] = None,
     trace: Annotated[str | None, typer.Option(metavar="HOUSEHOLD", help="Print this household's decisions.")] = None,
 ) -> None:
     """Give every person in a region one day."""
@@ -52,6 +53,7 @@ def simulate(
         "policy": levers,
         "households": _count(households),
         "skeleton": skeleton.value,
+        "day": day,
     }
     with showing_progress() as progress, ExitStack() as stack:
         progress("Reading the region")

@@ -138,6 +138,7 @@ def _method(run: Run) -> dict[str, str]:
     return {
         "skeleton": about["settings"]["skeleton"],
         "usual_places": about["settings"]["usual_places"],
+        "day": about["settings"].get("day") or "each person's own",
         "congestion": "modelled" if "feedback" in about else "not modelled",
         "albatross-sim": release_that_planned(about),
     }

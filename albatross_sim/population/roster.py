@@ -40,6 +40,8 @@ class Roster:
     vocabulary: Vocabulary = BUILT_IN
     # Of the households, after any lever: those that have something to drive.
     car_share: float = 1
+    # Those that the region gives its persons.
+    days: frozenset[str] = frozenset()
 
     @property
     def mean_weight(self) -> float:
@@ -113,7 +115,7 @@ def roster_of(
     headcount, part = _own_people(region)
     empty, count = Roster(region.zones, region.skims, headcount.residents, chunk_size=chunk_size), headcount.households
     car_share = share_of(headcount.motorised_weight, headcount.total_weight)
-    empty = replace(empty, vocabulary=region.vocabulary, car_share=car_share)
+    empty = replace(empty, vocabulary=region.vocabulary, car_share=car_share, days=headcount.days)
     if households is not None:
         people = region.load() if isinstance(region, StoredRegion) else region
         templates = Region(region.zones, people.households, people.persons, vocabulary=region.vocabulary)

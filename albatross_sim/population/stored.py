@@ -29,6 +29,8 @@ class Headcount:
     largest_weight: float = 0
     # Of the households that have something to drive.
     motorised_weight: float = 0
+    # The days of the week that the persons have.
+    days: frozenset[str] = frozenset()
 
     def including(self, people: Region, household: np.ndarray) -> "Headcount":
         """`household` is the position of each person's."""
@@ -41,6 +43,7 @@ class Headcount:
             float(np.cumsum(np.append(self.total_weight, people.households["weight"]))[-1]),
             float(weights.max(initial=self.largest_weight)),
             with_motor_vehicles(people, self.motorised_weight),
+            self.days | set(people.persons.reindex(columns=["day"])["day"].dropna().unique()),
         )
 
 

@@ -2,7 +2,7 @@
 
 from albatross_sim.report.style import number, words
 from albatross_sim.runs.run import Run
-from albatross_sim.vocabulary import Mode
+from albatross_sim.vocabulary import DAY_NAMES, DAYS, Mode
 
 
 def _own_prices(mode: Mode) -> str:
@@ -23,6 +23,8 @@ def assumptions_of(run: Run) -> list[str]:
     ]
     if children := about["counts"].get("not_modelled"):
         sentences.append(f"Children under {about['youngest_age_modelled']:g} are not modelled ({number(children)}).")
+    if day := about["settings"].get("day"):
+        sentences.append(f"The day is a {DAY_NAMES[DAYS.index(day)].capitalize()} for everybody.")
     if about["settings"]["skeleton"] == "observed":
         sentences.append("Fixed activities, such as work and school, were taken from diaries.")
     return sentences + [

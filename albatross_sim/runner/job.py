@@ -7,6 +7,7 @@ from albatross_sim import __version__
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.model.model import Model
 from albatross_sim.model.scales import require_same_scales
+from albatross_sim.model.weekdays import day_named, require_learned_day, require_surveyed_days
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.levers import Ownership
 from albatross_sim.policy.newcomers import with_newcomers
@@ -35,6 +36,16 @@ class _Marked:
 
     def __call__(self) -> Region:
         return marked(self.policy, self.part(), self.seed)
+
+
+@dataclass(frozen=True)
+class _OnDay:
+    part: Part
+    day: str
+
+    def __call__(self) -> Region:
+        people = self.part()
+        return replace(people, persons=people.persons.assign(day=self.day))
 
 
 @dataclass(frozen=True)
@@ -81,6 +92,7 @@ def plan_job(
     policy: Policy | None = None,
     households: HouseholdCount | None = None,
     skeleton: Skeleton = "generated",
+    day: str | None = None,
     usual_places: Literal["fixed", "free"] = "fixed",
     chunk_size: int | None = None,
 ) -> Job:
@@ -91,15 +103,23 @@ def plan_job(
         raise InputError("An observed skeleton comes from diaries. Give a survey, with its trips table.")
     if skeleton == "observed" and households is not None:
         raise InputError("Drawn households have no diaries. Use an observed skeleton or draw them, not both.")
+    if skeleton == "observed" and day is not None:
+        raise InputError("An observed skeleton is that of its diary's own day. Use it or choose a day, not both.")
     if chunk_size is not None and chunk_size < 1:
         raise InputError("The number of households in a chunk must be 1 or more.")
     policy, model = policy or Policy(), model.in_vocabulary(region.vocabulary)
     require_model_feels(policy, model, skeleton == "observed")
     region = with_model_columns(region, model.vocabulary)
-    require_same_scales(model, roster_of(region))
+    require_same_scales(model, own := roster_of(region))
+    if day is None:
+        require_surveyed_days(own.days, model.typical)
+    else:
+        require_learned_day(day := day_named(day), model.typical)
     if usual_places == "free":
         region = without_work_zones(region)
     roster = with_newcomers(policy, roster_of(region, households, seed, chunk_size or CHUNK_HOUSEHOLDS), seed)
+    if day is not None:
+        roster = replace(roster, parts=[_OnDay(part, day) for part in roster.parts])
     markets = take_census(policy, roster, model.typical.youngest_age)
     roster = replace(
         roster, parts=[_Marked(part, policy, seed) for part in roster.parts], places_move=usual_places == "free"
@@ -110,7 +130,7 @@ def plan_job(
         set_scene(model, roster, policy, markets),
         roster,
         seed,
-        {"skeleton": skeleton, "households": households, "usual_places": usual_places},
+        {"skeleton": skeleton, "households": households, "usual_places": usual_places, "day": day},
     )
 
 

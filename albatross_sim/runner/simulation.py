@@ -118,6 +118,7 @@ def simulate(
     policy: Policy | None = None,
     households: HouseholdCount | None = None,
     skeleton: Skeleton = "generated",
+    day: str | None = None,
     workers: int | None = None,
     cluster: ClusterChoice = None,
     chunk_size: int | None = None,
@@ -147,6 +148,9 @@ def simulate(
     skeleton
         "generated" lets the model plan the fixed activities, such as work and school. "observed" takes them from a
         survey's diaries.
+    day
+        The day of the week for everybody, such as "sat". The model's survey must have such days. By default each
+        person has their own, or one that is drawn from the survey's.
     workers
         How many cores to use. The default is all of them.
     cluster
@@ -175,8 +179,9 @@ def simulate(
     place, region = locate(folder), replace(region, zones=with_checked_shapes(region.zones))
     with workers_for(cluster, workers, progress) as team:
         job = plan_job(
-            model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, chunk_size=chunk_size
-        )
+            model, region, seed=seed, policy=policy, households=households, skeleton=skeleton, day=day,
+            chunk_size=chunk_size,
+        )  # fmt: skip
         return carry_out(job, place, workers=team, progress=progress)
 
 
@@ -196,7 +201,7 @@ def trace(
     progress
         A function that is called with the name of each task, how much of it is done and its total.
     **settings
-        The `seed`, `policy`, `households` and `skeleton` of the run, as they were given to `simulate`.
+        The `seed`, `policy`, `households`, `skeleton` and `day` of the run, as they were given to `simulate`.
 
     Returns
     -------

@@ -10,6 +10,7 @@ from albatross_sim.datasets.town_roads import synthetic_roads
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.model.file import load_model
 from albatross_sim.model.model import Model
+from albatross_sim.model.weekdays import require_learned_day
 from albatross_sim.network import Network, attach_zones, read_network
 from albatross_sim.policy.files import Policy
 from albatross_sim.policy.links import networks_by_period
@@ -32,6 +33,7 @@ from albatross_sim.scenario.feedback import settle
 from albatross_sim.scenario.model_cache import trained_once
 from albatross_sim.scenario.people import load_survey, open_people
 from albatross_sim.scenario.settings import Scenario
+from albatross_sim.schedule.typical import learn_typical
 from albatross_sim.survey.data import Region, Survey
 from albatross_sim.survey.splits import split_survey
 from albatross_sim.vocabulary import Vocabulary
@@ -53,7 +55,7 @@ class Inputs:
         settings = self.scenario.simulation
         return plan_job(
             self.model, self.region, seed=settings.seed, policy=policy, households=settings.households,
-            skeleton=settings.skeleton, usual_places=settings.usual_places,
+            skeleton=settings.skeleton, day=settings.day, usual_places=settings.usual_places,
         )  # fmt: skip
 
     def simulate(self, policy: Policy, folder: Path, workers: Workers, progress: Progress) -> Run:
@@ -133,6 +135,8 @@ def _inputs(
         model = replace(model, prices=scenario.prices.laid_over(model.prices))
     else:
         assert training is not None
+        if scenario.simulation.day:
+            require_learned_day(scenario.simulation.day, learn_typical(training))
         _check_levers(scenario, region, joined(training.vocabulary, region.vocabulary))
         model, reused = trained_once(training, scenario.model, scenario.prices, progress)
     model = model.in_vocabulary(region.vocabulary).with_opening_hours(scenario.opening_hours)

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from albatross_sim.comparison import Emissions
 from albatross_sim.errors import InputError
 from albatross_sim.execution.settings import ExecutionSettings
+from albatross_sim.model.weekdays import day_named
 from albatross_sim.policy.fields import WrittenTime
 from albatross_sim.policy.files import Policy, make_policy
 from albatross_sim.policy.sensitivity import require_learners_feel, require_stages
@@ -95,6 +96,7 @@ class ModelSettings(Section):
 
 class SimulationSettings(Section):
     skeleton: Literal["generated", "observed"] = "generated"
+    day: Annotated[str, AfterValidator(day_named)] | None = None
     seed: int = 0
     households: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
     # "free" sets the persons' `work_zone` aside, so that workplaces and schools answer to a policy.

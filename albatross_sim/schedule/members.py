@@ -275,7 +275,7 @@ def build_population(
     assumed = {
         "licence assumed from age": np.isnan(_stated(table, "licence")),
         "day of the week drawn": day_drawn,
-        "day of the week that the survey lacks, modelled as its average day": unsurveyed_day,
+        "weekday that the survey lacks, modelled as its average day": unsurveyed_day,
         "usual place drawn": (persons["usual_activity"] != NONE) & (usual_zone == NONE),
         "bike assumed available": np.isnan(bikes),
         "income assumed typical": np.isnan(income) & (typical.income != NONE),

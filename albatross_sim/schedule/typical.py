@@ -26,6 +26,8 @@ class Typical(BaseModel):
     day_shares: list[float]
     # Younger children have no diaries, so their days are not modelled.
     youngest_age: float
+    # How many diaries each day of the week has.
+    day_diaries: list[int] = []
     # Whether the survey shows how often those who work from home go out to work. If not, they never do.
     knows_home_workers: bool = False
     # Of the households.
@@ -54,13 +56,15 @@ def learn_typical(survey: Survey) -> Typical:
     households, diarists = survey.households, survey.diarists
     optional = households.reindex(columns=["bikes", "income"])
     members = households["household_id"].map(survey.persons["household_id"].value_counts())
-    days = diarists["weight"].groupby(diarists.reindex(columns=["day"])["day"]).sum()
+    day = diarists.reindex(columns=["day"])["day"]
+    days = diarists["weight"].groupby(day).sum()
     youngest_age = min(diarists["age"].min(), OLDEST_AGE_LIMIT)
     return Typical(
         bikes_per_person=np.nan_to_num((optional["bikes"] / members).dropna().quantile(0.5), nan=NONE),
         income=np.nan_to_num(optional["income"].dropna().quantile(0.5), nan=NONE),
         day_shares=(days.reindex(DAYS, fill_value=0) / (days.sum() or 1)).tolist(),
         youngest_age=youngest_age,
+        day_diaries=day.value_counts().reindex(DAYS, fill_value=0).tolist(),
         knows_home_workers=bool(works_from_home(diarists).sum() >= FEWEST_HOME_WORKERS),
         car_share=car_share([survey]),
         knows_households=_share_of_whole_households(survey.persons, youngest_age) >= LEAST_WHOLE_SHARE,

@@ -199,6 +199,8 @@ def _warnings(run: Run, survey: Survey, seen: int, households: int) -> list[str]
         warnings.append(
             "The fixed activities were taken from the diaries, so the model has a head start on the yardsticks."
         )
+    if day := run.about["settings"].get("day"):
+        warnings.append(f"The run's day is {day}, so the test is fair only if the diaries are of that day too.")
     if levers := run.about["levers"]:
         warnings.append(f"The test is fair only if the run's levers held in the survey: {'; '.join(levers)}.")
     if survey.synthetic:

@@ -13,6 +13,7 @@ from albatross_sim.survey.checks.speeds import refuse_gathered_speeds
 from albatross_sim.survey.checks.unusable_days import refuse_many_set_aside, screen
 from albatross_sim.survey.checks.whole_tables import Review, refuse_lost_members, refuse_uncounted_vehicles
 from albatross_sim.survey.data import Region, Survey
+from albatross_sim.survey.diary_days import one_household_a_day
 from albatross_sim.survey.links import link_trips
 from albatross_sim.survey.party import are_reported_with_members, infer_party
 from albatross_sim.survey.schema import own_vehicle_columns, parse_table
@@ -120,6 +121,7 @@ def _with_company(
 
 
 def _survey(tables: dict[str, Table], problems: Problems, vocabulary: Vocabulary) -> Survey:
+    tables = one_household_a_day(tables)
     people, trips = tables["persons"], tables["trips"].frame.sort_values(SORT_KEYS["trips"], ignore_index=True)
     has_diary = diary_keepers_of(people.frame, trips["person_id"], (people.source, tables["trips"].source), problems)
     counts = {"persons inferred to have kept no diary": (diary_keepers(people.frame) & ~has_diary).sum()}

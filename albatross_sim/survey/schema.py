@@ -11,7 +11,7 @@ import pandas as pd
 from albatross_sim.storage.geoparquet import GEOMETRY
 from albatross_sim.survey.checks.missing_codes import code_cure
 from albatross_sim.survey.checks.references import require_few_zones
-from albatross_sim.survey.checks.trip_times import ENDS, arrival_after_departure, check_time_spelling
+from albatross_sim.survey.checks.trip_times import ENDS, arrival_after_departure, check_time_spelling, with_diary_days
 from albatross_sim.survey.companions import Ids
 from albatross_sim.survey.zone_places import check_degrees, with_places
 from albatross_sim.tables.cells import Flag, Id, Label, Number, Time, without_missing_marks
@@ -20,10 +20,17 @@ from albatross_sim.tables.grid import header_key, plain_name
 from albatross_sim.tables.numbers import read_numbers
 from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.tables.timestamps import with_local_times
-from albatross_sim.vocabulary import BUILT_IN, DAYS, OCCUPATIONS, PARTIES, SEXES, WORKPLACES, Terms, Vocabulary
-
-DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-
+from albatross_sim.vocabulary import (
+    BUILT_IN,
+    DAY_NAMES,
+    DAYS,
+    OCCUPATIONS,
+    PARTIES,
+    SEXES,
+    WORKPLACES,
+    Terms,
+    Vocabulary,
+)
 
 VEHICLES = Column(Number(0, 50, whole=True))
 
@@ -66,6 +73,7 @@ def schema_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
             **dict.fromkeys(own_vehicle_columns(vocabulary), VEHICLES),
             "income": Column(Number(-np.inf)),
             "weight": Column(Number()),
+            "surveyed_as": Column(Id()),
         },
         "persons": {
             "person_id": Column(Id(), required=True),
@@ -89,6 +97,7 @@ def schema_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
             "activity": Column(activity, required=True, may_be_empty=True),
             "mode": Column(mode, required=True, may_be_empty=True),
             "origin_activity": Column(activity),
+            "diary_day": Column(Id()),
             "party": Column(Label(PARTIES)),
             "companions": Column(Ids()),
             "driver_id": Column(Id()),
@@ -165,6 +174,7 @@ def parse_table(name: str, table: Table, problems: Problems, vocabulary: Vocabul
     table = _without_declared_codes(name, table, vocabulary)
     if name == "trips":
         table = with_local_times(table, table.frame.columns.intersection(ENDS), problems)
+        table = with_diary_days(table)
         check_time_spelling(table, problems)
     frame = table.frame
     if frame.empty and name != "trips":
@@ -179,6 +189,8 @@ def parse_table(name: str, table: Table, problems: Problems, vocabulary: Vocabul
         # In a run's inputs, the households to which a lever gave none are empty.
         if header in own_vehicle_columns(vocabulary) and not table.is_stored:
             column = replace(column, required=True)
+        if header == "diary_day":
+            column = replace(column, required=frame[header].notna().any())
         frame[header] = parse_column(table, frame[header], column, problems)
         if not column.required and frame[header].isna().all():
             del frame[header]

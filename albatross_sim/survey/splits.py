@@ -8,6 +8,7 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.survey.data import Survey
+from albatross_sim.survey.diary_days import respondent_ids
 
 
 def household_folds(household_ids: pd.Series, folds: int, seed: int, purpose: str) -> np.ndarray:
@@ -15,8 +16,9 @@ def household_folds(household_ids: pd.Series, folds: int, seed: int, purpose: st
     return (seeded_uniforms(household_ids, seed, purpose) * folds).astype(int)
 
 
-def _as_whole(survey: Survey, household_ids: pd.Series) -> Survey:
-    part = survey.subset(household_ids)
+def _as_whole(survey: Survey, respondents: pd.Series) -> Survey:
+    households = survey.households
+    part = survey.subset(households["household_id"][respondent_ids(households).isin(respondents)])
     factor = survey.persons["weight"].sum() / (part.persons["weight"].sum() or 1)
     households, persons = (table.assign(weight=table["weight"] * factor) for table in (part.households, part.persons))
     return replace(part, households=households, persons=persons)
@@ -24,6 +26,8 @@ def _as_whole(survey: Survey, household_ids: pd.Series) -> Survey:
 
 def split_survey(survey: Survey, test_share: float = 0.25, seed: int = 0) -> tuple[Survey, Survey]:
     """Split a survey's households at random into those to train on and those to score on.
+
+    All the days of a household that kept a diary for several stay on one side.
 
     Parameters
     ----------
@@ -45,7 +49,7 @@ def split_survey(survey: Survey, test_share: float = 0.25, seed: int = 0) -> tup
     >>> len(training.households), len(test.households)
     (225, 75)
     """
-    ids = survey.households["household_id"]
+    ids = respondent_ids(survey.households).drop_duplicates()
     order = np.argsort(seeded_uniforms(ids, seed, "split"))
     test_size = round(len(ids) * test_share)
     if not 0 < test_size < len(ids):

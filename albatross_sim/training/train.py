@@ -30,6 +30,7 @@ from albatross_sim.schedule.world.activity_times import learn_activity_times
 from albatross_sim.survey.checks.unusable_days import are_loops
 from albatross_sim.survey.data import Survey, codes
 from albatross_sim.survey.diaries import survey_diaries
+from albatross_sim.survey.diary_days import respondent_ids
 from albatross_sim.survey.splits import household_folds
 from albatross_sim.training.balancing import balanced
 from albatross_sim.training.best import BEST
@@ -97,7 +98,7 @@ def blind_folds(model: Model, survey: Survey, seed: int) -> Iterator[tuple[World
     A household's own visit would make the zone that it chose look more attractive than the others.
     """
     household_ids = survey.households["household_id"]
-    folds = household_folds(household_ids, ATTRACTION_FOLDS, seed, "attraction")
+    folds = household_folds(respondent_ids(survey.households), ATTRACTION_FOLDS, seed, "attraction")
     landscape = model.landscape(survey)
     skims = landscape.tariff.skims
     for fold in np.unique(folds):

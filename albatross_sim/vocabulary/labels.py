@@ -11,6 +11,7 @@ FULL_TIME, PART_TIME, STUDENT, PUPIL = range(4)
 WORKPLACES = ("zone", "home", "varies", "outside")
 SEXES = ("female", "male", "other")
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 DAY_START, DAY_END = 240, 1680
 

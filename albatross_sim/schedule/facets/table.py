@@ -165,7 +165,7 @@ STAGES = (
     Stage("skeleton", rounds.fixed_activity, [
         Row("fixed_selection", 2, "Which fixed activity comes next?", "fixed activities",
             _and(SKELETON, "unknown_earlier"), fixed_selection.SELECTION,
-            ("previous_activity", "occupation", "cars", "workplace", "life_stage", "toddlers")),
+            ("previous_activity", "occupation", "cars", "workplace", "life_stage", "toddlers", "day")),
         Row("joint_link", 26, "How does the next joint stop follow?", LINKS, _and(SKELETON, "spare km next_mode"),
             going_on.LINK, ("previous_activity", "next_mode")),
         Row("fixed_link", 3, "How does it follow the last one?", LINKS, NEXT_FIXED, fixed_selection.LINK,
@@ -185,7 +185,7 @@ STAGES = (
     ]),
     Stage("flexible episodes", rounds.flexible_episode, [
         Row("selection", 10, "One more episode of this activity?", YES_NO, _and(NEXT_FLEXIBLE, "unknown_earlier"),
-            selection.STEPS, ("activity", "occupation", "cars", "life_stage")),
+            selection.STEPS, ("activity", "occupation", "cars", "life_stage", "day")),
         Row("chaining", 11, "Does it join a tour?", CHAININGS, NEXT_FLEXIBLE, chaining.STEPS),
         Row("start_time", 12, "When does it start?", STARTS, _and(NEXT_FLEXIBLE, "chaining"), start_time.STEPS),
         Row("party", 13, "Who with?", PARTIES, SLOT, party.OF_FLEXIBLE, PARTY_SEGMENTS, needs_every_diary=True),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from albatross_sim.survey.assembly import SORT_KEYS
 from albatross_sim.survey.checks import remarks
+from albatross_sim.survey.diary_days import trips_by_day
 from albatross_sim.survey.folders import Reading, examine, table_names
 from albatross_sim.survey.schema import SCHEMA
 from albatross_sim.survey.summary import summarise
@@ -34,9 +35,9 @@ def _check_days(reading: Reading, set_aside: Problems, suspicious: Problems) -> 
     sound_homes = households.frame.drop(stops.rows_at_fault(households.source, "home_zone"))
     home = _looked_up(household, replace(households, frame=sound_homes), "household_id", "home_zone")
     spoilt = frame["person_id"].isin(frame["person_id"][stops.rows_at_fault(trips.source)])
-    sound = replace(trips, frame=frame[home.notna() & ~spoilt].sort_values(SORT_KEYS["trips"]))
+    sound = replace(trips, frame=trips_by_day(frame[home.notna() & ~spoilt]).sort_values(SORT_KEYS["trips"]))
     if len(sound.frame):
-        age = _looked_up(sound.frame["person_id"], persons, "person_id", "age")
+        age = _looked_up(frame["person_id"][sound.frame.index], persons, "person_id", "age")
         remarks.report_unusable_days(sound, home[sound.frame.index], age, zones, reading.vocabulary.modes, set_aside)
         remarks.doubt_night_trips(sound, suspicious)
 

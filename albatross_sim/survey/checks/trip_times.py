@@ -1,6 +1,9 @@
 """What shows only when a trip's two times, or a person's trips, are read together."""
 
+from dataclasses import replace
+
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from albatross_sim.tables.cells import DATE, NUMBER_CURE, without_missing_marks
 from albatross_sim.tables.columns import time_kind
@@ -50,15 +53,28 @@ def _check_afternoons(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, 
         problems.add(table.source, "depart", early, fault, "Add AM and PM, or use the 24-hour clock.")
 
 
-def _check_one_date(table: Table, cells: pd.DataFrame, minutes: pd.DataFrame, problems: Problems) -> None:
-    """Dates are dropped, which would fold a diary of several days into one."""
-    if "person_id" not in table.frame or not cells["depart"].astype("str").str.match(DATE, na=False).any():
-        return
-    before_midnight = cells["depart"][minutes["depart"].between(DAY_START, 1439)]
+def _on_a_second_day(table: Table, depart: pd.Series) -> pd.Series:
+    """The departures whose date is not their person's first, where nothing else tells the days apart."""
+    frame = table.frame
+    if "person_id" not in frame or "diary_day" in frame or not depart.astype("str").str.match(DATE, na=False).any():
+        return depart[:0]
+    before_midnight = depart[time_kind(table).parse(depart, table.decimal_mark, _ignore).between(DAY_START, 1439)]
     dates = before_midnight.str.extract(f"^({DATE})", expand=False).dropna()
-    other_day = dates.index[dates != dates.groupby(table.frame["person_id"]).transform("first")]
-    cure = "Give each diary day its own household and person ids, or keep one day."
-    problems.add(table.source, "depart", cells["depart"][other_day], "is on a second day of this person's", cure)
+    return depart[dates.index[dates != dates.groupby(frame["person_id"]).transform("first")]]
+
+
+def with_diary_days(table: Table) -> Table:
+    """Where a person's departures have several dates, those tell the days of the diary apart."""
+    if "depart" not in table.frame or is_numeric_dtype(table.frame["depart"]):
+        return table
+    depart = without_missing_marks(table.frame["depart"].astype("str"))
+    if _on_a_second_day(table, depart).empty:
+        return table
+    dates = pd.to_datetime(depart.str[:10], format="%Y-%m-%d", errors="coerce")
+    # A trip at 00:40 belongs to the day before.
+    dates -= pd.to_timedelta(depart.str.contains(r"[ T](?:0?[0-3]:(?!.*[Pp])|12:.*[Aa])", na=False).astype(int), "D")
+    days = dates.dt.strftime("%Y-%m-%d").astype("str")
+    return table if days.isna().any() else replace(table, frame=table.frame.assign(diary_day=days))
 
 
 def check_time_spelling(table: Table, problems: Problems) -> None:
@@ -70,7 +86,10 @@ def check_time_spelling(table: Table, problems: Problems) -> None:
     if table.times == "unstated":
         _check_bare_numbers(table, cells, minutes, problems)
     _check_afternoons(table, cells, minutes, problems)
-    _check_one_date(table, cells, minutes, problems)
+    # Dates are dropped, which would fold a diary of several days into one.
+    cure = "Tell the days apart in a column diary_day, or give every departure a date like 2024-03-05."
+    fault = "is on a second day of this person's"
+    problems.add(table.source, "depart", _on_a_second_day(table, cells["depart"]), fault, cure)
 
 
 def arrival_after_departure(trips: pd.DataFrame) -> pd.Series:

@@ -117,7 +117,7 @@ class TableMaker:
         rule = self.settings.columns["depart"]
         if len(rule.column) == 1 and not rule.lookup and rule.time in (None, "clock") and "depart" in trips:
             written = source.labels(rule.column[0]).where(trips["depart"].notna())
-            frame = trips.filter(["person_id"]).assign(depart=written, arrive=written)
+            frame = trips.filter(["person_id", "diary_day"]).assign(depart=written, arrive=written)
             check_time_spelling(replace(source.table, frame=frame, times="minutes"), self.problems)
 
     def _filtered_ids(self, everything: Columns, kept: Columns) -> set[str]:
