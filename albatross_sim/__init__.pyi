@@ -74,6 +74,7 @@ from .survey.importers.activitysim import import_activitysim as import_activitys
 from .survey.importers.edgt import import_edgt as import_edgt
 from .survey.importers.mapping import draft_mapping as draft_mapping
 from .survey.importers.mapping import import_table as import_table
+from .survey.importers.mobisurvstd.survey import import_mobisurvstd as import_mobisurvstd
 from .survey.splits import split_survey as split_survey
 from .survey.summary import summarise as summarise
 from .survey.vocabulary_file import make_vocabulary as make_vocabulary

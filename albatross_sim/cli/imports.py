@@ -67,6 +67,19 @@ def edgt(
 
 
 @app.command()
+def mobisurvstd(
+    folder: Annotated[Path, typer.Argument(help="Folder that MobiSurvStd wrote for one survey.")],
+    output: OutputFolder,
+    zones: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Table or GIS file of the zones, in place of the survey's own.")
+    ] = None,
+    vocabulary: VocabularyFile = None,
+) -> None:
+    """Import a French travel survey that MobiSurvStd has standardised."""
+    _write(api.import_mobisurvstd(folder, zones, vocabulary), output)
+
+
+@app.command()
 def activitysim(
     folder: Annotated[Path, typer.Argument(help="Folder with households, persons, land_use and skims.omx.")],
     output: OutputFolder,
