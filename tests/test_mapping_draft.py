@@ -5,7 +5,7 @@ import pytest
 from foreign import FILES, write_files
 
 import albatross_sim as albatross
-from albatross_sim.survey.importers.mapping.guesses import time_spelling
+from albatross_sim.survey.importers.mapping.guess_times import time_spelling
 
 
 @pytest.fixture

@@ -9,13 +9,14 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.importers.mapping.codes import MOST_LISTED, in_order, rows_text
-from albatross_sim.survey.importers.mapping.guesses import Guess, guess_tables, time_spelling
+from albatross_sim.survey.importers.mapping.guesses import guess_tables
 from albatross_sim.survey.importers.mapping.mapping_file import targets_for
 from albatross_sim.survey.importers.mapping.previews import Found, files_among, tables_in
 from albatross_sim.survey.importers.mapping.settings import TO_FILL
 from albatross_sim.survey.importers.mapping.times import EXAMPLES
+from albatross_sim.survey.importers.mapping.trials import Guess, Trial, Verdict
 from albatross_sim.survey.vocabulary_file import as_vocabulary
-from albatross_sim.tables.cells import FLAGS, Flag, Kind, Label, Time
+from albatross_sim.tables.cells import FLAGS, Flag, Kind, Label
 from albatross_sim.tables.columns import Column
 from albatross_sim.tables.files import find_file, plain_name
 
@@ -23,7 +24,7 @@ from albatross_sim.tables.files import find_file, plain_name
 MOST_CODES_IN_A_COMMENT = 25
 PREFACE = f"""\
 # A draft for `albatross import table`. docs/how-to/mapping.md explains every key.
-# 1. Replace every "{TO_FILL}". A code that means no answer gets "".
+# 1. Replace every "{TO_FILL}". A code that means no answer gets "". Under a line marked OPEN are its candidates.
 # 2. Check every line marked GUESS against the survey's codebook, and list missing-value codes in `missing`.
 # 3. Delete the next line.
 draft = true
@@ -60,17 +61,40 @@ def _code_list(name: str, kind: Label | Flag, cells: pd.Series) -> Iterator[str]
         yield f"{quoted(code)} = {quoted(label or TO_FILL)}  # {rows_text(counts[code])}{'; GUESS' if label else ''}"
 
 
-def _rule_line(name: str, kind: Kind, headers: list[str], why: str, frame: pd.DataFrame) -> str:
-    cells = frame[headers[0]]
-    rule = quoted(headers[0]) if len(headers) == 1 else f"[{', '.join(map(quoted, headers))}]"
-    shown = f": {_values_text(cells)}" if len(headers) == 1 else ""
-    if isinstance(kind, Label | Flag):
-        rule, shown = f"{{ column = {rule}, codes = {quoted(name)} }}", ""
-    elif isinstance(kind, Time):
-        spelling = time_spelling(cells)
-        rule = f"{{ column = {rule}, time = {quoted(spelling or TO_FILL)} }}"
-        shown += "" if spelling else f". time is one of: {', '.join(EXAMPLES)}"
+def _columns_text(trial: Trial) -> str:
+    return quoted(trial.headers[0]) if len(trial.headers) == 1 else f"[{', '.join(map(quoted, trial.headers))}]"
+
+
+def _rule_text(trial: Trial, **options: str) -> str:
+    keys = "".join(f", {key} = {quoted(value)}" for key, value in (trial.options | options).items())
+    return f"{{ column = {_columns_text(trial)}{keys} }}" if keys else _columns_text(trial)
+
+
+def _rule_line(name: str, kind: Kind, trial: Trial, frame: pd.DataFrame) -> str:
+    has_codes = isinstance(kind, Label | Flag)
+    rule = _rule_text(trial, codes=name) if has_codes else _rule_text(trial)
+    why = "; ".join(filter(None, ["by its name" if trial.naming else "", trial.evidence]))
+    shown = "" if has_codes or len(trial.headers) > 1 else f": {_values_text(frame[trial.headers[0]])}"
+    if trial.options.get("time") == TO_FILL:
+        shown += f". time is one of: {', '.join(EXAMPLES)}"
     return f"{name} = {rule}  # GUESS, {why}{shown}"
+
+
+def _candidate_lines(trials: list[Trial]) -> Iterator[str]:
+    for trial in trials:
+        text = f"not {_columns_text(trial)}" if trial.verdict == Verdict.FAILS else f"perhaps {_rule_text(trial)}"
+        yield f"#     {text}: {trial.evidence or 'by its name'}"
+
+
+def _open_line(name: str, is_needed: bool, candidates: list[Trial]) -> str:
+    could_be = any(trial.verdict for trial in candidates)
+    why = "the data does not settle it" if could_be else "no column passed its test"
+    if is_needed:
+        return f'{name} = "{TO_FILL}"' + (f"  # OPEN, {why}" if candidates else "")
+    # Nothing later would show that a survey's weights or origins were left out.
+    if name in ("origin", "weight"):
+        return f'{name} = "{TO_FILL}"  # OPEN, {why}. Delete this line if the survey has none.'
+    return f'# {name} = "{TO_FILL}"  # OPEN and optional, {why}'
 
 
 def _table_lines(table: str, columns: dict[str, Column], guess: Guess | None, folder: Path) -> Iterator[str]:
@@ -88,17 +112,22 @@ def _table_lines(table: str, columns: dict[str, Column], guess: Guess | None, fo
     guessed, code_lists, optional = guess.columns if guess else {}, list[str](), []
     lacking_place = () if "x" in guessed or (guess and guess.found.has_shapes) else ("lon", "lat")
     for name, column in columns.items():
-        if guess and name in guessed and not (name == "duration" and "arrive" in guessed):
-            headers, why = guessed[name]
-            yield _rule_line(name, column.kind, headers, why, guess.found.frame)
+        candidates = guess.others.get(name, []) if guess else []
+        is_needed = (column.required and name != "origin") or name in lacking_place
+        is_needed &= not (name == "arrive" and "duration" in guessed)
+        if guess and name in guessed:
+            yield _rule_line(name, column.kind, guessed[name], guess.found.frame)
             if isinstance(column.kind, Label | Flag):
-                code_lists += _code_list(name, column.kind, guess.found.frame[headers[0]])
+                code_lists += _code_list(name, column.kind, guess.found.frame[guessed[name].headers[0]])
+        elif is_needed or candidates:
+            yield _open_line(name, is_needed, candidates)
         elif name == "origin":
             yield "# With no origin, a trip starts where the last one ended, and the first at home."
-        elif (column.required and not (name == "arrive" and "duration" in guessed)) or name in lacking_place:
-            yield f'{name} = "{TO_FILL}"'
+        elif name == "weight" and table == "households":
+            yield "# With no weight, every household counts the same."
         else:
             optional.append(name)
+        yield from _candidate_lines(candidates)
     yield f"# Optional: {', '.join(optional)}"
     if guess and guess.unused():
         yield "# The file's other columns:"
@@ -131,6 +160,8 @@ def draft_mapping(
     *files: Path | str, beside: Path | str = ".", encoding: str = "utf-8", vocabulary: Path | str | None = None
 ) -> str:
     """Draft a mapping for `import_table`, by guessing which file is which table and which column is which.
+
+    Each guess is tested against the data. One that fails is left as "?", with its candidates in a comment.
 
     Parameters
     ----------

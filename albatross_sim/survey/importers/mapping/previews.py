@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.storage.geoparquet import GEOMETRY
+from albatross_sim.survey.importers.mapping.profiles import MOST_ROWS_TRIED, Profiles, spread
 from albatross_sim.survey.zone_files import GDAL_SUFFIXES, GIS_SUFFIXES, read_raw_zones
 from albatross_sim.tables.cells import without_missing_marks
 from albatross_sim.tables.files import SUFFIXES, read_table, sheets_in
@@ -24,10 +27,27 @@ class Found:
     frame: pd.DataFrame
     has_shapes: bool = False
 
+    @cached_property
+    def whole(self) -> Profiles:
+        return Profiles(self.frame)
+
+    @cached_property
+    def sampled_rows(self) -> np.ndarray:
+        return spread(len(self.frame), MOST_ROWS_TRIED)
+
+    @cached_property
+    def sample(self) -> Profiles:
+        return self.whole if len(self.frame) <= MOST_ROWS_TRIED else Profiles(self.frame.iloc[self.sampled_rows])
+
+
+def _tidied(cells: pd.Series) -> pd.Series:
+    codes, values = pd.factorize(cells.astype("str") if cells.dtype == object else cells)
+    text = without_missing_marks(pd.Series(values).astype("str")).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return pd.Series(text.array.take(codes, allow_fill=True), cells.index)
+
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.loc[:, ~frame.columns.duplicated()].drop(columns=GEOMETRY, errors="ignore").astype("str")
-    return frame.apply(lambda cells: without_missing_marks(cells).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True))
+    return frame.loc[:, ~frame.columns.duplicated()].drop(columns=GEOMETRY, errors="ignore").apply(_tidied)
 
 
 def _gis_table(path: Path, encoding: str) -> Found:
