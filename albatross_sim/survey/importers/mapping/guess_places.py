@@ -96,7 +96,7 @@ class Places:
     def _destination(self, column: Profile, origins: list[Profile]) -> Trial:
         trial, diaries = self._trip_end(column), self.diaries
         if not trial.verdict or not diaries:
-            return replace(trial, verdict=min(trial.verdict, Verdict.FITS), score=1)
+            return replace(trial, score=1)
         if (alike := diaries.ends_alike(column)) >= MOSTLY:
             return fit(False, f"{alike:.0%} of days end with the same one of its values")
         trials = []

@@ -34,13 +34,17 @@ class Clock:
 
 
 def _spellings(cells: pd.Series) -> list[str]:
-    column, fitting = Profile(cells.dropna()), []
+    column, medians = Profile(cells.dropna()), {}
     numbers = pd.Series(column.by_row(times.bare_numbers(column.values)))
     for spelling in possible_spellings(numbers) if share(numbers.notna().to_numpy()) > 0.5 else ["clock"]:
         minutes = pd.Series(column.by_row(times.minutes_of(column.values, spelling)))
-        low, high = TYPICAL_TIMES
-        if minutes.notna().mean() >= NEARLY_ALL and low <= minutes.median() <= high:
-            fitting.append(spelling)
+        if minutes.notna().mean() >= NEARLY_ALL:
+            medians[spelling] = minutes.median()
+    low, high = TYPICAL_TIMES
+    fitting = [spelling for spelling, median in medians.items() if low <= median <= high]
+    # A handful of trips may all be early or late.
+    if len(cells) < FEWEST_CASES:
+        fitting = fitting or list(medians)
     # Over many values, minutes or decimal hours would not keep their last two digits under 60.
     if column.distinct >= 30:
         fitting = [spelling for spelling in fitting if spelling in ("hhmm", "h.mm")] or fitting
