@@ -24,13 +24,15 @@ def _is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _require_fair_packing(path: Path) -> None:
+def require_fair_gzip(path: Path) -> None:
+    if not _is_gzip(path):
+        return
     with gzip.open(path) as file:
         while file.read(BLOCK_BYTES):
             grid.require_fair_packing(path, path.stat().st_size, file.tell())
 
 
-def _open(path: Path, encoding: str) -> TextIO:
+def open_text(path: Path, encoding: str) -> TextIO:
     try:
         encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         if _is_gzip(path):
@@ -42,7 +44,7 @@ def _open(path: Path, encoding: str) -> TextIO:
 
 def _find_header(path: Path, columns: Collection[str], encoding: str) -> tuple[int, list[str], str]:
     """The header's row number, its cells and the separator."""
-    with _open(path, encoding) as file:
+    with open_text(path, encoding) as file:
         lines = list(islice(file, grid.MOST_TITLE_ROWS))
     # A zone's polygon can be longer than the csv module expects a field to be.
     csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
@@ -63,15 +65,14 @@ class Delimited:
     """A text file whose header has been found."""
 
     def __init__(self, path: Path, columns: Collection[str], encoding: str) -> None:
-        if _is_gzip(path):
-            _require_fair_packing(path)
+        require_fair_gzip(path)
         self.path, self.encoding = path, encoding
         self.header_row, self.header, self.separator = _find_header(path, columns, encoding)
 
     def _bodies(self, rows: int) -> Iterator[pd.DataFrame]:
         # pandas cuts a long row short if it opens a batch, so a spare column catches the overflow.
         spare = len(self.header)
-        with _open(self.path, self.encoding) as file:
+        with open_text(self.path, self.encoding) as file:
             for cells in pd.read_csv(
                 file, sep=self.separator, names=range(spare + 1), skiprows=self.header_row - 1, dtype=str,
                 na_filter=False, skip_blank_lines=False, skipinitialspace=True, chunksize=rows, low_memory=False,

@@ -17,11 +17,13 @@ from albatross_sim.tables.delimited import Delimited
 from albatross_sim.tables.grid import plain_name as plain_name
 from albatross_sim.tables.grid import require_few_columns
 from albatross_sim.tables.problems import Table
+from albatross_sim.tables.statistical import READERS, read_statistical
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (*TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in TEXT_SUFFIXES), ".parquet", ".xlsx")
+STATISTICAL_SUFFIXES = tuple(READERS)
 # Found only to be refused by name: a survey whose trips went unseen would pass as a region.
-UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".zip", ".csv.zip")
+UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip", ".csv.zip")
 BATCH_ROWS = 131_072
 BYTES_IN_A_ROW = {".gz": 8} | dict.fromkeys(TEXT_SUFFIXES, 40)
 DAMAGE = (pa.ArrowException, OSError, EOFError, zlib.error, zipfile.BadZipFile)
@@ -37,11 +39,11 @@ def find_file(folder: Path, name: str, suffixes: Collection[str]) -> Path | None
 
 def find_table(folder: Path, name: str) -> Path | None:
     """The file in `folder` that holds the table `name`, if there is one."""
-    return find_file(folder, name, SUFFIXES) or find_file(folder, name, UNREAD_SUFFIXES)
+    return find_file(folder, name, SUFFIXES) or find_file(folder, name, (*STATISTICAL_SUFFIXES, *UNREAD_SUFFIXES))
 
 
 @contextmanager
-def _reading(path: Path, encoding: str) -> Iterator[None]:
+def reading(path: Path, encoding: str) -> Iterator[None]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
     if path.suffix.lower() in UNREAD_SUFFIXES:
@@ -94,20 +96,23 @@ def sheets_in(path: Path) -> Sequence[str | None]:
         return [None]
     from albatross_sim.tables.workbooks import sheets_with_headers
 
-    with _reading(path, "utf-8"):
+    with reading(path, "utf-8"):
         return sheets_with_headers(path)
 
 
 def read_table(path: Path, columns: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None) -> Table:
-    """Read CSV, gzipped CSV, Parquet or xlsx. The header is the row that names most of `columns`, or has most words.
+    """Read CSV, gzipped CSV, Parquet, xlsx, or a file of Stata, SPSS or SAS.
 
+    The header is the row that names most of `columns`, or has most words.
     Cells of text files and sheets come as text. A workbook needs `sheet` only if several sheets have the columns.
     """
-    with _reading(path, encoding):
+    with reading(path, encoding):
         if is_parquet(path):
             return frame_table(_parquet(path).to_table().to_pandas(), str(path))
         if path.suffix.lower() == ".xlsx":
             return _read_workbook(path, columns, sheet)
+        if path.suffix.lower() in STATISTICAL_SUFFIXES:
+            return frame_table(read_statistical(path), str(path))
         return Delimited(path, columns, encoding).whole()
 
 
@@ -146,8 +151,8 @@ def _parquet_batches(path: Path, rows: int) -> Iterator[Table]:
 
 
 def likely_rows(path: Path) -> int:
-    """About how many rows a table has, without reading it. 0 for a workbook, which can only be read whole."""
-    with _reading(path, "utf-8"):
+    """About how many rows a table has, without reading it. 0 for a format that is only read whole."""
+    with reading(path, "utf-8"):
         if is_parquet(path):
             return _parquet(path).count_rows()
         return path.stat().st_size // size if (size := BYTES_IN_A_ROW.get(path.suffix.lower())) else 0
@@ -156,12 +161,12 @@ def likely_rows(path: Path) -> int:
 def read_batches(
     path: Path, columns: Collection[str], *, rows: int = BATCH_ROWS, encoding: str = "utf-8", sheet: str | None = None
 ) -> Iterator[Table]:
-    """`read_table` in parts of 1 to `rows` rows, which keep their row numbers. A workbook is one part."""
-    with _reading(path, encoding):
+    """`read_table` in parts of 1 to `rows` rows, which keep their row numbers. Only text and Parquet are split."""
+    with reading(path, encoding):
         if is_parquet(path):
             batches = _parquet_batches(path, rows)
-        elif path.suffix.lower() == ".xlsx":
-            batches = iter([_read_workbook(path, columns, sheet)])
+        elif path.suffix.lower() in (".xlsx", *STATISTICAL_SUFFIXES):
+            batches = iter([read_table(path, columns, sheet=sheet)])
         else:
             batches = Delimited(path, columns, encoding).batches(rows)
         yield from (batch for batch in batches if len(batch.frame))
