@@ -19,6 +19,7 @@ from albatross_sim.tables.problems import Problems
 MAPPING_CURES = {
     "input.toml": "A mapping takes the place of input.toml: give encoding, decimal_mark, sheet, crs or layer "
     "beside the table's `file`.",
+    "has no header in its first": "If it is a fixed-width file, name the table of its fields in `layout`.",
     "needs a real value": "A mapping can empty codes with `missing`, and put an estimate there with `default`.",
     "an empty cell is not allowed": "A mapping can fill empty cells with `default`, or leave rows out with `keep`.",
     "' is not in ": "A mapping can settle zones with `outside` and `unknown_zone`, or leave rows out with `keep`.",
@@ -37,14 +38,16 @@ def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
 
 def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable]) -> str:
     """The shared checks name standard columns, which the user's file does not have, and cures for plain folders."""
-    for name, mapped in tables.items():
-        for column, rule in mapping.tables()[name].columns.items():
-            if rule.reads() not in ([], [column]):
-                place = rf"^({re.escape(mapped.table.source)}(?:, row \d+)?, column ){column}:"
+    for name, settings in mapping.tables().items():
+        for column, rule in settings.columns.items():
+            if name in tables and rule.reads() not in ([], [column]):
+                place = rf"^({re.escape(tables[name].table.source)}(?:, row \d+)?, column ){column}:"
                 theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
     message = re.sub(r"write missing\.\w+ (= \[.*?\]) in input\.toml", r"give the column's rule missing \1", message)
     message = re.sub(r'(timezone = "\S+") in input\.toml', r"\1 at the top of the mapping", message)
+    if mapping.trips.legs and "trips" in tables and f"{tables['trips'].table.source}, row" in message:
+        message += "\nOnce its legs are joined, a trip is named by the row of its last leg."
     return "\n".join([message, *(cure for sign, cure in MAPPING_CURES.items() if sign in message)])
 
 
@@ -73,7 +76,7 @@ def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Su
     }
     try:
         problems.raise_if_any()
-        link(mapping, tables, notes)
+        link(mapping, tables, vocabulary, notes)
         raw = {name: mapped.table for name, mapped in tables.items()}
         survey = survey_from_tables(raw, vocabulary, has_skims=mapping.skims is not None)
     except InputError as error:

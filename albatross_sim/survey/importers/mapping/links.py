@@ -4,13 +4,15 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.checks.unusable_days import FEWEST_REFUSED, MOST_FAULTY, WRONG_HOME
+from albatross_sim.survey.importers.mapping.legs import joined_legs
 from albatross_sim.survey.importers.mapping.members import name_members
 from albatross_sim.survey.importers.mapping.settings import Mapping
 from albatross_sim.survey.importers.mapping.sources import Notes
 from albatross_sim.survey.importers.mapping.tables import MappedTable
+from albatross_sim.survey.importers.mapping.zoning import place_points
 from albatross_sim.tables.cells import LATEST_MINUTE
 from albatross_sim.tables.problems import Table
-from albatross_sim.vocabulary import OUTSIDE
+from albatross_sim.vocabulary import OUTSIDE, Vocabulary
 
 
 def _loose(ids: pd.Series) -> pd.Series:
@@ -106,11 +108,14 @@ def _chain(table: Table, home: pd.Series, home_is_home_zone: bool, notes: Notes)
     trips["origin"] = trips["origin"].mask(filled, inferred)
 
 
-def link(mapping: Mapping, tables: dict[str, MappedTable], notes: Notes) -> None:
+def link(mapping: Mapping, tables: dict[str, MappedTable], vocabulary: Vocabulary, notes: Notes) -> None:
     """Finish the tables in place."""
+    place_points(mapping, tables, vocabulary, notes)
     _settle_unknown_zones(mapping, tables, notes)
     _follow_dropped(tables, notes)
     name_members(tables["persons"], tables["trips"].table, notes)
     trips = tables["trips"].table
     _fill_arrivals(trips.frame, notes)
+    if mapping.trips.legs:
+        trips.frame = joined_legs(trips.frame, tables["trips"].arrangement, mapping.trips.legs, vocabulary, notes)
     _chain(trips, _home_zones(tables), mapping.trips.home_is_home_zone, notes)

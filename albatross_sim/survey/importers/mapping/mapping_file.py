@@ -7,7 +7,7 @@ from typing import Any
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.survey.companions import Ids
-from albatross_sim.survey.importers.mapping.settings import TO_FILL, Mapping, Rule, TableMapping
+from albatross_sim.survey.importers.mapping.settings import TO_FILL, Mapping, Rule, TableMapping, TripMapping
 from albatross_sim.survey.schema import schema_for
 from albatross_sim.survey.vocabulary_file import read_vocabulary
 from albatross_sim.tables.cells import Id, Label, Number, Time
@@ -93,8 +93,30 @@ def _table_faults(name: str, table: TableMapping, mapping: Mapping, vocabulary: 
         elif rule.unknown_zone and (rule.unknown_zone == "drop") != (column == "home_zone"):
             cure = 'Write "drop".' if column == "home_zone" else 'Write "outside" or "empty".'
             yield f"{key}: unknown_zone cannot be '{rule.unknown_zone}' here. {cure}"
+        if rule.has_points and (part != "columns" or column not in ZONE_COLUMNS):
+            yield f"{key}: `coordinates` is for {', '.join(ZONE_COLUMNS)}. Remove it."
         target = targets.get(column) if part == "columns" else None
         yield from (f"{key}: {fault}" for fault in _rule_faults(rule, target, table, mapping))
+
+
+def _zoning_faults(mapping: Mapping) -> Iterator[str]:
+    if (mapping.zones is None) == (mapping.grid is None):
+        yield "zones: give either [zones] with a file or, for a survey that has only coordinates, a [grid]."
+    elif mapping.grid:
+        for name, table in mapping.tables().items():
+            for column, rule in table.columns.items():
+                if column in ZONE_COLUMNS and not rule.has_points:
+                    yield f"{name}.columns.{column}: a grid needs points. Give it two columns and `coordinates`."
+
+
+def _leg_faults(trips: TripMapping, vocabulary: Vocabulary) -> Iterator[str]:
+    if trips.legs is None:
+        return
+    if trips.distinct:
+        yield "trips.distinct: it cannot go with `legs`, because two legs may be alike. Remove it."
+    for name in trips.legs.prefer:
+        if plain_name(name) not in vocabulary.modes.known_names:
+            yield f"trips.legs.prefer: '{name}' is not a mode. {suggestion(name, vocabulary.modes.names)}"
 
 
 def read_mapping(path: Path) -> tuple[Mapping, Vocabulary]:
@@ -107,6 +129,7 @@ def read_mapping(path: Path) -> tuple[Mapping, Vocabulary]:
         for name, table in mapping.tables().items()
         for fault in _table_faults(name, table, mapping, vocabulary)
     ]
+    faults += [f"{path}, {fault}" for fault in (*_zoning_faults(mapping), *_leg_faults(mapping.trips, vocabulary))]
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))
     return mapping, vocabulary

@@ -8,6 +8,7 @@ import pandas as pd
 from albatross_sim.survey.companions import NOBODY, Ids, relisted
 from albatross_sim.survey.importers.mapping import times
 from albatross_sim.survey.importers.mapping.codes import decoded, is_among, plain_code, tally
+from albatross_sim.survey.importers.mapping.points import read_points
 from albatross_sim.survey.importers.mapping.settings import Lookup, Rule
 from albatross_sim.survey.importers.mapping.sources import Notes, joined, text_of, without_codes
 from albatross_sim.tables.cells import Flag, Id, Kind, Label, Time, without_missing_marks
@@ -60,6 +61,8 @@ class Maker:
             return self._computed(rule, rule.formula, source)
         if rule.time == "hour_minute":
             return self._from_two_columns(rule, source)
+        if rule.coordinates:
+            return read_points(source, rule.column, rule.coordinates).reindex(source.row_numbers)
         if rule.yes:
             return self._flagged(rule, source)
         if isinstance(self.kind, Ids) and not picks_a_column:
@@ -130,6 +133,8 @@ class Maker:
         if rule.time:
             cells = without_missing_marks(cells)
             return self._timed(rule, cells, times.minutes_of(cells, rule.time), source)
+        if rule.first_characters:
+            cells = without_missing_marks(cells).str[: rule.first_characters]
         outside = is_among(cells, rule.outside)
         if rule.codes:
             labels = decoded(cells, self.code_lists[rule.codes] if isinstance(rule.codes, str) else rule.codes)

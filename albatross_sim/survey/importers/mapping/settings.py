@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from albatross_sim.storage.geoparquet import CRS
 from albatross_sim.tables.expressions import columns_in, parse
 from albatross_sim.tables.timestamps import TimeZone
 from albatross_sim.tables.toml import Section
@@ -34,6 +35,25 @@ def _parsed(expression: str) -> str:
     return expression
 
 
+def _on_the_globe(crs: str | int) -> str | int:
+    import pyproj
+
+    try:
+        pyproj.Transformer.from_crs(crs, CRS)
+    except pyproj.exceptions.ProjError as error:
+        raise ValueError('this coordinate system is unknown. Give its code, such as "EPSG:4326" for degrees') from error
+    return crs
+
+
+def _projection(crs: str | int) -> str | int:
+    import pyproj
+
+    if not pyproj.CRS(crs).is_projected:
+        raise ValueError("a grid needs a projection in metres or feet. Leave the key out to use UTM")
+    return crs
+
+
+Crs = Annotated[str | int, AfterValidator(_on_the_globe)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 Expression = Annotated[str, AfterValidator(_parsed)]
@@ -50,7 +70,11 @@ class Rule(Section):
     when: Expression | None = None
     separator: str = "-"
     missing: Texts = Field(default_factory=list)
+    # Keeps only the start of each cell, as for the sector in a zone's code.
+    first_characters: int | None = Field(default=None, ge=1, le=1000)
     outside: Texts = Field(default_factory=list)
+    # The system of two columns that give a place by its x and y.
+    coordinates: Crs | None = None
     # The name of a list under [codes], or the list itself.
     codes: Annotated[dict[str, Text], Field(min_length=1)] | str | None = None
     time: TimeSpelling | None = None
@@ -82,6 +106,14 @@ class Rule(Section):
             raise ValueError("give codes, time and outside inside the case that they belong to")
         if self.time == "hour_minute" and len(self.column) != 2:
             raise ValueError('time = "hour_minute" needs two columns, such as column = ["HOUR", "MINUTE"]')
+        if self.first_characters and (not self.column or self.time or self.yes or self.coordinates):
+            raise ValueError("first_characters goes with a `column` of ids or codes")
+        if self.coordinates and len(self.column) != 2:
+            raise ValueError('`coordinates` needs two columns with x first, such as column = ["LON", "LAT"]')
+        if self.coordinates and (self.codes or self.time or self.outside or self.yes or self.prefer):
+            raise ValueError("`coordinates` cannot go with codes, time, outside, yes or prefer")
+        if self.coordinates and self.picks and (not self.lookup or self.pick in ("min", "max", "sum")):
+            raise ValueError('choose among points only in a lookup, by `largest` or by pick = "first" or "last"')
         if self.time and self.codes:
             raise ValueError("give either time or codes")
         if self.yes and (not self.column or self.codes or self.time or self.outside or self.lookup or self.picks):
@@ -96,6 +128,10 @@ class Rule(Section):
     def picks(self) -> bool:
         return bool(self.pick or self.prefer or self.largest)
 
+    @property
+    def has_points(self) -> bool:
+        return any(rule.coordinates for rule in self.with_cases())
+
     def with_cases(self) -> Iterator["Rule"]:
         yield self
         for case in self.cases:
@@ -109,8 +145,35 @@ class Rule(Section):
         return list(dict.fromkeys(filter(None, names)))
 
 
+class Layout(Section):
+    """The table of a fixed-width file's fields. A bare name is short for `file`."""
+
+    file: Path
+    sheet: str | None = None
+    encoding: str | None = None
+    # For a layout that covers several files.
+    keep: Expression | None = None
+    # The names of its columns.
+    field: str = "field"
+    position: str = "position"
+    width: str = "width"
+    end: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, given: Any) -> Any:
+        return {"file": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if {"width", "end"} <= self.model_fields_set:
+            raise ValueError("give either width or end")
+        return self
+
+
 class File(Section):
     file: Path
+    layout: Layout | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal_mark: Literal[".", ","] | None = None
@@ -151,9 +214,44 @@ class ZoneMapping(TableMapping):
     layer: str | None = None
 
 
+class Grid(Section):
+    """Square zones, for a survey that has only coordinates."""
+
+    cell_km: float = Field(ge=0.05, le=100)
+    # A cell that is farther than this from every home is outside.
+    reach_km: float = Field(default=20, ge=0)
+    crs: Annotated[Crs, AfterValidator(_projection)] | None = None
+
+
+class Legs(Section):
+    """How to tell which rows are legs of one trip."""
+
+    # It holds for a leg that ends in a change of mode.
+    continues: Expression | None = None
+    # The columns that number a person's trips.
+    trip: Texts = Field(default_factory=list)
+    # In minutes, for `continues`.
+    longest_wait: float = Field(default=120, ge=0)
+    # Modes that rank above the vocabulary's order.
+    prefer: Texts = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if bool(self.continues) == bool(self.trip):
+            raise ValueError('give exactly one of continues and trip, such as continues = "PURPOSE == 60"')
+        if self.trip and "longest_wait" in self.model_fields_set:
+            raise ValueError("longest_wait goes with `continues`. Remove it")
+        return self
+
+
 class TripMapping(TableMapping):
+    legs: Legs | None = None
     # Otherwise a day that goes home to another zone than the household's is set aside.
     home_is_home_zone: bool = False
+
+    def reads(self) -> list[str]:
+        names = [*self.legs.trip, *columns_in(*filter(None, [self.legs.continues]))] if self.legs else []
+        return list(dict.fromkeys([*super().reads(), *names]))
 
 
 class Mapping(Section):
@@ -169,11 +267,14 @@ class Mapping(Section):
     skims: Path | None = None
     # Relative to the mapping file.
     vocabulary: Path | None = None
-    zones: ZoneMapping
+    zones: ZoneMapping | None = None
+    grid: Grid | None = None
     households: TableMapping
     persons: TableMapping
     trips: TripMapping
     codes: dict[str, dict[str, Text]] = Field(default_factory=dict)
 
     def tables(self) -> dict[str, TableMapping]:
-        return {"zones": self.zones, "households": self.households, "persons": self.persons, "trips": self.trips}
+        """Those that are read from a file, which the zones of a grid are not."""
+        tables = {"zones": self.zones, "households": self.households, "persons": self.persons, "trips": self.trips}
+        return {name: table for name, table in tables.items() if table}

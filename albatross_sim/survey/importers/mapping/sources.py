@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.survey.importers.mapping.codes import is_among
+from albatross_sim.survey.importers.mapping.layouts import read_layout
 from albatross_sim.survey.importers.mapping.settings import File, ZoneMapping
 from albatross_sim.survey.schema import schema_for
 from albatross_sim.survey.zone_files import GIS_SUFFIXES, read_raw_zones
 from albatross_sim.tables.expression_columns import Columns
 from albatross_sim.tables.files import is_parquet, plain_name, read_table
+from albatross_sim.tables.fixed_width import read_fixed_width
 from albatross_sim.tables.problems import Table
 from albatross_sim.vocabulary import Vocabulary
 
@@ -35,9 +37,12 @@ class Notes(dict[str, int]):
             self[what] = len(self._rows[what])
 
 
-def open_file(folder: Path, file: File, headers: Sequence[str], encoding: str, vocabulary: Vocabulary) -> Table:
-    path = folder / file.file
-    if not isinstance(file, ZoneMapping):
+def open_file(folder: Path, file: File, headers: Sequence[str], usual_encoding: str, vocabulary: Vocabulary) -> Table:
+    path, encoding = folder / file.file, file.encoding or usual_encoding
+    if file.layout:
+        table = read_fixed_width(path, read_layout(folder, file.layout, headers, usual_encoding), encoding)
+        table = replace(table, crs=file.crs if isinstance(file, ZoneMapping) else None)
+    elif not isinstance(file, ZoneMapping):
         table = read_table(path, headers, encoding=encoding, sheet=file.sheet)
     elif path.suffix.lower() in GIS_SUFFIXES or is_parquet(path):
         id_column = next(iter(file.columns["zone_id"].reads()), "zone_id")

@@ -9,9 +9,10 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.checks.trip_times import ENDS, check_time_spelling
+from albatross_sim.survey.importers.mapping.legs import ORDERING, READ_ON, arranged
 from albatross_sim.survey.importers.mapping.mapping_file import targets_for
 from albatross_sim.survey.importers.mapping.rules import Maker
-from albatross_sim.survey.importers.mapping.settings import File, Lookup, Mapping, Rule
+from albatross_sim.survey.importers.mapping.settings import File, Legs, Lookup, Mapping, Rule
 from albatross_sim.survey.importers.mapping.sources import Notes, all_rows, open_file, with_columns, without_codes
 from albatross_sim.tables.cells import Flag, Id, Kind, Number, Time
 from albatross_sim.tables.expression_columns import Columns
@@ -31,6 +32,8 @@ class MappedTable:
     table: Table
     # The ids of the rows that were left out, whose members and trips go with them.
     dropped: set[str] = field(default_factory=set)
+    # For trips that are still in legs: which belong together.
+    arrangement: pd.DataFrame | None = None
 
     def keep(self, kept: pd.Series, id_column: str | None = None) -> None:
         frame = self.table.frame
@@ -65,7 +68,7 @@ class TableMaker:
 
     def _open(self, file: File) -> Columns:
         reads = self.settings.reads()
-        table = open_file(self.folder, file, reads, file.encoding or self.mapping.encoding, self.vocabulary)
+        table = open_file(self.folder, file, reads, self.mapping.encoding, self.vocabulary)
         # Stamps in other columns, such as when a row was entered, are left as they are.
         rules = [rule for key, rule in self.settings.rules() if key.removeprefix("columns.") in ENDS or rule.time]
         timed = {plain_name(name) for rule in rules for part in rule.with_cases() for name in part.column}
@@ -98,6 +101,24 @@ class TableMaker:
             source = with_columns(source, {name: self._column(f"helpers.{name}", rule, None, source)})
         return source
 
+    def _add(self, frame: pd.DataFrame, part: str, name: str, source: Columns) -> None:
+        kind = targets_for(self.vocabulary)[self.name][name].kind if part == "columns" else None
+        with self._gathering(f"{part}.{name}"):
+            frame[name] = self._column(f"{part}.{name}", getattr(self.settings, part)[name], kind, source)
+
+    def _legs(self, source: Columns, legs: Legs) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Their columns, and their arrangement into trips."""
+        frame, names = pd.DataFrame(index=source.row_numbers), self.settings.columns
+        for name in (name for name in names if name in ORDERING):
+            self._add(frame, "columns", name, source)
+        arrangement = arranged(legs, source, frame)
+        for name in (name for name in names if name not in ORDERING):
+            rows = source.keeping(arrangement[READ_ON[name]][frame.index].to_numpy()) if name in READ_ON else source
+            self._add(frame, "columns", name, rows)
+        for name in self.settings.own:
+            self._add(frame, "own", name, source)
+        return frame, arrangement
+
     def _columns(self, source: Columns) -> pd.DataFrame:
         frame = pd.DataFrame(index=source.row_numbers)
         if self.name == "zones":
@@ -106,10 +127,8 @@ class TableMaker:
             raw = source.table.frame.iloc[source.rows]
             frame = raw.loc[:, [header_key(header) not in replaced for header in raw]]
         for part, rules in (("columns", self.settings.columns), ("own", self.settings.own)):
-            for name, rule in rules.items():
-                kind = targets_for(self.vocabulary)[self.name][name].kind if part == "columns" else None
-                with self._gathering(f"{part}.{name}"):
-                    frame[name] = self._column(f"{part}.{name}", rule, kind, source)
+            for name in rules:
+                self._add(frame, part, name, source)
         return frame
 
     def _check_clock_times(self, source: Columns, trips: pd.DataFrame) -> None:
@@ -134,11 +153,12 @@ class TableMaker:
         with self._gathering("file"):
             everything = self._with_helpers()
             source = self._kept(everything, self.settings)
-            frame = self._columns(source)
+            legs = self.mapping.trips.legs if self.name == "trips" else None
+            frame, arrangement = self._legs(source, legs) if legs else (self._columns(source), None)
             if self.name == "trips":
                 self._check_clock_times(source, frame)
             mapped = MappedTable(
-                replace(source.table, frame=frame, times="minutes"), self._filtered_ids(everything, source)
+                replace(source.table, frame=frame, times="minutes"), self._filtered_ids(everything, source), arrangement
             )
             if self.settings.distinct:
                 repeats = frame.duplicated()
