@@ -84,6 +84,11 @@ def test_fixed_width_refusals(tmp_path, change, words):
         households(write_files(tmp_path, FIXED, change))
 
 
+def test_a_layout_far_wider_than_its_file_is_refused(tmp_path):
+    with pytest.raises(albatross.InputError, match="over 200 times the room"):
+        households(write_files(tmp_path, FIXED, ("11,4", "11,100000"), (HOMES, "01\n" * 1000)))
+
+
 def test_a_mapping_reads_nantes_as_its_own_importer_does(nantes_folder, nantes):
     mapped = albatross.import_table(ROOT / "scenarios/nantes_mapping/mapping.toml", nantes_folder.parent)
     pd.testing.assert_frame_equal(mapped.households, nantes.households)
@@ -128,8 +133,8 @@ def test_spss_gives_codes_and_times_and_empties_its_missing_values(tmp_path):
 
 def test_statas_short_numbers_keep_their_digits(tmp_path):
     pytest.importorskip("pyreadstat")
-    pd.DataFrame({"at": [7.4, 17.55]}, dtype="float32").to_stata(tmp_path / "a.dta")
-    assert read_table(tmp_path / "a.dta", []).frame["at"].tolist() == [7.4, 17.55]
+    pd.DataFrame({"at": [7.4, 17.55, None]}, dtype="float32").to_stata(tmp_path / "a.dta")
+    assert read_table(tmp_path / "a.dta", []).frame["at"].dropna().tolist() == [7.4, 17.55]
 
 
 @pytest.mark.parametrize("name", ["a.dta", "a.sav", "a.sas7bdat", "a.xpt"])

@@ -112,7 +112,7 @@ def test_a_part_of_the_distance_is_not_taken_for_the_whole(tmp_path):
         ([(CONTINUES, CONTINUES + ', prefer = "transt"')], "'transt' is not a mode"),
         ([("purpose ==", "porpose ==")], "has no column porpose"),
         ([(CONTINUES, 'trip = "trip"'), ("a,1,08:08", "a,,08:08")], "legs.csv, row 3, column trip: an empty cell"),
-        ([("station,2,work", "station,7,work")], "legs.csv, row 4, column to"),
+        ([("station,2,work", "station,7,work")], "(?s)legs.csv, row 4, column to.*row of its last leg"),
         ([("08:08,08:25", "8h88,08:25")], "legs.csv, row 3, column depart"),
         ([('person_id = "person"\n', 'person_id = "who"\n')], "has no column who"),
     ],

@@ -8,6 +8,7 @@ import pandas as pd
 from albatross_sim.errors import InputError
 from albatross_sim.tables.delimited import open_text, require_fair_gzip
 from albatross_sim.tables.files import reading
+from albatross_sim.tables.grid import HARMLESS_BYTES, MOST_UNPACKING
 from albatross_sim.tables.problems import Table
 
 # DOS programs end a file with this character.
@@ -58,5 +59,11 @@ def read_fixed_width(path: Path, fields: Mapping[str, tuple[int, int]], encoding
     if lines.empty:
         raise InputError(f"{path} is empty. Download or export it again.")
     _check_lines(path, lines, max(last for _, last in fields.values()), encoding, written[-1].endswith(("\r", "\n")))
+    room = len(lines) * sum(last - first + 1 for first, last in fields.values())
+    if room > max(HARMLESS_BYTES, MOST_UNPACKING * lines.str.len().sum()):
+        raise InputError(
+            f"{path} has a layout whose fields take over {MOST_UNPACKING} times the room of its lines, which is the "
+            "limit. Check that the layout is this file's."
+        )
     cells = pd.DataFrame({name: lines.str[first - 1 : last].str.strip() for name, (first, last) in fields.items()})
     return Table(str(path), cells.where(cells != ""), decimal_mark=None)

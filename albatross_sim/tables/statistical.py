@@ -29,6 +29,8 @@ def read_statistical(path: Path) -> pd.DataFrame:
         cure = "Save it again from its program, or export it as CSV."
         raise InputError(f"{path} cannot be read: {str(error).rstrip('.')}. {cure}") from error
     require_few_columns(path, frame.shape[1])
+    # Numbers come as objects once one of them is missing.
+    frame = frame.infer_objects()
     for name, stored_as in about.readstat_variable_types.items():
         if stored_as == "string":
             frame[name] = frame[name].astype("str").str.strip().replace("", None)

@@ -36,7 +36,7 @@ def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
     return folder
 
 
-def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable]) -> str:
+def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable], are_joined: bool) -> str:
     """The shared checks name standard columns, which the user's file does not have, and cures for plain folders."""
     for name, settings in mapping.tables().items():
         for column, rule in settings.columns.items():
@@ -46,7 +46,7 @@ def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTabl
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
     message = re.sub(r"write missing\.\w+ (= \[.*?\]) in input\.toml", r"give the column's rule missing \1", message)
     message = re.sub(r'(timezone = "\S+") in input\.toml', r"\1 at the top of the mapping", message)
-    if mapping.trips.legs and "trips" in tables and f"{tables['trips'].table.source}, row" in message:
+    if are_joined and f"{tables['trips'].table.source}, row" in message:
         message += "\nOnce its legs are joined, a trip is named by the row of its last leg."
     return "\n".join([message, *(cure for sign, cure in MAPPING_CURES.items() if sign in message)])
 
@@ -74,13 +74,15 @@ def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Su
         for name in mapping.tables()
         if (table := TableMaker(name, mapping, vocabulary, folder, problems, notes).make())
     }
+    are_joined = False
     try:
         problems.raise_if_any()
         link(mapping, tables, vocabulary, notes)
+        are_joined = mapping.trips.legs is not None
         raw = {name: mapped.table for name, mapped in tables.items()}
         survey = survey_from_tables(raw, vocabulary, has_skims=mapping.skims is not None)
     except InputError as error:
-        raise InputError(_in_users_terms(str(error), mapping, tables)) from error
+        raise InputError(_in_users_terms(str(error), mapping, tables, are_joined)) from error
     skims, on_skims = (
         read_skims(folder / mapping.skims, survey.zones["zone_id"], places=survey.zones, vocabulary=vocabulary)
         if mapping.skims
