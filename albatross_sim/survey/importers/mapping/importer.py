@@ -19,6 +19,7 @@ from albatross_sim.tables.problems import Problems
 MAPPING_CURES = {
     "input.toml": "A mapping takes the place of input.toml: give encoding, decimal_mark, sheet, crs or layer "
     "beside the table's `file`.",
+    "has no header in its first": "If it is a fixed-width file, name the table of its fields in `layout`.",
     "needs a real value": "A mapping can empty codes with `missing`, and put an estimate there with `default`.",
     "an empty cell is not allowed": "A mapping can fill empty cells with `default`, or leave rows out with `keep`.",
     "' is not in ": "A mapping can settle zones with `outside` and `unknown_zone`, or leave rows out with `keep`.",
@@ -35,16 +36,18 @@ def _folder_of(mapping: Mapping, path: Path, data: Path | str | None) -> Path:
     return folder
 
 
-def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable]) -> str:
+def _in_users_terms(message: str, mapping: Mapping, tables: dict[str, MappedTable], are_joined: bool) -> str:
     """The shared checks name standard columns, which the user's file does not have, and cures for plain folders."""
-    for name, mapped in tables.items():
-        for column, rule in mapping.tables()[name].columns.items():
-            if rule.reads() not in ([], [column]):
-                place = rf"^({re.escape(mapped.table.source)}(?:, row \d+)?, column ){column}:"
+    for name, settings in mapping.tables().items():
+        for column, rule in settings.columns.items():
+            if name in tables and rule.reads() not in ([], [column]):
+                place = rf"^({re.escape(tables[name].table.source)}(?:, row \d+)?, column ){column}:"
                 theirs = f"{' + '.join(rule.reads())} ({name}.columns.{column}):".replace("\\", r"\\")
                 message = re.sub(place, rf"\g<1>{theirs}", message, flags=re.MULTILINE)
     message = re.sub(r"write missing\.\w+ (= \[.*?\]) in input\.toml", r"give the column's rule missing \1", message)
     message = re.sub(r'(timezone = "\S+") in input\.toml', r"\1 at the top of the mapping", message)
+    if are_joined and f"{tables['trips'].table.source}, row" in message:
+        message += "\nOnce its legs are joined, a trip is named by the row of its last leg."
     return "\n".join([message, *(cure for sign, cure in MAPPING_CURES.items() if sign in message)])
 
 
@@ -71,13 +74,15 @@ def import_table(mapping_path: Path | str, data: Path | str | None = None) -> Su
         for name in mapping.tables()
         if (table := TableMaker(name, mapping, vocabulary, folder, problems, notes).make())
     }
+    are_joined = False
     try:
         problems.raise_if_any()
-        link(mapping, tables, notes)
+        link(mapping, tables, vocabulary, notes)
+        are_joined = mapping.trips.legs is not None
         raw = {name: mapped.table for name, mapped in tables.items()}
         survey = survey_from_tables(raw, vocabulary, has_skims=mapping.skims is not None)
     except InputError as error:
-        raise InputError(_in_users_terms(str(error), mapping, tables)) from error
+        raise InputError(_in_users_terms(str(error), mapping, tables, are_joined)) from error
     skims, on_skims = (
         read_skims(folder / mapping.skims, survey.zones["zone_id"], places=survey.zones, vocabulary=vocabulary)
         if mapping.skims
