@@ -57,4 +57,4 @@ def main(learners: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["default", "best"])
+    main(sys.argv[1:] or ["default"])

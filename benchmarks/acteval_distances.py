@@ -1,8 +1,10 @@
 """acteval's distances from the held-out diaries, for the runs that `accuracy.py` left and for the training diaries.
 
-Needs `pip install acteval`. It takes minutes from 0 to 1440 and gives timing in days, shown here in minutes.
+Give the same learners as arguments. Needs `pip install acteval`.
+It takes minutes from 0 to 1440 and gives timing in days, shown here in minutes.
 """
 
+import sys
 from pathlib import Path
 
 import acteval
@@ -34,7 +36,7 @@ rows = {}
 for split in SPLIT_SEEDS:
     training, test = OUTPUT / f"{split}-train", OUTPUT / f"{split}-test"
     candidates = {"training diaries": schedules(training, diarists(training))}
-    candidates |= {name: schedules(OUTPUT / f"{split}-{name}", diarists(test)) for name in ("default", "best")}
+    candidates |= {name: schedules(OUTPUT / f"{split}-{name}", diarists(test)) for name in sys.argv[1:] or ["default"]}
     summary = acteval.compare(schedules(test, diarists(test)), candidates).summary()
     for name in candidates:
         rows[f"{name}, split {split}"] = {

@@ -120,3 +120,11 @@ def test_a_part_of_the_distance_is_not_taken_for_the_whole(tmp_path):
 def test_refusals(tmp_path, changes, words):
     with pytest.raises(albatross.InputError, match=words):
         imported(tmp_path, *changes)
+
+
+def test_legs_and_origins_keep_to_their_own_day_of_a_diary(tmp_path):
+    rows = "".join(f"{row},{day}\n" for day in ("mon", "sat") for row in LEGS.splitlines())
+    survey = imported(tmp_path, (LEGS, rows), ("km,with", "km,with,day"), ('origin = "from"', 'diary_day = "day"'))
+    for day in ("mon", "sat"):
+        trips = survey.trips[survey.trips["person_id"].str.endswith(day)]
+        assert trips[SHOWN].to_numpy().tolist() == [[f"{person}@{day}", *rest] for person, *rest in TRIPS]

@@ -31,6 +31,11 @@ def _on_day(ids: pd.Series, day: pd.Series) -> pd.Series:
     return (ids + "@" + day).astype("str")
 
 
+def diary_ids(trips: pd.DataFrame) -> pd.Series:
+    """By trip: the same for one person's trips on one day."""
+    return _on_day(trips["person_id"], trips[DIARY_DAY].fillna("")) if DIARY_DAY in trips else trips["person_id"]
+
+
 def _with_gaps_filled(days: pd.DataFrame) -> pd.DataFrame:
     """A short run of dates on which nobody travelled, between two on which somebody did, was spent at home."""
     dated = days.assign(date=_dates(days[DIARY_DAY])).dropna().sort_values("date")

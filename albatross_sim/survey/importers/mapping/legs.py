@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from albatross_sim.survey.diary_days import diary_ids
 from albatross_sim.survey.importers.mapping.settings import Legs
 from albatross_sim.survey.importers.mapping.sources import Notes, joined
 from albatross_sim.tables.expression_columns import Columns
@@ -11,7 +12,7 @@ from albatross_sim.tables.grid import plain_name
 from albatross_sim.vocabulary import Vocabulary
 
 # What puts the legs in order.
-ORDERING = ("person_id", "depart", "arrive", "duration")
+ORDERING = ("person_id", "diary_day", "depart", "arrive", "duration")
 # By column, the flag of `arranged` for the legs that it is read on. Stops on the way need no zone and no activity.
 READ_ON = {"origin": "is_first", "origin_activity": "is_first", "destination": "is_last", "activity": "is_arrival"}
 
@@ -34,6 +35,7 @@ def _leads_on(legs: pd.DataFrame, longest_wait: float) -> pd.Series:
 def arranged(settings: Legs, source: Columns, made: pd.DataFrame) -> pd.DataFrame:
     """The rows in the order of travel, each with the number of its trip and the flags of READ_ON."""
     legs = made.reindex(columns=list(ORDERING))
+    legs["person_id"] = diary_ids(legs[["person_id", "diary_day"]].astype("str"))
     legs = _in_order(legs.assign(arrive=legs["arrive"].fillna(legs["depart"] + legs["duration"])))
     if settings.continues:
         continues = pd.Series(np.abs(evaluate(settings.continues, source)) > 0, source.row_numbers)[legs.index]

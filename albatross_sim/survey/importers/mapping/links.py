@@ -4,6 +4,7 @@ import pandas as pd
 
 from albatross_sim.errors import InputError
 from albatross_sim.survey.checks.unusable_days import FEWEST_REFUSED, MOST_FAULTY, WRONG_HOME
+from albatross_sim.survey.diary_days import diary_ids
 from albatross_sim.survey.importers.mapping.legs import joined_legs
 from albatross_sim.survey.importers.mapping.members import name_members
 from albatross_sim.survey.importers.mapping.settings import Mapping
@@ -88,12 +89,12 @@ def _move_home(table: Table, home: pd.Series, after_home: pd.Series, notes: Note
 
 def _chain(table: Table, home: pd.Series, home_is_home_zone: bool, notes: Notes) -> None:
     trips = table.frame
-    order = trips.sort_values(["depart", "arrive"], kind="stable").index
+    order, diary = trips.sort_values(["depart", "arrive"], kind="stable").index, diary_ids(trips)
 
     def previous(column: str) -> pd.Series:
-        return trips.loc[order].groupby("person_id")[column].shift().reindex(trips.index)
+        return trips.loc[order].groupby(diary)[column].shift().reindex(trips.index)
 
-    is_first = ~trips.loc[order, "person_id"].duplicated().reindex(trips.index)
+    is_first = ~diary[order].duplicated().reindex(trips.index)
     stated = trips.get("origin_activity", pd.Series(index=trips.index, dtype="str"))
     if home_is_home_zone:
         _move_home(table, home, stated.fillna(previous("activity")) == "home", notes)

@@ -14,7 +14,7 @@ from albatross_sim.storage.geoparquet import GEOMETRY
 from albatross_sim.survey.importers.mapping.profiles import MOST_ROWS_TRIED, Profiles, spread
 from albatross_sim.survey.zone_files import GDAL_SUFFIXES, GIS_SUFFIXES, read_raw_zones
 from albatross_sim.tables.cells import without_missing_marks
-from albatross_sim.tables.files import SUFFIXES, read_table, sheets_in
+from albatross_sim.tables.files import STATISTICAL_SUFFIXES, SUFFIXES, read_table, sheets_in
 from albatross_sim.tables.grid import header_key
 
 
@@ -80,7 +80,8 @@ def files_among(paths: Iterable[Path]) -> list[Path]:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path.")
         if path.is_dir() and path.suffix.lower() != ".parquet":
-            files += sorted(file for file in path.iterdir() if file.name.lower().endswith((*SUFFIXES, *GIS_SUFFIXES)))
+            suffixes = (*SUFFIXES, *STATISTICAL_SUFFIXES, *GIS_SUFFIXES)
+            files += sorted(file for file in path.iterdir() if file.name.lower().endswith(suffixes))
         else:
             files.append(path)
     return [file for file in dict.fromkeys(files) if not file.name.startswith((".", "~$"))]
