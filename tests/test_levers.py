@@ -278,3 +278,11 @@ def test_a_lever_that_the_model_cannot_feel_is_refused(starter, town, tmp_path):
     with pytest.raises(albatross.InputError, match="its survey has no transit"):
         simulate(replace(starter, classifiers=classifiers), kind="travel_time", mode="transit", factor=0.5)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_charge_on_every_trip_does_not_send_drivers_further(run_with, town_run):
+    charged = run_with({"kind": "zone_charge", "amount": 4}).tours
+    same = town_run.tours.merge(charged, on=["person_id", "activity", "mode", "stops"])
+    same = same[(same["mode"] == "car") & (same["stops"] == 1) & (abs(same["depart_x"] - same["depart_y"]) < 30)]
+    assert len(same) > 200
+    assert same["distance_km_y"].sum() == pytest.approx(same["distance_km_x"].sum(), rel=0.02)

@@ -196,6 +196,8 @@ class World(NamedTuple):
     reach_rows: np.ndarray
     # By regime and column, in generalised minutes.
     parking: np.ndarray
+    # [regime, pace, from or to, zone]: the generalised minutes that levers on prices add to every such trip alike.
+    flat_prices: np.ndarray
     # By zone.
     density: np.ndarray
     # By column.

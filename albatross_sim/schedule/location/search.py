@@ -19,6 +19,8 @@ ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 # squared for all but work, and once more on foot or by bike. It only has to be roughly right, because the
 # classifiers correct it band by band.
 DECAY_MINUTES = 9
+# Under an enormous charge, rounding could leave a leg with no effort at all.
+LEAST_LEG = np.float32(0.01)
 
 
 class Search(NamedTuple):
@@ -48,9 +50,12 @@ class Search(NamedTuple):
     parks: np.float32
     is_tiring: bool
     is_work: bool
-    # The two legs whose effort weakens a zone's pull.
+    # The two legs whose effort weakens a zone's pull, and what a lever adds to each whatever the zone.
+    # Left in, a flat charge would make near and far zones more alike, and so lengthen the trips.
     first_leg: np.ndarray
     second_leg: np.ndarray
+    first_flat: np.float32
+    second_flat: np.float32
 
 
 @pasted
@@ -63,7 +68,7 @@ def zone_search(
     out, on = matrices[first[EFFORT], origin], matrices[second[EFFORT_TO], destination]
     # Schools and childminders are near home, at whichever end of the trip that is.
     from_home, before, after = matrices[first[EFFORT], home], world.column_of[origin], world.column_of[destination]
-    kind, pace = world.activities[activity], world.paces[window.pace]
+    kind, pace, flat = world.activities[activity], world.paces[window.pace], world.flat_prices
     return Search(
         window,
         regimes[0],
@@ -87,6 +92,8 @@ def zone_search(
         kind.is_work,
         from_home if kind.is_escort else out,
         from_home if kind.is_escort else on,
+        flat[regimes[0], window.pace, 0, home if kind.is_escort else origin],
+        flat[regimes[0], window.pace, 0, home] if kind.is_escort else flat[regimes[1], window.pace, 1, destination],
     )
 
 
@@ -145,4 +152,6 @@ def decay(search: Search, column: Any) -> Any:
 
 @pasted
 def pull(search: Search, column: Any) -> Any:
-    return search.attraction[column] / (decay(search, column) * search.first_leg[column] * search.second_leg[column])
+    first, second = search.first_leg[column] - search.first_flat, search.second_leg[column] - search.second_flat
+    first, second = first if first > LEAST_LEG else LEAST_LEG, second if second > LEAST_LEG else LEAST_LEG
+    return search.attraction[column] / (decay(search, column) * first * second)

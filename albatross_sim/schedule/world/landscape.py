@@ -20,6 +20,7 @@ from albatross_sim.schedule.facet import facets_in, fixed_activities
 from albatross_sim.schedule.state import BANDS, BLOCK, EFFORT, EFFORT_TO, KEPT_BAND, MINUTES, MINUTES_TO, NONE, World
 from albatross_sim.schedule.world.activity_times import ActivityTimes
 from albatross_sim.schedule.world.blocks import ROWS_AT_ONCE, ZoneOrder, block_bounds
+from albatross_sim.schedule.world.flat_prices import flat_prices
 from albatross_sim.schedule.world.openings import build_openings, nearest_among
 from albatross_sim.schedule.world.terms import mode_of_mixed_tours, pace_records
 from albatross_sim.schedule.world.travel_matrices import Regimes, build_regimes
@@ -135,6 +136,10 @@ class Landscape:
         return build_regimes(self.tariff, self.usual_skims, self.markets, self._order, self.lift_share == 1)
 
     @cached_property
+    def _flat_prices(self) -> np.ndarray:
+        return flat_prices(self._travel)
+
+    @cached_property
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return block_bounds(self._travel.matrices, self._travel.layers[:, :, [MINUTES, MINUTES_TO]])
 
@@ -177,6 +182,7 @@ class Landscape:
             effort_to_reach=effort_to_reach,
             reach_rows=reach_rows,
             parking=travel.parking,
+            flat_prices=self._flat_prices,
             density=_logged(_people_in_reach(self._road_km, DENSITY_KM, people)[:, HOME]),
             zone_keys=order.arranged(text_keys(self.zone_ids)),
             activities=rules,
