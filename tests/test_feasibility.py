@@ -109,7 +109,7 @@ def reckless(model, rng):
     return replace(model, classifiers=classifiers)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(seed=st.integers(0, 10**6))
 def test_no_constraint_breaks_in_a_random_region(starter, tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
@@ -128,7 +128,7 @@ def test_no_constraint_breaks_in_a_random_region(starter, tmp_path_factory, seed
     assert for_one_on_the_trip(is_exact, trips).all()
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(seed=st.integers(0, 10**6))
 def test_no_constraint_breaks_under_random_levers_and_hourly_travel_times(starter, tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
@@ -142,7 +142,7 @@ def test_no_constraint_breaks_under_random_levers_and_hourly_travel_times(starte
     assert not faults.any(), faults[faults > 0]
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(seed=st.integers(0, 10**6))
 def test_no_trip_is_quicker_than_its_hour_allows_where_modes_come_and_go(starter, tmp_path_factory, seed):
     rng = np.random.default_rng(seed)

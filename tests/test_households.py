@@ -32,10 +32,11 @@ def test_the_largest_households_of_the_property_tests_do_travel_together(starter
 def test_children_are_taken_fetched_and_driven_with_their_siblings(town_run, town):
     trips = town_run.trips.merge(town.persons[["person_id", "age"]]).dropna(subset="joint_id")
     escorts = trips[trips["activity"] == "escort"]["joint_id"]
-    to_school = trips[(trips["activity"] == "education") & (trips["age"] < 11)]
-    from_school = trips[(trips["origin_activity"] == "education") & (trips["age"] < 11)]
-    assert to_school["joint_id"].isin(escorts).mean() > 0.7
-    assert from_school["joint_id"].isin(trips["joint_id"][trips["origin_activity"] == "escort"]).mean() > 0.7
+    children = trips[(trips["age"] < 11) & trips["joint_id"].isin(trips["joint_id"][trips["age"] >= 18])]
+    to_school, from_school = (children[children[end] == "education"] for end in ("activity", "origin_activity"))
+    assert min(len(to_school), len(from_school)) > 50
+    assert to_school["joint_id"].isin(escorts).mean() > 0.8
+    assert from_school["joint_id"].isin(trips["joint_id"][trips["origin_activity"] == "escort"]).mean() > 0.8
     assert to_school.dropna(subset="driver_id")["joint_id"].duplicated().any()
     assert trips["driver_id"][trips["age"] >= 18].notna().sum() > 20
 

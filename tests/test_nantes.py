@@ -8,8 +8,10 @@ import albatross_sim as albatross
 from albatross_sim.model.classifier import fit_classifier
 from albatross_sim.progress import silent
 from albatross_sim.schedule.facets.table import NUMBER
+from albatross_sim.scoring.households import compared_households, members_of_whole_households
 from albatross_sim.training.replay import Replay
 from albatross_sim.training.train import gather_lessons
+from albatross_sim.vocabulary import BUILT_IN
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +57,8 @@ def test_held_out_targets(scenario_folder):
 def test_held_out_households_travel_together_as_they_do(scenario_folder, nantes, tmp_path):
     model, test = albatross.read_run(scenario_folder[0] / "run").model, albatross.split_survey(nantes)[1]
     runs = (albatross.simulate(model, test, tmp_path / "run", seed=seed) for seed in range(3))
-    shares = sum(albatross.evaluate(run, nantes, weighted=False).households for run in runs) / 3
+    members = members_of_whole_households(test.persons, model.typical.youngest_age)
+    shares = sum(compared_households(members, test.trips, run.trips, BUILT_IN, weighted=False) for run in runs) / 3
     error = (shares["simulated"] - shares["observed"]).abs()
     assert error["with_member"] <= 3 and (error <= 8).all(), shares
 

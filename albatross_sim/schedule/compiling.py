@@ -7,4 +7,4 @@ from albatross_sim.schedule.kernels import advance
 
 def announce_compilation(progress: Progress) -> None:
     if not is_cached(advance):
-        progress("Compiling, the first time only (under a minute)")
+        progress("Compiling, the first time only (under two minutes)")
