@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import ConfigDict, Field
 
@@ -35,7 +35,9 @@ class Emissions(Section):
     """
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(init=False)
+    # A type checker would take it for an argument.
+    if not TYPE_CHECKING:
+        __pydantic_extra__: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]
 
     car: float = Field(default=170.0, ge=0)
     passenger: float = Field(default=0.0, ge=0)
