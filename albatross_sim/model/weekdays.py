@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 from albatross_sim.errors import InputError, suggestion
 from albatross_sim.schedule.typical import Typical
-from albatross_sim.vocabulary import DAY_NAMES, DAYS
+from albatross_sim.vocabulary import DAY_BY_NAME, DAY_NAMES, DAYS
 
 WEEKDAYS = DAYS[:5]
 FEWEST_DIARIES = 30
 
 
 def day_named(text: str) -> str:
-    day = dict(zip(DAY_NAMES, DAYS, strict=True)).get(text.strip().lower(), text.strip().lower())
+    day = DAY_BY_NAME.get(text.strip().lower(), text.strip().lower())
     if day not in DAYS:
         raise InputError(f"There is no day '{text}'. {suggestion(day, DAYS)}")
     return day

@@ -7,7 +7,7 @@ import pandas as pd
 from albatross_sim.survey.checks.unusable_days import NEEDED
 from albatross_sim.survey.companions import NOBODY, UNLISTED, listed, relisted
 from albatross_sim.tables.problems import Table
-from albatross_sim.vocabulary import DAY_NAMES, DAYS
+from albatross_sim.vocabulary import DAY_BY_NAME, DAYS
 
 DIARY_DAY = "diary_day"
 # The column of the households that keeps the id under which they were surveyed.
@@ -21,7 +21,7 @@ def _dates(labels: pd.Series) -> pd.Series:
 
 
 def _weekdays(labels: pd.Series) -> pd.Series:
-    by_name = dict(zip(DAY_NAMES, DAYS, strict=True)) | dict(zip(DAYS, DAYS, strict=True))
+    by_name = DAY_BY_NAME | dict(zip(DAYS, DAYS, strict=True))
     return (
         labels.str.lower().map(by_name).fillna(_dates(labels).dt.day_of_week.map(dict(enumerate(DAYS)))).astype("str")
     )

@@ -22,7 +22,7 @@ from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.tables.timestamps import with_local_times
 from albatross_sim.vocabulary import (
     BUILT_IN,
-    DAY_NAMES,
+    DAY_BY_NAME,
     DAYS,
     OCCUPATIONS,
     PARTIES,
@@ -84,7 +84,7 @@ def schema_for(vocabulary: Vocabulary) -> dict[str, dict[str, Column]]:
             **dict.fromkeys(["licence", *vocabulary.licence_columns], Column(Flag())),
             "work_zone": Column(Id()),
             "workplace": Column(Label(WORKPLACES)),
-            "day": Column(Label(DAYS, dict(zip(DAY_NAMES, DAYS, strict=True)))),
+            "day": Column(Label(DAYS, DAY_BY_NAME)),
             "has_diary": Column(Flag()),
             "weight": Column(Number()),
         },

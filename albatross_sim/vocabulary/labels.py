@@ -12,6 +12,7 @@ WORKPLACES = ("zone", "home", "varies", "outside")
 SEXES = ("female", "male", "other")
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAY_BY_NAME = dict(zip(DAY_NAMES, DAYS, strict=True))
 
 DAY_START, DAY_END = 240, 1680
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from albatross_sim.errors import InputError
+from albatross_sim.survey.importers.code_lists import code_list
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,7 @@ TRIPS = Layout(
 STAGES = Layout("TRAJET", "4", 82, {"TRIP": (2, 14), "T8": (36, 1), "T8B": (37, 1)})
 
 
-def _code_list(**codes_by_label: str) -> dict[str, str]:
-    return {code: label for label, codes in codes_by_label.items() for code in codes.split()}
-
-
-PURPOSES = _code_list(
+PURPOSES = code_list(
     home="01",
     work="11 12 13 14 81",
     education="21 22 23 24 25 26 27 28 29",
@@ -57,7 +54,7 @@ PURPOSES = _code_list(
     social="54",
     leisure="51 52 53",
 )
-MODES = _code_list(
+MODES = code_list(
     car="13 15 21 81 95",
     passenger="14 16 22 61 82",
     transit="30 31 32 33 34 35 36 37 38 39 40 41 42 51 52 53 71 72 73 91 92",
@@ -65,8 +62,8 @@ MODES = _code_list(
     walk="01 93 94",
 )
 # Each takes its codes from the lists above where the vocabulary has its name.
-FINER_PURPOSES = _code_list(eating="53")
-FINER_MODES = _code_list(
+FINER_PURPOSES = code_list(eating="53")
+FINER_MODES = code_list(
     tram="32 33",
     # With coaches, school and company buses, and the river shuttle.
     bus="30 31 34 35 36 37 38 39 40 41 42 71 72 73 91",
@@ -75,12 +72,12 @@ FINER_MODES = _code_list(
     motorcycle="13 15",
     taxi="61",
 )
-OCCUPATIONS = _code_list(
+OCCUPATIONS = code_list(
     full_time="1 3", part_time="2", student="4", pupil="5", unemployed="6", retired="7", other="8 9"
 )
-SEXES = _code_list(male="1", female="2")
-DAYS = _code_list(mon="1", tue="2", wed="3", thu="4", fri="5", sat="6", sun="7")
-YES_NO = _code_list(true="1", false="2 3")
+SEXES = code_list(male="1", female="2")
+DAYS = code_list(mon="1", tue="2", wed="3", thu="4", fri="5", sat="6", sun="7")
+YES_NO = code_list(true="1", false="2 3")
 WENT_OUT = "1"
 PLACE_VARIES, PLACE_UNKNOWN, ONLY_AT_HOME = "888888", "999999", "1"
 

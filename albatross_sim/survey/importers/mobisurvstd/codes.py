@@ -2,14 +2,10 @@
 
 from typing import Any
 
+from albatross_sim.survey.importers.code_lists import code_list
 from albatross_sim.vocabulary import Terms
 
-
-def _code_list(**codes_by_label: str) -> dict[str, str]:
-    return {code: label for label, codes in codes_by_label.items() for code in codes.split()}
-
-
-PURPOSES = _code_list(
+PURPOSES = code_list(
     home="home:main",
     work="work:usual work:telework work:secondary work:business_meal work:other work:professional_tour",
     education="education:childcare education:usual education:other",
@@ -39,7 +35,7 @@ _BUSES = """public_transit:urban public_transit:urban:bus public_transit:urban:c
     employer_transport water_transport"""
 _TRAINS = """public_transit:urban:rail public_transit:urban:TER public_transit:interurban:TGV
     public_transit:interurban:intercités public_transit:interurban:other_train airplane"""
-MODES = _code_list(
+MODES = code_list(
     # In Cerema's surveys, `other` is a tractor or a quad.
     car=f"car:driver truck:driver other {_MOTORCYCLES}",
     passenger=f"""car:passenger truck:passenger motorcycle:passenger motorcycle:passenger:moped
@@ -61,7 +57,7 @@ FINER_MODES = {
     "taxi": _TAXIS,
 }
 
-OCCUPATIONS = _code_list(
+OCCUPATIONS = code_list(
     full_time="worker:full_time worker:unspecified student:apprenticeship",
     part_time="worker:part_time",
     student="student:higher student:unspecified",
@@ -71,10 +67,10 @@ OCCUPATIONS = _code_list(
     other="other:homemaker other:unspecified",
 )
 OCCUPATION_GROUPS = {"worker": "full_time", "student": "student", "other": "other"}
-LICENCES = _code_list(true="yes", false="no in_progress")
+LICENCES = code_list(true="yes", false="no in_progress")
 # The open Nantes survey has these in place of a zone of work, and MobiSurvStd passes them on.
 PLACE_VARIES, PLACE_UNKNOWN = "888888", "999999"
 
 
 def with_finer(coarse: dict[str, str], finer: dict[str, str], terms: Terms[Any]) -> dict[str, str]:
-    return coarse | _code_list(**{name: codes for name, codes in finer.items() if name in terms.names})
+    return coarse | code_list(**{name: codes for name, codes in finer.items() if name in terms.names})
