@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
-from albatross_sim.execution import parts
 from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.runner import executed_runs
 
@@ -112,7 +111,7 @@ def test_refusals_leave_everything_as_it_was(town_run, usual, cli, tmp_path, mon
 
 
 def test_households_that_compete_for_no_space_can_be_played_apart(town_run, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "_competes", lambda part, spaces: np.ones(len(part.market), bool))
+    monkeypatch.setattr(executed_runs, "competing", lambda part, ids, limited: np.ones(len(ids), bool))
     policy = albatross.make_policy([HALVED])
     together = albatross.execute(town_run, tmp_path / "together", policy=policy, report=False)
     monkeypatch.undo()

@@ -61,13 +61,14 @@ def _actors(
     times: Sequence[TravelTimes],
     settings: ExecutionSettings,
 ) -> Iterator[Actor]:
-    """One for each of these persons who makes a trip."""
+    """One for each of these persons who makes a trip. The stops are theirs, end to end."""
     pools, no_pools = _vehicle_pools(shared.env, part, times[0].roles), dict[int, Pool]()
-    first, day_start, day_end = part.days.first.tolist(), part.vocabulary.day_start, part.vocabulary.day_end
-    columns = part.people.household, part.people.home, part.market, space_taken(part.people.weight), part.is_child
+    left, day_start, day_end = iter(stops), part.vocabulary.day_start, part.vocabulary.day_end
+    people, lengths = part.people, np.diff(part.days.first)
+    columns = lengths, people.household, people.home, part.market, space_taken(people.weight), part.is_child
     facts = zip(who.tolist(), *(column[who].tolist() for column in columns), strict=True)
-    for person, household, home, market, car_size, is_child in facts:
-        own = stops[first[person] : first[person + 1]]
+    for person, length, household, home, market, car_size, is_child in facts:
+        own = list(itertools.islice(left, length))
         if len(own) == 1:
             own[0].outcome, own[0].start, own[0].end = STAYED_ON, day_start, day_end
         else:
@@ -107,11 +108,10 @@ def play(
     with without_garbage_collection():
         for part, is_played in casts:
             keys.append(part.keys(seed))
-            every_stop = planned_stops(part, keys[-1], scene, settings)
-            own = list(_actors(shared, part, every_stop, np.flatnonzero(is_played), first_persons[-1], times, settings))
+            stops.append(planned_stops(part, is_played, keys[-1], scene, settings))
+            own = list(_actors(shared, part, stops[-1], np.flatnonzero(is_played), first_persons[-1], times, settings))
             meetings = arrange_meetings(own)
             actors += [(actor, meetings) for actor in own]
-            stops.append(list(itertools.compress(every_stop, is_played[part.days.owner].tolist())))
             first_persons.append(first_persons[-1] + len(is_played))
         # Ties within a minute follow from this order, which owes nothing to the order of ids or to chunks.
         order = np.argsort(np.concatenate(keys)[[actor.number for actor, _ in actors]], kind="stable")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from albatross_sim.execution.clock import play
 from albatross_sim.execution.plans import PlannedPart
@@ -13,8 +14,9 @@ from albatross_sim.execution.settings import ExecutionSettings
 from albatross_sim.execution.stops import Stop
 from albatross_sim.policy.scene import Scene
 from albatross_sim.progress import Progress, silent
+from albatross_sim.runs.run import RunPart
+from albatross_sim.survey.data import among
 from albatross_sim.survey.diaries import UNSHARED
-from albatross_sim.vocabulary import HOME
 
 # The other households' events come after those of the competitors within a minute.
 AFTER_COMPETITORS = 2**40
@@ -31,30 +33,31 @@ class PlayedPart:
     counts: Counter[str]
 
 
-def _competes(part: PlannedPart, spaces: np.ndarray) -> np.ndarray:
-    """By person: whether a member of their household has a stop where parking is limited."""
-    episodes, household = part.days.episodes, part.people.household
-    is_limited = np.append(np.isfinite(spaces), False).take(episodes["zone"], mode="clip")
-    return np.bincount(household[part.days.owner], is_limited & (episodes["activity"] != HOME))[household] > 0
+def competing(part: RunPart, household_ids: pd.Series, limited: pd.Series) -> np.ndarray:
+    """Whether a member of each of these households has a stop in one of the zones where parking is `limited`."""
+    stays = part.table("activities", ["household_id", "activity", "zone"])
+    visits = among(stays["zone"], limited) & (stays["activity"] != "home")
+    return among(household_ids, stays["household_id"][visits]).to_numpy()
 
 
 def played_parts(
-    read: Callable[[], Iterator[PlannedPart]],
+    read: Callable[[], Iterator[tuple[PlannedPart, np.ndarray]]],
     scene: Scene,
     spaces: np.ndarray,
     settings: ExecutionSettings,
     seed: int,
     progress: Progress,
 ) -> Iterator[PlayedPart]:
-    """`spaces` is by zone, with NaN for unlimited. If any is limited, the parts are read twice."""
-    casts = ((part, _competes(part, spaces)) for part in read())
+    """`read` gives each part with a mark on the persons who compete. `spaces` is by zone, with NaN for unlimited.
+
+    If any is limited the parts are read twice, so that only the competitors stay in memory.
+    """
     joint_numbers = itertools.count(UNSHARED + 1)
     together = (
-        play(casts, scene, spaces, settings, seed, joint_numbers, progress) if np.isfinite(spaces).any() else None
+        play(read(), scene, spaces, settings, seed, joint_numbers, progress) if np.isfinite(spaces).any() else None
     )
     next_rank = AFTER_COMPETITORS
-    for number, part in enumerate(read()):
-        competes = _competes(part, spaces)
+    for number, (part, competes) in enumerate(read()):
         apart = play([(part, ~competes)], scene, spaces, settings, seed, joint_numbers, silent)
         stops, events, counts = apart.stops[0], apart.events[0], apart.counts
         events = events[np.argsort(part.people.household[events["person"]], kind="stable")]

@@ -92,8 +92,10 @@ class Stop:
         return min(self.planned_start if self.is_fixed else self.due, self.expected_by)
 
 
-def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: ExecutionSettings) -> list[Stop]:
-    """A stop for each episode of the part."""
+def planned_stops(
+    part: PlannedPart, is_played: np.ndarray, keys: np.ndarray, scene: Scene, settings: ExecutionSettings
+) -> list[Stop]:
+    """A stop for each episode of the persons who are played."""
     days, episodes, vocabulary = part.days, part.days.episodes, part.vocabulary
     activity, start, end = episodes["activity"], episodes["start"], episodes["end"]
     length, depart = end - start, np.roll(end, 1)
@@ -110,4 +112,5 @@ def planned_stops(part: PlannedPart, keys: np.ndarray, scene: Scene, settings: E
         episodes["mode"], start - depart, depart, delay_factors(days, vocabulary, keys, settings.delay),
         episodes["joint"], episodes["zone"] >= len(part.region.zones),
     )  # fmt: skip
-    return list(map(Stop, *(column.tolist() for column in columns)))
+    rows = is_played[days.owner]
+    return list(map(Stop, *(column[rows].tolist() for column in columns)))

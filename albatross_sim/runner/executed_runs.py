@@ -9,7 +9,7 @@ import numpy as np
 
 from albatross_sim import __version__
 from albatross_sim.errors import InputError
-from albatross_sim.execution.parts import played_parts
+from albatross_sim.execution.parts import competing, played_parts
 from albatross_sim.execution.plans import PlannedPart
 from albatross_sim.execution.realised import DetourTariff, realised_days, results_of
 from albatross_sim.execution.settings import ExecutionSettings
@@ -27,7 +27,6 @@ from albatross_sim.runs.run import Run
 from albatross_sim.runs.writing import PartWriter, Tally, begin_run, with_all_files
 from albatross_sim.storage.geoparquet import LINKS_FILE
 from albatross_sim.storage.outputs import new_folder, write_json
-from albatross_sim.survey.data import among
 
 # Those who share the car parks are in memory at once.
 MOST_COMPETITORS = 1_000_000
@@ -48,9 +47,7 @@ def _require_executable(run: Run, folder: Path, settings: ExecutionSettings, pol
 def _require_room(run: Run, spaces: np.ndarray) -> None:
     counts, limited, competitors = run.about["counts"], run.zones["zone_id"][np.isfinite(spaces)], 0
     for part in run.parts() if counts["persons"] > MOST_COMPETITORS and len(limited) else ():
-        stays = part.table("activities", ["household_id", "activity", "zone"])
-        households = stays["household_id"][stays["zone"].isin(limited) & (stays["activity"] != "home")]
-        competitors += among(part.table("persons", ["household_id"])["household_id"], households).sum()
+        competitors += competing(part, part.table("persons", ["household_id"])["household_id"], limited).sum()
     if competitors > MOST_COMPETITORS:
         sample = int(0.95 * counts["households"] * MOST_COMPETITORS / competitors)
         raise InputError(
@@ -64,11 +61,12 @@ def _write_days(
     draft: Path, run: Run, scene: Scene, spaces: np.ndarray, settings: ExecutionSettings, seed: int, progress: Progress
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Returns what the tables add to the run's description, and the summary of the execution."""
-    roster, summary = run.roster, Summary(settings.late_after)
+    roster, summary, limited = run.roster, Summary(settings.late_after), run.zones["zone_id"][np.isfinite(spaces)]
 
-    def read() -> Iterator[PlannedPart]:
+    def read() -> Iterator[tuple[PlannedPart, np.ndarray]]:
         for part, region in zip(run.parts(), roster.load_all(), strict=True):
-            yield PlannedPart.read(part, region, scene, run.about["seed"])
+            planned = PlannedPart.read(part, region, scene, run.about["seed"])
+            yield planned, competing(part, region.households["household_id"], limited)[planned.people.household]
 
     def tallies(tables: ExecutionTables) -> Iterator[Tally]:
         for number, part in enumerate(played_parts(read, scene, spaces, settings, seed, progress)):
