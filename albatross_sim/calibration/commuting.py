@@ -12,11 +12,13 @@ from albatross_sim.model.model import Model
 from albatross_sim.population.stored import StoredRegion
 from albatross_sim.region.affinities import MOST_DISTRICTS, PURPOSES, Affinities
 from albatross_sim.runner.job import plan_job
+from albatross_sim.survey.checks.references import loosely
 from albatross_sim.survey.data import Region, codes
 from albatross_sim.tables.cells import Id, Number
 from albatross_sim.tables.columns import Column, parse_columns
 from albatross_sim.tables.files import frame_table, read_table
-from albatross_sim.tables.problems import Problems
+from albatross_sim.tables.grid import header_key
+from albatross_sim.tables.problems import Problems, Table
 from albatross_sim.training.affinities import fitted_affinities
 from albatross_sim.vocabulary import OUTSIDE
 
@@ -25,19 +27,49 @@ COLUMNS = dict.fromkeys(ENDS, Column(Id(), required=True)) | {"workers": Column(
 GivenFlows: TypeAlias = Path | str | pd.DataFrame
 
 
+def _doubting_points(table: Table) -> Table:
+    """Beside a whole number of workers, 12.500 may be thousands, even in a format that has decimal points."""
+    cells = table.frame.loc[:, [header_key(name) == "workers" for name in table.frame]]
+    has_whole = any(own.astype("str").str.fullmatch(r"[1-9]\d*").any() for _, own in cells.items())
+    return replace(table, decimal_mark=None) if has_whole else table
+
+
+def _kind_of_place(ids: pd.Series, zones: pd.DataFrame) -> str:
+    """The column of the zones that the ids come from.
+
+    Zones and districts may both be numbered from 1. A stray code such as 99 must not then turn districts into zones.
+    """
+    named, known = set(ids), {column: set(zones[column]) for column in ("district", "zone_id")}
+    likeness = {column: len(named & own) / len(named | own) for column, own in known.items()}
+    if max(likeness.values()) > 0.5:
+        return max(likeness, key=likeness.__getitem__)
+    return max(known, key=lambda column: len(named & known[column]))
+
+
+def _check_known(source: str, ids: pd.Series, places: pd.Index, kind: str, problems: Problems) -> None:
+    unknown, fault = ids[~ids.isin(places)], f"is no {kind} of the region"
+    twins = loosely(unknown).map(dict(zip(loosely(places.to_series()), places, strict=True))).dropna()
+    if len(twins):
+        cure = f"Write '{twins.iloc[0]}'. Ids are text, so their letter case and leading zeros count."
+        problems.add(source, str(ids.name), unknown[twins.index], fault, cure, variant="twin")
+    cure = f"Use the ids of the zones or of the districts throughout, such as '{places[0]}', or else {OUTSIDE}."
+    problems.add(source, str(ids.name), unknown.drop(twins.index), fault, cure)
+
+
 def read_flows(given: GivenFlows, zones: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """The zones, with the table's places as their `district`; and the workers as [home, place of work]."""
     table = frame_table(given, "The flows") if isinstance(given, pd.DataFrame) else read_table(Path(given), COLUMNS)
     problems = Problems()
-    rows = parse_columns(table, COLUMNS, problems)
+    rows = parse_columns(_doubting_points(table), COLUMNS, problems)
     problems.raise_if_any()
     # How many work outside the area is for the model's own facets to say.
-    rows = rows[(rows[ENDS] != OUTSIDE).all(axis=1)]
-    column = max(("district", "zone_id"), key=lambda name: rows["origin"].isin(zones[name]).sum())
+    own_names = {*zones["zone_id"], *zones["district"]}
+    for end in ENDS:
+        rows = rows[(rows[end].str.lower() != OUTSIDE) | rows[end].isin(own_names)]
+    column = _kind_of_place(pd.concat([rows[end] for end in ENDS]), zones)
     places, kind = zones[column].factorize(sort=True)[1], column.removesuffix("_id")
     for end in ENDS:
-        cure = f"Use the ids of the zones or of the districts throughout, such as '{places[0]}', or else {OUTSIDE}."
-        problems.add(table.source, end, rows[end][~rows[end].isin(places)], f"is no {kind} of the region", cure)
+        _check_known(table.source, rows[end], places, kind, problems)
     if len(places) > MOST_DISTRICTS:
         problems.add_whole(table.source, f"is among over {MOST_DISTRICTS:,} {kind}s", "Sum it to larger districts.")
     if not rows["workers"].any():
