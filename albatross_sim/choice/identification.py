@@ -9,11 +9,11 @@ from albatross_sim.choice.logit import LogitLikelihood
 from albatross_sim.choice.long_tables import LONG_CURE
 from albatross_sim.choice.newton import Bounds, Optimum, at_bound, maximise
 from albatross_sim.errors import InputError
+from albatross_sim.tables.problems import ROWS_SHOWN
 
 COLLINEAR = 1e-11
 # Under separation the information in one direction falls to about the tolerance of the fit.
 VANISHED = 1e-6
-ROWS_SHOWN = 5
 
 
 def unidentified_terms(likelihood: LogitLikelihood) -> np.ndarray:

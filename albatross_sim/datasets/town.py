@@ -3,15 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from albatross_sim.datasets.town_lines import synthetic_lines
+from albatross_sim.datasets.town_lines import KM_PER_DEGREE, synthetic_lines
+from albatross_sim.region.synthetic_map import GOLDEN_ANGLE
 from albatross_sim.survey.data import Region
 from albatross_sim.survey.folders import make_region
 
 CENTRE_LON, CENTRE_LAT = 1.62, 48.16
-KM_PER_DEGREE = 111.2
 INHABITANTS = 240_000
 RADIUS_KM = 16
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 RING_EDGES_KM, SECTORS = (1.2, 3.5, 8), 6
 # The centre's parking spaces for each unit of land use, which the starter model nearly fills at the day's peak.
 SPACES_PER_UNIT = {"jobs": 0.17, "population": 0.035, "size_grocery": 1.9, "size_shopping": 2.4}

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import Delaunay
 
-from albatross_sim.datasets.town import CENTRE_LAT, CENTRE_LON, KM_PER_DEGREE
+from albatross_sim.datasets.town import CENTRE_LAT, CENTRE_LON
+from albatross_sim.datasets.town_lines import KM_PER_DEGREE
 from albatross_sim.network import Network, network_from_graph
 
 # The river runs from west to east, this far south of the centre. Bridges are by their distance east of it.

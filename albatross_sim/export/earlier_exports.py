@@ -30,3 +30,7 @@ def new_export(path: Path, example_name: str, is_earlier_export: Callable[[Path]
 def edited(path: Path) -> InputError:
     """For an export that no longer has the content of which it holds a checksum."""
     return InputError(f"{path} has been edited since it was exported. Move it, or name a new file.")
+
+
+def in_use(path: Path) -> InputError:
+    return InputError(f"{path} is open in another program. Close it there, or name a new file.")

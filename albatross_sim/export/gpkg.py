@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from albatross_sim.errors import InputError
 from albatross_sim.export.boundary import Written, counted_notes, trips_beyond
-from albatross_sim.export.earlier_exports import MARK, edited, new_export
+from albatross_sim.export.earlier_exports import MARK, edited, in_use, new_export
 from albatross_sim.runs.overview import FLOWS_FILE, PRESENCE_FILE, ZONES_FILE
 from albatross_sim.runs.run import ABOUT_FILE, Run, about_whole_run
 from albatross_sim.storage.checksums import checksum
@@ -80,7 +80,7 @@ def _is_earlier_export(path: Path) -> bool:
         raise InputError(f"Replacing {path} would delete its layer '{foreign[0]}', which is yours. Name a new file.")
     # SQLite would apply the old file's log to the new one.
     if Path(f"{path}-wal").exists():
-        raise InputError(f"{path} is open in another program. Close it there, or name a new file.")
+        raise in_use(path)
     # The first release wrote the mark alone.
     if any(text != MARK and text != SEAL + _layer_checksum(path, layer) for layer, text in ours.items()):
         raise edited(path)

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from albatross_sim import __version__
 from albatross_sim.errors import InputError
 from albatross_sim.export.boundary import Written, counted_notes, trips_beyond
-from albatross_sim.export.earlier_exports import MARK, edited, new_export
+from albatross_sim.export.earlier_exports import MARK, edited, in_use, new_export
 from albatross_sim.progress import Progress, silent
 from albatross_sim.runs.overview import SUMMARY_FILE
 from albatross_sim.runs.run import Run, read_run
@@ -78,7 +78,7 @@ def _is_earlier_export(path: Path) -> bool:
             ours = _own_entries(file)
             foreign = file.visit(lambda name: None if name in ours else name)
     except BlockingIOError as error:
-        raise InputError(f"{path} is open in another program. Close it there, or name a new file.") from error
+        raise in_use(path) from error
     except KeyError as error:
         raise edited(path) from error
     except OSError:

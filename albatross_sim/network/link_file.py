@@ -11,6 +11,9 @@ import shapely
 from albatross_sim.network.model import Network
 from albatross_sim.storage.geoparquet import line_wkb, write_geoparquet
 
+# The figures of an assignment, which lie beside its links.
+ASSIGNMENT_FILE = "assignment.json"
+
 
 def write_links(network: Network, columns: Mapping[str, np.ndarray], path: Path | str) -> None:
     """Write the links with these further columns. An unlimited capacity is null, as GIS formats have no infinity."""

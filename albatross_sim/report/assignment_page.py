@@ -7,6 +7,7 @@ from typing import Any
 import albatross_sim
 from albatross_sim.network import Assignment, NetworkCheck, check_network, write_links
 from albatross_sim.network.demand import period_hours
+from albatross_sim.network.link_file import ASSIGNMENT_FILE
 from albatross_sim.report.charts import Cell, Figure, Table
 from albatross_sim.report.convergence import gap_curves, gap_words
 from albatross_sim.report.rendering import page_assets, render
@@ -106,7 +107,7 @@ def write_assignment_files(
     }
     added = {name: result.links[name].to_numpy() for name in result.links if name not in result.network.links}
     write_links(result.network, added, folder / LINKS_FILE)
-    write_json(folder / "assignment.json", about)
+    write_json(folder / ASSIGNMENT_FILE, about)
     (folder / "report.html").write_text(_page(result, folder, about), encoding="utf-8")
     return about
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from albatross_sim.comparison import Comparison, Indicator
 from albatross_sim.region.money import with_currency
+from albatross_sim.report.charts import Cell
 from albatross_sim.report.style import number, words
 
 # They are 0 in most bases, so a per cent would say nothing.
@@ -73,6 +74,10 @@ class Change:
 
     def short_interval(self) -> str:
         return f"{self.short(self.low).removesuffix(self.relative[1])} to {self.short(self.high)}"
+
+    def cell(self) -> Cell:
+        style = "strong" if self.is_sure else "unsure"
+        return Cell(self.short(self.change), self.verdict or self.short_interval(), style)
 
     def tip(self, label: str) -> str:
         return (

@@ -143,9 +143,7 @@ def in_area(changes: dict[str, Change]) -> list[Rows]:
 
 def side_by_side(scenarios: dict[str, dict[str, Change]], indicators: Mapping[str, Indicator]) -> Table:
     def cell(one: Change | None) -> Cell:
-        if one is None:
-            return Cell(number(None))
-        return Cell(one.short(one.change), one.verdict or one.short_interval(), "strong" if one.is_sure else "unsure")
+        return one.cell() if one else Cell(number(None))
 
     names = widest(HEADLINES[:4], indicators)
     rows = [(scenario, [cell(changes.get(name)) for name in names]) for scenario, changes in scenarios.items()]

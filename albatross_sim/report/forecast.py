@@ -32,10 +32,6 @@ def _parts(comparison: Comparison, name: str, row: pd.Series) -> list[Change]:
     ]
 
 
-def _cell(one: Change) -> Cell:
-    return Cell(one.short(one.change), one.verdict or one.short_interval(), "strong" if one.is_sure else "unsure")
-
-
 def split(comparison: Comparison) -> Split | None:
     if comparison.forecast is None:
         return None
@@ -60,7 +56,7 @@ def split(comparison: Comparison) -> Split | None:
             verb, amount = "gain" if surplus.change > 0 else "lose", surplus.amount(abs(surplus.change))
             sentences["surplus"] = f"By the policy, the travellers of {years['year']} {verb} {amount} a day."
     table = [
-        (one.label, [Cell(one.amount(one.base)), _cell(one), _cell(other), Cell(one.amount(one.value))])
+        (one.label, [Cell(one.amount(one.base)), one.cell(), other.cell(), Cell(one.amount(one.value))])
         for one, other in parts.values()
     ]
     columns = ["", str(years["base_year"]), "Population", "Policy", str(years["year"])]

@@ -9,14 +9,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from albatross_sim.report.charts import Mark, Row, Rows, Scale, day_scale, day_ticks
 from albatross_sim.report.style import INK, number
 from albatross_sim.report.terms import group_legend, in_a_sentence, legend_of
 from albatross_sim.runs.run import Run, RunPart, part_name
 from albatross_sim.runs.timeline import OUTSIDE_THE_AREA, JointTrip, joint_trips
+from albatross_sim.survey.data import among
 from albatross_sim.vocabulary import DAY_MINUTES, OUTSIDE, Vocabulary, clock
 from albatross_sim.vocabulary.union import names_among, union
 
@@ -28,11 +27,6 @@ TRIP_COLUMNS = ["person_id", "depart", "arrive", "destination", "activity", "mod
 LETTER_WIDTH = 2.1
 # From the middle of one member's row to that of the next, in per cent of a row's height.
 ROW_STEP = 140
-
-
-def _among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
-    # Pandas' `isin` takes the others one by one, which is most of a second for a part.
-    return np.asarray(pc.is_in(pa.array(ids), pa.array(others)))
 
 
 def _time(minute: int) -> str:
@@ -70,15 +64,18 @@ class _Days:
     def _rows(self) -> tuple[np.ndarray, np.ndarray]:
         return self.activities.to_numpy(), self.trips.to_numpy()
 
+    def _persons_among(self, ids: pd.Series) -> pd.DataFrame:
+        return self.persons[among(self.persons.index.to_series(), ids)]
+
     def only(self, chosen: list[str]) -> "_Days":
-        ids = pd.Index(chosen, dtype="str")
-        stays, trips = (table[_among(table["person_id"], ids)] for table in (self.activities, self.trips))
-        return _Days(self.persons[_among(self.persons.index, ids)], stays, trips, self.vocabulary)
+        ids = pd.Series(chosen, dtype="str")
+        stays, trips = (table[among(table["person_id"], ids)] for table in (self.activities, self.trips))
+        return _Days(self._persons_among(ids), stays, trips, self.vocabulary)
 
     def varied(self, candidates: pd.Series, most: int) -> list[str]:
         """The first of each occupation, then the second of each, and so on. Days too busy to read come last."""
-        persons = self.persons[_among(self.persons.index, candidates)].head(SEARCHED_PERSONS)
-        trips = self.trips["person_id"][_among(self.trips["person_id"], persons.index)].value_counts()
+        persons = self._persons_among(candidates).head(SEARCHED_PERSONS)
+        trips = self.trips["person_id"][among(self.trips["person_id"], persons.index.to_series())].value_counts()
         persons = persons.iloc[np.argsort(trips.reindex(persons.index).to_numpy() > READABLE_TRIPS, kind="stable")]
         turn = persons.groupby("occupation").cumcount().to_numpy()
         return persons.iloc[np.argsort(turn, kind="stable")[:most]].index.tolist()
@@ -147,8 +144,8 @@ def sample_days(run: Run) -> Rows | None:
 def _varied_households(trips: pd.DataFrame, members: pd.Series) -> list[str]:
     """Among those with joint trips, the first of each size, then the second. Those too busy to read come last."""
     sharing = trips["household_id"][trips["joint_id"].notna()].drop_duplicates().head(SEARCHED_PERSONS)
-    trips = trips[_among(trips["household_id"], sharing)]
-    sizes = members[_among(members, sharing)].value_counts().reindex(sharing)
+    trips = trips[among(trips["household_id"], sharing)]
+    sizes = members[among(members, sharing)].value_counts().reindex(sharing)
     busiest = trips.groupby(["household_id", "person_id"]).size().groupby("household_id").max().reindex(sharing)
     ranked = pd.DataFrame({"size": sizes, "is_busy": busiest > READABLE_TRIPS})[sizes <= READABLE_MEMBERS]
     ranked["turn"] = ranked.groupby(["is_busy", "size"]).cumcount()
@@ -201,11 +198,11 @@ def changed_days(base: Run, other: Run) -> Rows | None:
     before, after = _Days.of(base, vocabulary), _Days.of(other, vocabulary)
     same = before.persons.reset_index().merge(after.persons.reset_index(), on=["person_id", "age", "sex"])
     both = pd.concat([before.trips, after.trips])
-    both = both[_among(both["person_id"], same["person_id"])]
+    both = both[among(both["person_id"], same["person_id"])]
     changed = both.drop_duplicates(TRIP_COLUMNS, keep=False)["person_id"]
     modes = pd.concat([days.trips[["person_id", "mode"]].drop_duplicates() for days in (before, after)])
     switched = modes.drop_duplicates(keep=False)["person_id"]
-    chosen = before.varied(changed[_among(changed, switched)], MOST_CHANGED_DAYS - 2)
+    chosen = before.varied(changed[among(changed, switched)], MOST_CHANGED_DAYS - 2)
     chosen += before.varied(changed[~changed.isin(chosen)], MOST_CHANGED_DAYS - len(chosen))
     before, after = before.only(chosen), after.only(chosen)
     rows = [

@@ -182,7 +182,7 @@ def compare(
             name = f"{name} ({position})" if name in runs else name
             if isinstance(side, Scenario):
                 with open_inputs(side, progress, to_score=False) as inputs:
-                    warnings += inputs.synthesis.warnings if inputs.synthesis else []
+                    warnings += inputs.warnings
                     policy, scratch = side.policy, draft / SCRATCH / f"refits {position}"
                     side = inputs.simulate(policy, draft / "runs" / name, team, progress)
                     refitted.append([each[0] for each in refitted_runs(inputs, [policy], refits or 0, scratch, terms)])

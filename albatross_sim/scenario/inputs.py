@@ -65,6 +65,11 @@ class Inputs:
     training: Survey | None = None
     synthesis: Synthesis | None = None
 
+    @property
+    def warnings(self) -> list[str]:
+        """On the controls that a synthesized population misses."""
+        return self.synthesis.warnings if self.synthesis else []
+
     def refitted(self, number: int) -> "Inputs":
         """With a model of resampled households, and with other seeds."""
         assert self.training

@@ -73,10 +73,6 @@ def write_evaluation(evaluation: Evaluation, run: Run, folder: Path | str) -> No
     write_evaluation_report(evaluation, run, Path(folder) / REPORT_FILE)
 
 
-def _missed(inputs: Inputs) -> list[str]:
-    return inputs.synthesis.warnings if inputs.synthesis else []
-
-
 def score_into(folder: Path, inputs: Inputs, workers: Workers, progress: Progress) -> Evaluation:
     assert inputs.survey is not None
     run = inputs.simulate(inputs.scenario.policy, folder / RUN, workers, progress)
@@ -104,7 +100,7 @@ def simulate_into(folder: Path, inputs: Inputs, workers: Workers, progress: Prog
         base,
         {scenario.name: run},
         terms,
-        Extras(refitted, (scenario.sweep, inputs) if scenario.sweep else None, warnings=_missed(inputs)),
+        Extras(refitted, (scenario.sweep, inputs) if scenario.sweep else None, warnings=inputs.warnings),
     )
 
 
@@ -123,7 +119,7 @@ def forecast_into(
             later.append(inputs)
     base_run = base.simulate(scenario.base_policy, folder / BASE, workers, progress)
     terms = Terms(scenario.simulation.replications, scenario.emissions, scenario.breakdown, workers, progress)
-    extras = Extras(forecast=scenario.forecast, warnings=_missed(later[0]))
+    extras = Extras(forecast=scenario.forecast, warnings=later[0].warnings)
     return compare_into(folder, base_run, runs, terms, extras), later[0]
 
 

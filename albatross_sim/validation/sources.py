@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from albatross_sim.errors import InputError
 from albatross_sim.network.demand import period_hours
+from albatross_sim.network.link_file import ASSIGNMENT_FILE
 from albatross_sim.runs.overview import SUMMARY_FILE, WHOLE_REGION
 from albatross_sim.runs.run import ABOUT_FILE, Run, read_run
 from albatross_sim.storage.geoparquet import LINKS_FILE
@@ -19,7 +20,6 @@ from albatross_sim.validation.gauge import Gauge
 from albatross_sim.validation.links import LinkFlows
 from albatross_sim.vocabulary import BUILT_IN
 
-ASSIGNMENT_FILE = "assignment.json"
 NO_ADDED_TRIPS = "The links carry only residents' cars, so expect them below counts that include freight and visitors."
 UNSETTLED = "The traffic had not reached equilibrium, so the flows on links are provisional."
 
