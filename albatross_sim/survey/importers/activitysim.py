@@ -97,7 +97,7 @@ def _notes(region: Region) -> dict[str, int]:
     is_drawn = persons["occupation"].isin(COMMUTERS) & persons["work_zone"].isna() & persons["workplace"].isna()
     priced = zones.count().get("parking_cost", 0)
     return {
-        "persons with no licence data, who drive from 18": int(persons["licence"].isna().sum()),
+        "persons whose licence will be drawn or assumed": int(persons["licence"].isna().sum()),
         "persons who work from home": int(persons["workplace"].count()),
         "persons whose workplace or school will be drawn": int(is_drawn.sum()),
         "zones with no coordinates, and so no maps": 0 if "lon" in zones else len(zones),
