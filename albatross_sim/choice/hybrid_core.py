@@ -49,6 +49,8 @@ class HybridLogit(BaseEstimator):
         Limits on the linear coefficients, either one for all or one each.
     random_state
         The seed of the network and of its training.
+    lasso
+        By about how many standard errors the data must pull at an input's weight before it leaves 0.
 
     Attributes
     ----------
@@ -76,6 +78,7 @@ class HybridLogit(BaseEstimator):
         lower_bounds: Any = None,
         upper_bounds: Any = None,
         random_state: int = 0,
+        lasso: float = 0,
     ) -> None:
         self.hidden_units = hidden_units
         self.dropout = dropout
@@ -87,6 +90,7 @@ class HybridLogit(BaseEstimator):
         self.lower_bounds = lower_bounds
         self.upper_bounds = upper_bounds
         self.random_state = random_state
+        self.lasso = lasso
 
     def _bounds(self, terms: int) -> Bounds:
         lowest = np.asarray(-np.inf if self.lower_bounds is None else self.lower_bounds, float)
@@ -98,9 +102,11 @@ class HybridLogit(BaseEstimator):
     def _training(self) -> Training:
         if not (0 <= self.dropout < 1 and self.learning_rate > 0 and self.patience >= 1):
             raise InputError("`dropout` must be from 0 to under 1, and `learning_rate` and `patience` above 0.")
-        if min(self.hidden_units, self.max_epochs, self.weight_decay) < 0:
-            raise InputError("`hidden_units`, `max_epochs` and `weight_decay` must be 0 or more.")
-        return Training(self.hidden_units, self.dropout, self.learning_rate, self.weight_decay, self.random_state)
+        if min(self.hidden_units, self.max_epochs, self.weight_decay, self.lasso) < 0:
+            raise InputError("`hidden_units`, `max_epochs`, `weight_decay` and `lasso` must be 0 or more.")
+        return Training(
+            self.hidden_units, self.dropout, self.learning_rate, self.weight_decay, self.random_state, self.lasso
+        )
 
     def _held_out_curve(self, cases: Observations, bounds: Bounds, training: Training) -> np.ndarray:
         """The log-likelihood of held-out respondents under the logit, and then after each epoch."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from albatross_sim.adam import Adam
 from albatross_sim.choice.cases import Observations
 from albatross_sim.choice.newton import Bounds
 
-MOMENTUM, SQUARES_MOMENTUM, SMALLEST_SPREAD = 0.9, 0.999, 1e-7
 # Batches grow with the table, so that an epoch is about as much learning in a small table as in a large one.
 BATCHES_IN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH = 50, 16, 512
 
@@ -36,6 +36,7 @@ class Training:
     learning_rate: float
     weight_decay: float
     seed: int
+    lasso: float = 0
 
 
 def _views(flat: np.ndarray, like: Weights) -> Weights:
@@ -97,21 +98,19 @@ def epochs(cases: Observations, coefficients: np.ndarray, bounds: Bounds, traini
         np.zeros(alternatives),
     )
     flat = np.concatenate([array.ravel() for array in start]).astype(np.float32)
-    flat_gradient, mean, squares, decay = (np.zeros_like(flat) for _ in range(4))
-    weights, gradient = _views(flat, start), _views(flat_gradient, start)
+    adam, decay = Adam(flat), np.zeros_like(flat)
+    weights, gradient = _views(flat, start), _views(adam.gradient, start)
     _views(decay, start).hidden_weights[:] = _views(decay, start).output_weights[:] = training.weight_decay
     batches = max(1, rows // int(np.clip(rows // BATCHES_IN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH)))
-    steps, boost = 0, np.float32(1 / (1 - training.dropout))
+    boost = np.float32(1 / (1 - training.dropout))
+    shrink = training.learning_rate * training.lasso / batches**0.5
     while True:
         total = np.zeros(len(flat))
         for batch in np.array_split(random.permutation(rows), batches):
             kept = (random.random((len(batch), units), np.float32) >= training.dropout) * boost
             backpropagate(weights, standard.take(batch), kept, gradient)
-            steps += 1
-            mean += (1 - MOMENTUM) * (flat_gradient - mean)
-            squares += (1 - SQUARES_MOMENTUM) * (flat_gradient**2 - squares)
-            spread = np.sqrt(squares / (1 - SQUARES_MOMENTUM**steps)) + SMALLEST_SPREAD
-            flat -= training.learning_rate * (mean / (1 - MOMENTUM**steps) / spread + decay * flat)
+            adam.step(training.learning_rate, decay)
+            weights.hidden_weights[:] -= weights.hidden_weights.clip(-shrink, shrink)
             np.clip(weights.coefficients, lowest, highest, out=weights.coefficients)
             total += flat
         averaged = _views(total / batches, start)

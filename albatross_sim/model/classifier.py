@@ -15,6 +15,7 @@ from albatross_sim.model.neural_fitting import FEWEST_CASES, FEWEST_HOUSEHOLDS, 
 from albatross_sim.model.translation import Translation
 from albatross_sim.schedule.conditions import (
     COLUMN,
+    UNKNOWN,
     columns_in,
     generalised_columns,
     generalised_times,
@@ -185,7 +186,8 @@ def _as_neural(blank: FacetClassifier, cases: Cases, seed: int) -> FacetClassifi
         nominal_positions(blank.facet, blank.conditions),
     )
     chosen, offers = blank.classes.searchsorted(cases.choices), cases.offers[:, blank.classes]
-    return replace(blank, learner=fit_neural(X, nominal, chosen, offers, cases.weights, cases.households, seed))
+    free = [number for number, name in enumerate(blank.conditions) if name in UNKNOWN]
+    return replace(blank, learner=fit_neural(X, nominal, free, chosen, offers, seed))
 
 
 def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> FacetClassifier:

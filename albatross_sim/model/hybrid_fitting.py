@@ -1,7 +1,7 @@
 """Fitting a mode hybrid, and saying how well the survey settles each of its time coefficients."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from albatross_sim.hashing import library_seed
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE, ModeHybrid
 from albatross_sim.vocabulary import Mode, Terms
 
-HIDDEN_UNITS = 32
+NETWORK: dict[str, Any] = {"hidden_units": 32, "dropout": 0, "learning_rate": 0.01, "lasso": 1.6}
 # Transit's appeal may bend at each of these kilometres of a tour, so that distance is not taken for time.
 BENDS_KM = (0, 4, 10, 20, 40, 80)
 # Transit gets a coefficient of its own only if that is so many standard errors below 0.
@@ -75,7 +75,7 @@ def _fit(
     stacked = np.concatenate([*terms, np.broadcast_to(constants, (len(X), *constants.shape))], axis=2)
     highest = np.append([-LEAST_WEIGHT_OF_A_MINUTE, 0, 0, 0], np.full(stacked.shape[2] - 4, np.inf))
     given = stacked, inputs, classes, cases.available[:, modes], cases.weights, cases.households
-    fitted = HybridLogit(HIDDEN_UNITS, upper_bounds=highest, random_state=library_seed(seed)).fit(*given)
+    fitted = HybridLogit(**NETWORK, upper_bounds=highest, random_state=library_seed(seed)).fit(*given)
     slopes, at_bends, intercepts = np.split(fitted.coef_, [4, 4 + len(bends)])
 
     # Each bend is one more hidden unit. A category that never occurred still has its random first weights, which go.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from albatross_sim.adam import Adam
 from albatross_sim.hashing import library_seed
 from albatross_sim.schedule.neural import MOST_CUTS, UNITS, Neural
 from albatross_sim.schedule.state import NONE
@@ -11,18 +12,17 @@ from albatross_sim.schedule.state import NONE
 # Fewer are left to trees.
 FEWEST_CASES, FEWEST_HOUSEHOLDS = 500, 100
 KNOTS, NEAREST_KNOTS = 8, 1e-3
-LEARNING_RATE, DECAY = 0.005, 0.06
-MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.999
-SMALLEST_BATCH, LARGEST_BATCH = 128, 256
-# It stops after so many rounds without a gain.
-MOST_ROUNDS, PATIENCE = 80, 10
-# A round sees each case once at most, or a small survey would be learned by heart before the first check.
-MOST_STEPS = 100
-# One household in so many is kept back, to tell when to stop.
-KEPT_BACK, MOST_KEPT_BACK = 10, 10_000
+LEARNING_RATE = 0.012
+# A weight stays at 0 unless the cases pull it by so many standard errors.
+STANDARD_ERRORS = 1.7
+PASSES, FEWEST_STEPS, MOST_STEPS = 15, 150, 1500
+SMALLEST_BATCH, LARGEST_BATCH = 128, 1024
+# To save the kernel's time, the least inputs are dropped, up to this share of what all explain.
+SLIGHT_SHARE = 0.008
 # Inputs are held in a byte each.
 FULL = 255
 KEPT_BITS = 11
+SAMPLE = 5000
 
 
 class _Input(NamedTuple):
@@ -109,60 +109,50 @@ class _Examples(NamedTuple):
     columns: np.ndarray
     means: np.ndarray
     offsets: np.ndarray
-    chosen: np.ndarray
-    weights: np.ndarray
+    # [case, class]: 1 for the class that was chosen.
+    targets: np.ndarray
 
     def centred(self, rows: np.ndarray) -> np.ndarray:
         return self.columns[rows] * np.float32(1 / FULL) - self.means
 
-    def loss(self, layers: _Layers, rows: np.ndarray) -> float:
-        chances = layers.probabilities(layers.units(self.centred(rows)), self.offsets[rows])
-        return float(-self.weights[rows] @ np.log(chances[np.arange(len(rows)), self.chosen[rows]] + 1e-9))
-
     def gradient(self, layers: _Layers, rows: np.ndarray, into: _Layers) -> None:
         columns = self.centred(rows)
         units = layers.units(columns)
-        errors = layers.probabilities(units, self.offsets[rows])
-        errors[np.arange(len(rows)), self.chosen[rows]] -= 1
-        errors *= self.weights[rows, None] / len(rows)
+        errors = (layers.probabilities(units, self.offsets[rows]) - self.targets[rows]) / len(rows)
         back = errors @ layers.outputs.T * (units > 0)
         into.hidden[:], into.outputs[:] = columns.T @ back, units.T @ errors
         into.hidden_biases[:], into.output_biases[:] = back.sum(axis=0), errors.sum(axis=0)
 
 
-def _trained(examples: _Examples, is_kept_back: np.ndarray, random: np.random.Generator) -> _Layers:
-    """By Adam, with a running mean of its steps. The round that does best on the cases kept back is taken."""
-    shape = columns, classes = len(examples.means), examples.offsets.shape[1]
-    flat, slope, mean, squares, decay = np.zeros((5, (columns + classes + 1) * UNITS + classes), np.float32)
-    layers, gradient = _Layers.within(flat, *shape), _Layers.within(slope, *shape)
-    layers.hidden[:], decay[: (columns + classes) * UNITS] = (
-        random.normal(0, 1.5 / columns**0.5, (columns, UNITS)),
-        DECAY,
-    )
-    offered = layers.probabilities(np.zeros((1, UNITS), np.float32), examples.offsets).T @ examples.weights
-    layers.output_biases[:] = np.log((np.bincount(examples.chosen, examples.weights) + 1) / (offered + 1))
-    learning, checking = (
-        np.flatnonzero(~is_kept_back),
-        random.permutation(np.flatnonzero(is_kept_back))[:MOST_KEPT_BACK],
-    )
-    batch = min(max(len(learning) // MOST_STEPS, SMALLEST_BATCH), LARGEST_BATCH)
-    in_a_round = min(max(len(learning) // batch, 2), MOST_STEPS)
-    average, best, least, last_gain, steps = flat.copy(), flat.copy(), np.inf, 0, 0
-    for number in range(MOST_ROUNDS):
-        order = np.resize(random.permutation(learning), (in_a_round, batch))
-        for rows in order:
-            examples.gradient(layers, rows, gradient)
-            steps += 1
-            mean += (1 - MOMENTUM) * (slope - mean)
-            squares += (1 - SQUARES_MOMENTUM) * (slope * slope - squares)
-            spread = np.sqrt(squares / (1 - SQUARES_MOMENTUM**steps)) + 1e-8
-            flat -= LEARNING_RATE * (mean / (1 - MOMENTUM**steps) / spread + decay * flat)
-            average += 2 / in_a_round * (flat - average)
-        if (loss := examples.loss(_Layers.within(average, *shape), checking)) < least:
-            best, least, last_gain = average.copy(), loss, number
-        if number >= last_gain + PATIENCE:
-            break
-    return _Layers.within(best, *shape)
+def _trained(examples: _Examples, is_free: np.ndarray, random: np.random.Generator) -> _Layers:
+    """By Adam, with a lasso on the hidden weights. That keeps it from learning the cases by heart."""
+    (cases, columns), classes = examples.columns.shape, examples.offsets.shape[1]
+    adam = Adam(np.zeros((columns + classes + 1) * UNITS + classes, np.float32))
+    layers, gradient = _Layers.within(adam.weights, columns, classes), _Layers.within(adam.gradient, columns, classes)
+    layers.hidden[:] = random.normal(0, columns**-0.5, (columns, UNITS))
+    offered = layers.probabilities(np.zeros((1, UNITS), np.float32), examples.offsets).sum(axis=0)
+    layers.output_biases[:] = np.log((examples.targets.sum(axis=0) + 1) / (offered + 1))
+    batch = min(max(PASSES * cases // MOST_STEPS, SMALLEST_BATCH), LARGEST_BATCH)
+    steps = min(max(PASSES * cases // batch, FEWEST_STEPS), MOST_STEPS)
+    # Adam measures a gradient by its spread over batches.
+    lasso = np.where(is_free, 0, STANDARD_ERRORS * (batch / cases) ** 0.5).astype(np.float32)[:, None]
+    order = np.concatenate([random.permutation(cases) for _ in range(steps * batch // cases + 1)])
+    for step, rows in enumerate(order[: steps * batch].reshape(steps, batch)):
+        rate = LEARNING_RATE * min(2 * (1 - step / steps), 1)
+        examples.gradient(layers, rows, gradient)
+        adam.step(rate)
+        layers.hidden[:] -= layers.hidden.clip(-rate * lasso, rate * lasso)
+    return layers
+
+
+def _worth_keeping(
+    parts: list[np.ndarray], by_input: list[np.ndarray], layers: _Layers, active: np.ndarray
+) -> np.ndarray:
+    """The numbers of the inputs. `active` is the share of the cases in which each unit is."""
+    effect = active * layers.outputs.var(axis=1)
+    explained = np.array([(part @ own).var(axis=0) @ effect for part, own in zip(parts, by_input, strict=True)])
+    order = np.argsort(explained, kind="stable")
+    return np.sort(order[explained[order].cumsum() >= SLIGHT_SHARE * explained.sum()])
 
 
 def _rounded(weights: np.ndarray) -> np.ndarray:
@@ -172,21 +162,31 @@ def _rounded(weights: np.ndarray) -> np.ndarray:
 
 
 def fit_neural(
-    X: np.ndarray, nominal: list[int], chosen: np.ndarray, offers: np.ndarray, weights: np.ndarray,
-    households: np.ndarray, seed: int,
-) -> Neural:  # fmt: skip
-    """`chosen` numbers the columns of `offers`, each of which somebody chose."""
+    X: np.ndarray, nominal: list[int], free: list[int], chosen: np.ndarray, offers: np.ndarray, seed: int
+) -> Neural:
+    """`chosen` numbers the columns of `offers`, each of which somebody chose.
+
+    All cases count alike, as weights would waste evidence. A facet's constants bring the weights back in.
+    """
     random, inputs = np.random.default_rng(library_seed(seed)), _inputs(X, nominal)
     parts = [each.columns(X) for each in inputs]
     columns = np.hstack(parts)
     means = (columns.mean(axis=0) / FULL).astype(np.float32)
     offsets = np.log(offers + 1e-30).astype(np.float32)
-    examples = _Examples(columns, means, offsets, chosen, (weights / weights.mean()).astype(np.float32))
-    layers = _trained(examples, np.unique(households, return_inverse=True)[1] % KEPT_BACK == 0, random)
+    examples = _Examples(columns, means, offsets, np.eye(offers.shape[1], dtype=np.float32)[chosen])
+    layers = _trained(
+        examples, np.repeat([each.feature in free for each in inputs], [part.shape[1] for part in parts]), random
+    )
 
-    by_input = np.split(layers.hidden, np.cumsum([part.shape[1] for part in parts])[:-1])
-    pairs, pieces = list(zip(inputs, by_input, strict=True)), np.array([len(each.levels) for each in inputs])
-    biases = layers.hidden_biases - means @ layers.hidden
+    edges, some = (
+        np.cumsum([part.shape[1] for part in parts])[:-1],
+        examples.centred(random.permutation(len(X))[:SAMPLE]),
+    )
+    by_input, own_means = np.split(layers.hidden, edges), np.split(means, edges)
+    kept = _worth_keeping(np.split(some, edges, axis=1), by_input, layers, (layers.units(some) > 0).mean(axis=0))
+    biases = layers.hidden_biases - sum(own_means[number] @ by_input[number] for number in kept)
+    pairs, inputs = [(inputs[number], by_input[number]) for number in kept], [inputs[number] for number in kept]
+    pieces = np.array([len(each.levels) for each in inputs])
     return Neural(
         features=np.array([each.feature for each in inputs]),
         cuts=np.array([np.append(each.cuts, [np.inf] * MOST_CUTS)[:MOST_CUTS] for each in inputs], np.float32),

@@ -19,7 +19,7 @@ from albatross_sim.schedule.facets.table import NUMBER, ROWS, USUAL_PLACE
 from albatross_sim.schedule.members import build_population, follow_diaries
 from albatross_sim.schedule.state import MOST_SEGMENTS
 from albatross_sim.survey.data import Survey
-from albatross_sim.training.aims import Aim, Totals, for_sharing, for_stops, for_trips, for_trips_home
+from albatross_sim.training.aims import TINY, Aim, Totals, for_sharing, for_stops, for_trips, for_trips_home
 from albatross_sim.training.decisions import Decisions, simulate_decisions
 from albatross_sim.training.density import stepped_leanings, stops_by_density, with_all_densities
 from albatross_sim.training.hours import stepped_times, trips_by_hour
@@ -33,6 +33,8 @@ STEPS = (1, 1, 1 / 2, 1 / 3, 1 / 4, 1 / 5)
 # No round moves a constant by more than this factor. A share that needs more is out of reach.
 LARGEST_FACTOR = 2
 SLACK_CASES = 5
+# A segment's own choices count half if they are so many. Fewer count too if chance cannot explain their difference.
+TRUSTED_CASES, STANDARD_ERRORS = 300, 2
 # The facets whose first alternative adds a trip home.
 TRIPS_HOME = ("joint_link", "fixed_link", "chaining")
 
@@ -66,6 +68,20 @@ def _by_offers(name: str, observed: np.ndarray, cases: Cases, simulated: np.ndar
     return Totals(name, keys % MOST_SEGMENTS, alike, drawn, chosen)
 
 
+def _believed(wanted: np.ndarray, expected: np.ndarray, case: float) -> np.ndarray:
+    """What to aim at, [segment, alternative], where `case` is the weight of one.
+
+    Constants that met every segment's totals would learn the survey's luck. What all segments lack is taken whole.
+    """
+    decisions, slack = expected.sum(axis=1, keepdims=True), SLACK_CASES * case
+    wanted = wanted * decisions / wanted.sum(axis=1, keepdims=True)
+    common = expected * (wanted.sum(axis=0) + slack) / (expected.sum(axis=0) + slack)
+    common *= decisions / common.sum(axis=1, keepdims=True)
+    own, both = wanted - common, wanted + common
+    beyond_chance = 1 - STANDARD_ERRORS**2 * both * case / np.maximum(own**2, TINY)
+    return common + own * np.maximum(both / (both + 2 * TRUSTED_CASES * case), beyond_chance)
+
+
 def _stepped(
     classifier: FacetClassifier, cases: Cases, seen: Decisions, aim: Aim | None, step: float
 ) -> FacetClassifier:
@@ -76,9 +92,12 @@ def _stepped(
     for each, (simulated, observed) in enumerate(zip(seen.segments.T, case_segments, strict=True)):
         totals, wanted = grouped(facet.segments[each], observed, cases, simulated, seen), np.zeros(constants.shape[1:])
         np.add.at(wanted, totals.segments, aim(facet, totals) if aim else totals.observed)
-        for segment in np.intersect1d(simulated, np.flatnonzero(wanted.any(axis=1))):
-            own = simulated == segment
-            factors = balancing_factors(probabilities[own], seen.weights[own], wanted[segment], SLACK_CASES)
+        segments = np.intersect1d(simulated, np.flatnonzero(wanted.any(axis=1)))
+        members = simulated == segments[:, None]
+        expected = members @ (probabilities * seen.weights[:, None])
+        believed = _believed(wanted[segments], expected, seen.weights @ seen.weights / seen.weights.sum())
+        for segment, own, aimed in zip(segments, members, believed, strict=True):
+            factors = balancing_factors(probabilities[own], seen.weights[own], aimed, SLACK_CASES)
             factors = factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)
             constants[each, segment] *= factors**step
             # The next set mends only what this one leaves.
