@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 from albatross_sim.caches import cache_root
 
@@ -128,7 +129,8 @@ class KernelCache(NullCache):
         return IndexDataCacheFile(str(cache_folder()), name, source_stamp=None)
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
-        context.refresh()
+        # All that stored code needs. Numba's own cache loads the whole compiler, which takes a third of a second.
+        rtsys.initialize(context)
         with suppress(OSError):
             if stored := self._file(signature, context.codegen()).load(signature):
                 return CompileResult._rebuild(context, *stored)

@@ -4,12 +4,14 @@ Numba would optimise each helper together with all that it calls, and turn that 
 Leaving both to the kernel halves the wait.
 """
 
+import hashlib
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult, Flags, compile_extra
+from numba.core.itanium_mangler import mangle
 from numba.core.registry import cpu_target
 
 from albatross_sim.compiled.references import mark_references
@@ -48,8 +50,13 @@ class KernelCompiler(Compiler):
             return super().compile_extra(function)
 
 
+def _short_symbol(name: str, kinds: Any, *, abi_tags: Any = (), uid: int | None = None) -> str:
+    """Numba would spell out every field of every argument, which is 25 kB a helper and 30 MB in a stored kernel."""
+    return mangle(name, (), abi_tags=(*abi_tags, hashlib.sha256(repr(kinds).encode()).hexdigest()[:16]), uid=uid)
+
+
 def compile_helper(function: Callable[..., Any], kinds: tuple[Any, ...], options: dict[str, Any]) -> CompileResult:
-    flags, target = Flags(), cpu_target.target_context
+    flags, target = Flags(), cpu_target.target_context.subtarget(mangler=_short_symbol)
     cpu_target.options.parse_as_flags(flags, options | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
     flags.no_compile = True
     library = _HelperLibrary(target.codegen(), function.__qualname__)
