@@ -1,5 +1,7 @@
 """The `albatross` command. Each subcommand imports what it needs, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 from contextlib import nullcontext
 from pathlib import Path
@@ -145,5 +147,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Arrow's own allocator keeps hundreds of megabytes that it has freed, which NumPy then cannot use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Importing makes a million objects that last. The collector would walk them again and again, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     with faults_explained():
         app(prog_name="albatross")
