@@ -40,6 +40,10 @@ class Pool:
         return np.bincount(self.sizes, self.weights)
 
     @cached_property
+    def _size_counts(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.sizes, return_counts=True)
+
+    @cached_property
     def totals(self) -> np.ndarray:
         return np.array([self.weights.sum(), self.weights @ self.sizes])
 
@@ -52,19 +56,21 @@ class Pool:
     def chances(self, mean_size: float) -> np.ndarray:
         """The weights, leaning towards large or small households as far as a mean size needs."""
         from scipy.optimize import brentq
-        from scipy.special import softmax
 
-        sizes = np.flatnonzero(self._by_size)
+        sizes, counts = self._size_counts
+        logs = np.log(self._by_size[sizes])
 
         def shares(tilt: float) -> np.ndarray:
-            return softmax(np.log(self._by_size[sizes]) + tilt * sizes)
+            scores = logs + tilt * sizes
+            odds = np.exp(scores - scores.max())
+            return odds / odds.sum()
 
         least, most = (shares(tilt) @ sizes for tilt in (-STEEPEST_TILT, STEEPEST_TILT))
         if least < mean_size < most:
             tilt = brentq(lambda tilt: shares(tilt) @ sizes - mean_size, -STEEPEST_TILT, STEEPEST_TILT)
         else:
             tilt = STEEPEST_TILT if mean_size >= most else -STEEPEST_TILT
-        return self.weights * (shares(tilt) / self._by_size[sizes])[np.searchsorted(sizes, self.sizes)]
+        return self.weights * (shares(tilt) / self._by_size[sizes]).repeat(counts)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,16 @@
 """Travel times and distances between zones."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 
+from albatross_sim.region.matrices import least_of
 from albatross_sim.vocabulary import BUILT_IN, NOON, Mode, Period, Terms, first_among
 from albatross_sim.vocabulary.vocabulary import period_of
 
 # Longer than any day, so a trip that takes this long never fits.
 UNREACHABLE = 10_000.0
-
-
-def quickest_of(matrices: Iterable[np.ndarray]) -> np.ndarray:
-    return reduce(np.minimum, {id(matrix): matrix for matrix in matrices}.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +107,11 @@ class Skims:
         return self.minutes[mode][self.midday]
 
     def quickest(self, mode: str) -> np.ndarray:
-        return quickest_of(self.minutes[mode])
+        return least_of(self.minutes[mode])
 
     def without_a_vehicle(self, modes: Terms[Mode]) -> np.ndarray:
         """The minutes off peak by the quickest of the modes that are open to everybody."""
-        return quickest_of(self.off_peak(mode.name) for mode in modes if mode.is_open_to_all)
+        return least_of(self.off_peak(mode.name) for mode in modes if mode.is_open_to_all)
 
     def trip_km(self, modes: Terms[Mode], mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
         """`mode` has each trip's code among `modes`."""

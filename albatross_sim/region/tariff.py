@@ -10,6 +10,7 @@ import pandas as pd
 
 from albatross_sim.region.assumptions import Assumptions
 from albatross_sim.region.incomes import value_of_time_factor
+from albatross_sim.region.matrices import by_rows
 from albatross_sim.region.money import Prices
 from albatross_sim.region.outside import NO_GATEWAY, Outside
 from albatross_sim.region.penalties import ZonePenalty
@@ -76,11 +77,11 @@ class Tariff:
     on_new_lines: Mapping[str, np.ndarray] = field(default_factory=dict)
     penalties: list[ZonePenalty] = field(default_factory=list)
 
-    def _matrix(self, values: np.ndarray, what: str, changes: Sequence[TravelChange]) -> np.ndarray:
+    def _matrix(self, values: np.ndarray, what: str, changes: Sequence[TravelChange], rows: slice) -> np.ndarray:
         zones = np.arange(len(self.parking))
         for change in changes:
             if change.what == what:
-                values = change.applied(values, change.covers(zones[:, None], zones))
+                values = change.applied(values, change.covers(zones[rows, None], zones))
         return values
 
     def rates(self, mode: Mode) -> tuple[float, float]:
@@ -95,12 +96,14 @@ class Tariff:
         return fare + per_km * km
 
     def minutes(self, mode: Mode, period: int, changes: Sequence[TravelChange]) -> np.ndarray:
-        usual = self.skims.minutes[mode.name][period]
-        changed = self._matrix(usual, "minutes", changes)
-        if changed is usual:
-            return usual
-        least = np.minimum(self.skims.km[mode.name] * np.float32(60 / mode.top_km_per_hour), usual).clip(1)
-        return np.where(usual < UNREACHABLE, changed.clip(least, UNREACHABLE), usual)
+        usual, km = self.skims.minutes[mode.name][period], self.skims.km[mode.name]
+
+        def changed(rows: slice) -> np.ndarray:
+            least = np.minimum(km[rows] * np.float32(60 / mode.top_km_per_hour), usual[rows]).clip(1)
+            minutes = self._matrix(usual[rows], "minutes", changes, rows).clip(least, UNREACHABLE)
+            return np.where(usual[rows] < UNREACHABLE, minutes, usual[rows])
+
+        return by_rows(len(usual), changed) if any(change.what == "minutes" for change in changes) else usual
 
     def _worth(self, money: np.ndarray) -> np.ndarray:
         """In minutes. A price that is worth more than any day puts a trip out of the question, however much more."""
@@ -113,16 +116,18 @@ class Tariff:
     def _weighed(self, money: np.ndarray, usual: np.ndarray, weight: float) -> np.ndarray:
         return self._worth(money if weight == 1 else np.maximum(usual + weight * (money - usual), 0))
 
-    def money_minutes(self, mode: Mode, period: int, changes: Sequence[TravelChange], weight: float) -> np.ndarray:
-        """The minutes that each trip's cost is worth, parking aside."""
-        km = self.skims.km[(self.vocabulary.main_mode("drive") if mode.rides_along else mode).name]
-        money = self._matrix(usual := self._running_cost(mode, km), "cost", changes)
+    def money_minutes(
+        self, mode: Mode, period: int, changes: Sequence[TravelChange], weight: float, rows: slice
+    ) -> np.ndarray:
+        """The minutes that the cost of each trip from these origins is worth, parking aside."""
+        km = self.skims.km[(self.vocabulary.main_mode("drive") if mode.rides_along else mode).name][rows]
+        money = self._matrix(usual := self._running_cost(mode, km), "cost", changes, rows)
         if any(change.what == "charge" for change in changes):
-            money = money + self._matrix(np.zeros_like(money), "charge", changes)
+            money = money + self._matrix(np.zeros_like(money), "charge", changes, rows)
         if mode.road_space or mode.rides_along:
             usual_tolls = self.skims.tolls if self.usual_tolls is None else self.usual_tolls
-            money = money + self.skims.tolls[period] if self.skims.tolls else money
-            usual = usual + usual_tolls[period] if usual_tolls else usual
+            money = money + self.skims.tolls[period][rows] if self.skims.tolls else money
+            usual = usual + usual_tolls[period][rows] if usual_tolls else usual
         return self._weighed(money, usual, weight)
 
     def parking_minutes(self, changes: Sequence[TravelChange], weight: float = 1) -> np.ndarray:

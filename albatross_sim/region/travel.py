@@ -7,29 +7,19 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from albatross_sim.region.curves import Curve
 from albatross_sim.region.distance import ROUTE_KM_PER_CROW_KM, crow_km_matrix
-from albatross_sim.region.skims import UNREACHABLE, Skims, quickest_of
+from albatross_sim.region.matrices import least_of, row_spans
+from albatross_sim.region.skims import UNREACHABLE, Skims
 from albatross_sim.vocabulary import Mode, Vocabulary, first_among
 
 FEWEST_TRIPS_PER_KNOT = 30
 MOST_KNOTS = 16
 REACH_QUANTILE = 0.998
-ROWS_AT_ONCE = 256
 # Respondents round their times by this many minutes.
 ROUNDING_MINUTES = 5
 # A trip within a zone that is longer than this went somewhere else on the way.
 MOST_RADII, SPARE_KM = 6, 3
-
-
-class Curve(BaseModel):
-    """Straight lines through rising knots, level before the first and at `slope` after the last."""
-
-    x: list[float]
-    y: list[float]
-    slope: float
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        return np.interp(x, self.x, self.y) + self.slope * np.maximum(x - self.x[-1], 0)
 
 
 class ModeCurves(BaseModel):
@@ -112,28 +102,33 @@ def learn_travel(
     return curves
 
 
-def _on_curves(between: Curve, within: Curve, crow: np.ndarray, least: np.ndarray | float = 0) -> np.ndarray:
-    """`least` holds between zones only."""
-    matrix = np.empty(crow.shape, np.float32)
-    for first in range(0, len(crow), ROWS_AT_ONCE):
-        matrix[first : first + ROWS_AT_ONCE] = between(crow[first : first + ROWS_AT_ONCE])
-    np.maximum(matrix, least, out=matrix, casting="same_kind")
-    np.fill_diagonal(matrix, within(np.diag(crow)))
-    return matrix
+def _inferred_km(curves: ModeCurves, crow: np.ndarray) -> np.ndarray:
+    km = curves.km(crow)
+    np.maximum(km, crow, out=km, casting="same_kind")
+    np.fill_diagonal(km, curves.km_within(np.diag(crow)))
+    return km
 
 
-def _within(reach_km: float, minutes: np.ndarray, crow: np.ndarray) -> np.ndarray:
-    return np.where((crow > reach_km) & ~np.eye(len(crow), dtype=bool), np.float32(UNREACHABLE), minutes)
+def _cut_off(reach_km: float, minutes: np.ndarray, crow: np.ndarray) -> np.ndarray:
+    """In place. Trips within a zone stay."""
+    within = np.diag(minutes).copy()
+    for rows in row_spans(len(crow)):
+        np.maximum(minutes[rows], (crow[rows] > reach_km) * np.float32(UNREACHABLE), out=minutes[rows])
+    np.fill_diagonal(minutes, within)
+    return minutes
 
 
 def _inferred_minutes(mode: Mode, curves: ModeCurves, crow: np.ndarray, km: np.ndarray) -> np.ndarray:
     if mode.km_per_hour:
-        minutes = mode.start_minutes + km * np.float32(60 / mode.km_per_hour)
+        minutes = km * np.float32(60 / mode.km_per_hour)
+        minutes += mode.start_minutes
     else:
-        on_curves = _on_curves(curves.minutes, curves.minutes_within, crow)
-        minutes = np.maximum(on_curves, km * np.float32(60 / mode.brisk_km_per_hour), out=on_curves)
+        minutes = curves.minutes(crow)
+        np.fill_diagonal(minutes, curves.minutes_within(np.diag(crow)))
+        for rows in row_spans(len(crow)):
+            np.maximum(minutes[rows], km[rows] * np.float32(60 / mode.brisk_km_per_hour), out=minutes[rows])
     np.clip(minutes, 1, UNREACHABLE, out=minutes)
-    return _within(max(mode.reach_km, curves.reach_km or 0), minutes, crow) if mode.reach_km else minutes
+    return _cut_off(max(mode.reach_km, curves.reach_km or 0), minutes, crow) if mode.reach_km else minutes
 
 
 def build_skims(
@@ -152,17 +147,17 @@ def build_skims(
         timed_as = [mode.name] if mode.km_per_hour else [*mode.lineage, *(driving if mode.kind == "lift" else ())]
         timed, measured = first_among(timed_as, known.minutes), first_among([*mode.lineage, *driving], known.km)
         own = curves[mode.name]
-        distances = known.km[measured] if measured else _on_curves(own.km, own.km_within, crow(), crow())
+        distances = known.km[measured] if measured else _inferred_km(own, crow())
         if timed:
             minutes[mode.name] = known.minutes[timed]
-            most = quickest_of(known.minutes[timed]) * np.float32(mode.top_km_per_hour / 60)
+            most = least_of(known.minutes[timed]) * np.float32(mode.top_km_per_hour / 60)
             distances = distances if measured == timed or (distances <= most).all() else np.minimum(distances, most)
         else:
             minutes[mode.name] = (_inferred_minutes(mode, own, crow(), distances),) * len(periods)
         if mode.most_km:
             # Periods that share a matrix go on sharing it.
             distinct = {id(matrix): matrix for matrix in minutes[mode.name]}
-            cut = {key: _within(mode.most_km, matrix, crow()) for key, matrix in distinct.items()}
+            cut = {key: _cut_off(mode.most_km, matrix.copy(), crow()) for key, matrix in distinct.items()}
             minutes[mode.name] = tuple(cut[id(matrix)] for matrix in minutes[mode.name])
         km[mode.name] = distances
     return Skims(minutes, km, known.tolls, periods)

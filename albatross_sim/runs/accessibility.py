@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from albatross_sim.policy.scene import Scene
+from albatross_sim.region.matrices import pieces
 from albatross_sim.vocabulary.vocabulary import on_the_day
 
 MINUTES, DEPARTURE = 30, 480
@@ -16,8 +17,9 @@ def job_access(scene: Scene, zones: pd.DataFrame) -> dict[str, np.ndarray]:
     depart, columns = on_the_day(DEPARTURE, vocabulary.day_start), {}
     for code, mode in enumerate(vocabulary.modes):
         changes = [each for each in tariff.changes if code in each.modes and each.is_in_force(depart, 0)]
-        is_near = tariff.minutes(mode, vocabulary.period_of(depart), changes)[:count, :count] <= MINUTES
-        columns[f"{mode.name}_job_access"] = reached = np.array([shares[row].sum() for row in is_near]).round(6)
+        minutes = tariff.minutes(mode, vocabulary.period_of(depart), changes)[:count, :count]
+        reached = np.concatenate([(rows <= MINUTES) @ shares for rows in pieces(minutes)]).round(6)
+        columns[f"{mode.name}_job_access"] = reached
         if scene.attraction.sources[work] == "jobs":
             columns[f"{mode.name}_jobs_in_reach"] = (reached * zones["jobs"].sum()).round()
     return columns

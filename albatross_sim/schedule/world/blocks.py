@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from albatross_sim.region.matrices import row_spans
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.schedule.state import BLOCK
-
-ROWS_AT_ONCE = 256
 
 
 def _in_order(km: np.ndarray, zones: np.ndarray) -> list[np.ndarray]:
@@ -48,8 +47,8 @@ def block_bounds(matrices: np.ndarray, layers: np.ndarray, zones: int) -> tuple[
     bounds = np.zeros((*matrices.shape[:2], 2, matrices.shape[2] // BLOCK), np.float32)
     starts = np.arange(0, matrices.shape[2], BLOCK)
     for layer in np.unique(layers):
-        for first in range(0, matrices.shape[1], ROWS_AT_ONCE):
-            rows, out = matrices[layer, first : first + ROWS_AT_ONCE], bounds[layer, first : first + ROWS_AT_ONCE]
+        for span in row_spans(matrices.shape[1]):
+            rows, out = matrices[layer, span], bounds[layer, span]
             out[:, 0] = np.minimum.reduceat(rows, starts, axis=1)
             out[:, 1] = np.maximum.reduceat(rows * (rows < UNREACHABLE), starts, axis=1)
     return bounds, bounds[:, :, 1].max(axis=2)

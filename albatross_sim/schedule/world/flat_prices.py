@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from albatross_sim.region.matrices import row_spans
 from albatross_sim.region.skims import UNREACHABLE
 from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO
-from albatross_sim.schedule.world.blocks import ROWS_AT_ONCE
 from albatross_sim.schedule.world.travel_matrices import Regimes
 
 
@@ -28,7 +28,7 @@ def flat_prices(travel: Regimes) -> np.ndarray:
     def by_zone(now: tuple[int, int], usual: tuple[int, int]) -> np.ndarray:
         if now == usual or (now[0] == now[1] and usual[0] == usual[1]):
             return np.zeros(zones)
-        spans = (travel.matrices[:, first : first + ROWS_AT_ONCE] for first in range(0, zones, ROWS_AT_ONCE))
+        spans = (travel.matrices[:, span] for span in row_spans(zones))
         return np.concatenate([_shared_change(rows[list(now)], rows[list(usual)]) for rows in spans])
 
     regimes = travel.regimes["regime"]

@@ -1,7 +1,7 @@
 """A region as the kernels see it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
@@ -15,6 +15,7 @@ from albatross_sim.region.affinities import KINDS, PURPOSES, ZoneAffinities
 from albatross_sim.region.attraction import Attraction
 from albatross_sim.region.character import Character
 from albatross_sim.region.hours import HoursChange
+from albatross_sim.region.matrices import pieces
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff
 from albatross_sim.schedule.draws import stream_bits
@@ -32,7 +33,7 @@ from albatross_sim.schedule.state import (
     World,
 )
 from albatross_sim.schedule.world.activity_times import ActivityTimes
-from albatross_sim.schedule.world.blocks import ROWS_AT_ONCE, ZoneOrder, block_bounds
+from albatross_sim.schedule.world.blocks import ZoneOrder, block_bounds
 from albatross_sim.schedule.world.flat_prices import flat_prices
 from albatross_sim.schedule.world.going_out import going_out_factors
 from albatross_sim.schedule.world.leanings import leaning_by_pace
@@ -71,10 +72,9 @@ def _growth(attraction: Attraction) -> np.ndarray:
     return np.divide(now, before, out=np.where(now > 0, np.inf, 1), where=before > 0)
 
 
-def _people_in_reach(separation: np.ndarray, fading: float, sizes: np.ndarray) -> np.ndarray:
-    """By zone and activity: the sizes, fading by e over each `fading` of separation."""
-    spans = (separation[first : first + ROWS_AT_ONCE] for first in range(0, len(separation), ROWS_AT_ONCE))
-    return np.concatenate([np.exp(rows / np.float32(-fading)) @ sizes.T for rows in spans])
+def _people_in_reach(separation: Iterable[np.ndarray], fading: float, sizes: np.ndarray) -> np.ndarray:
+    """By zone and activity: the sizes, fading by e over each `fading` of separation, which comes in pieces."""
+    return np.concatenate([np.exp(rows / np.float32(-fading)) @ sizes.T for rows in separation])
 
 
 def _logged(people: np.ndarray) -> np.ndarray:
@@ -87,9 +87,10 @@ def _efforts_to_reach(travel: Regimes, parks: np.ndarray, sizes: np.ndarray) -> 
 
     @cache
     def row(there: int, back: int, parking: bytes) -> int:
-        one_way = travel.matrices[there] if there == back else (travel.matrices[there] + travel.matrices[back]) / 2
+        ways = zip(pieces(travel.matrices[there]), pieces(travel.matrices[back]), strict=True)
         # Parking is paid once for the trip there and the trip back.
-        one_way = one_way + np.frombuffer(parking, np.float32) / 2 if parking else one_way
+        paid = np.frombuffer(parking, np.float32) / 2 if parking else 0
+        one_way = ((out if there == back else (out + home) / 2) + paid for out, home in ways)
         share = _people_in_reach(one_way, ACCESS_MINUTES, sizes) / REFERENCE_PEOPLE
         efforts.append(-2 * ACCESS_MINUTES * np.log(np.maximum(share, np.finfo(np.float32).tiny)))
         return len(efforts) - 1
@@ -182,8 +183,8 @@ class Landscape:
 
     def _character(self, attraction: Attraction) -> Character:
         people, modes = _sizes(attraction), self.tariff.vocabulary.modes.names
-        access = [_people_in_reach(self.usual_skims.quickest(mode), ACCESS_MINUTES, people) for mode in modes]
-        density = _people_in_reach(self._road_km, DENSITY_KM, people[[HOME]])[:, 0]
+        access = [_people_in_reach(pieces(self.usual_skims.quickest(mode)), ACCESS_MINUTES, people) for mode in modes]
+        density = _people_in_reach(pieces(self._road_km), DENSITY_KM, people[[HOME]])[:, 0]
         return Character(_logged(density), _logged(np.stack(access, axis=2)))
 
     def world(self, attraction: Attraction) -> World:

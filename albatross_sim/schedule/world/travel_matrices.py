@@ -6,12 +6,12 @@ market meets during part of the day.
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 
 from albatross_sim.errors import InputError
+from albatross_sim.region.matrices import are_equal, by_rows, least_of
 from albatross_sim.region.penalties import penalised
 from albatross_sim.region.skims import Skims
 from albatross_sim.region.tariff import Tariff, TravelChange
@@ -60,7 +60,7 @@ class _Stack:
     def layer(self, recipe: Hashable, make: Callable[[], np.ndarray]) -> int:
         if recipe not in self._by_recipe:
             new = make()
-            alike = (n for n, old in enumerate(self.matrices) if (old[-1] == new[-1]).all() and (old == new).all())
+            alike = (n for n, old in enumerate(self.matrices) if are_equal(old, new))
             self._by_recipe[recipe] = next(alike, len(self.matrices))
             if self._by_recipe[recipe] == len(self.matrices):
                 self._add(new)
@@ -78,7 +78,7 @@ class _Stack:
         distinct = tuple(sorted(set(layers)))
         if len(distinct) == 1:
             return distinct[0]
-        return self.layer(("least", distinct), lambda: reduce(np.minimum, (self.matrices[n] for n in distinct)))
+        return self.layer(("least", distinct), lambda: least_of(self.matrices[n] for n in distinct))
 
     def both_ways(self, layer: int) -> list[int]:
         return [layer, self.layer(("reversed", layer), lambda: self.matrices[layer].T)]
@@ -102,7 +102,8 @@ def _mode_layers(
 
     def effort_matrix() -> np.ndarray:
         felt = tariff.skims.felt(mode.name, period, stack.matrices[minutes])
-        return penalised(felt + tariff.money_minutes(mode, period, changes, weight), mode, tariff.penalties)
+        effort = by_rows(len(felt), lambda rows: felt[rows] + tariff.money_minutes(mode, period, changes, weight, rows))
+        return penalised(effort, mode, tariff.penalties)
 
     effort = stack.layer(("effort", recipe, weight if changes or tariff.skims.tolls else 1), effort_matrix)
     return stack.both_ways(minutes) + stack.both_ways(effort)
@@ -130,10 +131,10 @@ def _any_time(stack: _Stack, timed: np.ndarray, priced: np.ndarray, edges: list[
     shares = np.bincount(by_stretch, np.diff(np.clip(edges, *BUSY_HOURS)) / np.ptp(BUSY_HOURS))
     terms = tuple((float(share), int(layer)) for share, layer in zip(shares, efforts, strict=True) if share)
 
-    def mean() -> np.ndarray:
-        return np.reciprocal(sum(share / stack.matrices[layer] for share, layer in terms))
+    def mean(rows: slice) -> np.ndarray:
+        return np.reciprocal(sum(share / stack.matrices[layer][rows] for share, layer in terms))
 
-    effort = terms[0][1] if len(terms) == 1 else stack.layer(("mean", terms), mean)
+    effort = terms[0][1] if len(terms) == 1 else stack.layer(("mean", terms), lambda: by_rows(len(stack.matrices[0]), mean))
     return stack.both_ways(stack.least(timed[:, MINUTES].tolist())) + stack.both_ways(effort)
 
 
