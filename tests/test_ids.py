@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 import albatross_sim as albatross
+from albatross_sim.hashing import text_keys
+from albatross_sim.population.keys import id_keys
 from albatross_sim.tables.cells import Id
 
 
@@ -60,3 +62,9 @@ def test_floats_with_a_decimal_comma_are_ids_too(tmp_path):
     households = write_region(tmp_path, ["1", "2"], ["1.0", "2"]) / "households.csv"
     households.write_text(households.read_text().replace(",", ";").replace(".", ","))
     assert albatross.read_region(tmp_path).households["household_id"].tolist() == ["7", "8"]
+
+
+def test_keys_of_a_column_are_those_of_its_texts():
+    texts = ["", "é", "17#3", "日本語の世帯", *(("abcdefghijk" * 30)[:count] for count in range(300))]
+    for ids in (pd.Series(texts), pd.Series(texts)[3:20], pd.Series(texts)[:1], pd.Series(texts)[:0]):
+        assert id_keys(ids).tolist() == text_keys(ids).tolist()

@@ -50,7 +50,9 @@ class Commuters:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def take(self, rows: np.ndarray) -> "Commuters":
-        return Commuters(*(array[rows] for array in vars(self).values()))
+        # Indexing would copy records a field at a time.
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Commuters(*(array.take(rows, axis=0) for array in vars(self).values()))
 
     def thinned(self, zones: int) -> "Commuters":
         """The first few of each kind in each zone, by a hash of their ids, with their own weights."""
@@ -109,8 +111,11 @@ def sample_without_places(model: Model, parts: Iterable[Region], zones: int) -> 
         own = Commuters.of(model, people)
         has_place = own.persons["usual_zone"] != NONE
         given, own = given + own.take(has_place).totals("usual_zone", zones), own.take(~has_place)
-        drawn, kept = drawn + own.totals("home", zones), [Commuters.joined([*kept, own]).thinned(zones)]
-    sample, cell = kept[0], (kept[0].kind, kept[0].persons["home"])
+        drawn, kept = drawn + own.totals("home", zones), [*kept, own]
+        if sum(len(each.weight) for each in kept) > 2 * len(kept[0].weight):
+            kept = [Commuters.joined(kept).thinned(zones)]
+    sample = Commuters.joined(kept).thinned(zones)
+    cell = sample.kind, sample.persons["home"]
     # Sums differ in their last bits with the size of the chunks.
     sample.weight[:] *= drawn.astype(np.float32)[cell] / sample.totals("home", zones)[cell]
     return sample, given.astype(np.float32)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from albatross_sim.survey.data import Region, codes
+from albatross_sim.survey.data import Region, numbers_in
+from albatross_sim.tables.ids import positions
 
 # Few surveys count these, and most people can get one.
 ONE_EACH_UNLESS_STATED = ("bikes",)
@@ -13,9 +14,9 @@ ONE_EACH_UNLESS_STATED = ("bikes",)
 def vehicles_owned(people: Region, column: str) -> np.ndarray:
     """By household. Where the column or its cell is absent there are none, or else one for each member."""
     households = people.households
-    stated = households.reindex(columns=[column])[column].to_numpy(float, na_value=np.nan)
+    stated = numbers_in(households, column)
     if column in ONE_EACH_UNLESS_STATED and np.isnan(stated).any():
-        household = codes(people.persons["household_id"], households["household_id"])
+        household = positions(people.persons["household_id"], households["household_id"])
         stated = np.where(np.isnan(stated), np.bincount(household, minlength=len(households)), stated)
     return np.nan_to_num(stated).astype(np.int64)
 

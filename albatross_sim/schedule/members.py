@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from albatross_sim.hashing import pick_by_weight, reseeded, scramble, text_keys, uniform
+from albatross_sim.hashing import pick_by_weight, reseeded, scramble, uniform
+from albatross_sim.population.keys import id_keys
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS
 from albatross_sim.population.vehicles import vehicles_owned
 from albatross_sim.region.skims import UNREACHABLE
@@ -38,11 +39,11 @@ from albatross_sim.schedule.state import (
     Chunk,
     World,
 )
-from albatross_sim.schedule.typical import Typical, works_from_home
+from albatross_sim.schedule.typical import Typical
 from albatross_sim.schedule.world.leanings import density_classes
 from albatross_sim.schedule.world.terms import usual_activities
 from albatross_sim.survey.checks.unusable_days import YOUNGEST_DRIVER
-from albatross_sim.survey.data import Region, Survey, codes
+from albatross_sim.survey.data import Region, Survey, codes, numbers_in
 from albatross_sim.survey.diaries import UNSHARED, Diaries, build_diaries
 from albatross_sim.tables.ids import positions
 from albatross_sim.vocabulary import (
@@ -165,13 +166,9 @@ def _days(
     return np.where(own == NONE, shared[household], own), drawn[household]
 
 
-def _stated(table: pd.DataFrame, column: str) -> np.ndarray:
-    return table[column].to_numpy(float, na_value=np.nan) if column in table else np.full(len(table), np.nan)
-
-
 def _holds(persons: pd.DataFrame, licence: str) -> np.ndarray:
     """Where it is not stated, every adult does."""
-    stated = _stated(persons, licence)
+    stated = numbers_in(persons, licence)
     return np.where(np.isnan(stated), persons["age"].to_numpy() >= ADULT_AGE, stated > 0)
 
 
@@ -223,7 +220,7 @@ def build_population(
     licence = _holds(table, "licence")
     work, study = usual_activities(vocabulary)
     usual_zone = _optional_codes(table, "work_zone", zone_ids)
-    household_keys = text_keys(households["household_id"])
+    household_keys = id_keys(households["household_id"])
     day, day_drawn = _days(region, household, household_keys, typical, seed)
 
     def in_household(values: np.ndarray) -> np.ndarray:
@@ -232,7 +229,7 @@ def build_population(
     members, drivers = in_household(np.ones(len(table))), in_household(licence)
     like_cars, like_bikes = (_counted_as(each, region, vocabulary, learned)[household] for each in ("cars", "bikes"))
     cars = households["cars"].to_numpy()[household] + like_cars
-    bikes, income = households.reindex(columns=["bikes", "income"]).to_numpy(float)[household].T
+    bikes, income = (numbers_in(households, column)[household] for column in ("bikes", "income"))
     youngest = np.full(len(households), np.inf)
     np.minimum.at(youngest, household, age)
     pupils = np.flatnonzero((occupation == PUPIL) & (usual_zone != NONE))
@@ -241,15 +238,16 @@ def build_population(
     school[household[youngest_last]] = usual_zone[youngest_last]
 
     persons = np.zeros(len(table), PERSON)
-    persons["key"] = scramble(reseeded(household_keys, seed, "days")[household] ^ text_keys(table["person_id"]))
+    persons["key"] = scramble(reseeded(household_keys, seed, "days")[household] ^ id_keys(table["person_id"]))
     persons["plans_a_day"], persons["company"] = plans_a_day, members > 1
     _equip(persons, region, vocabulary, household)
     persons["home"] = codes(households["home_zone"], zone_ids)[household]
-    has_no_place = works_from_home(table) & (usual_zone == NONE)
+    workplace = _optional_codes(table, "workplace", WORKPLACES)
+    has_no_place = (workplace == WORKPLACES.index("home")) & (usual_zone == NONE)
     persons["usual_activity"] = np.select([has_no_place, worker, occupation <= PUPIL], [NONE, work, study], NONE)
     persons["usual_zone"], persons["escort_zone"] = usual_zone, school[household]
-    is_outside = table.reindex(columns=["work_zone", "workplace"]).isin([OUTSIDE]).any(axis=1).to_numpy()
-    is_inside = table.reindex(columns=["workplace"])["workplace"].isin(["zone"]).to_numpy()
+    is_outside = (workplace == WORKPLACES.index(OUTSIDE)) | (_optional_codes(table, "work_zone", [OUTSIDE]) == 0)
+    is_inside = workplace == WORKPLACES.index("zone")
     persons["works_outside"] = np.select([usual_zone != NONE, is_outside, is_inside], [0, 1, -1])
     persons["diary_usual_zone"] = persons["lost"] = NONE
     persons["work_percent"] = 100
@@ -280,7 +278,7 @@ def build_population(
         "sex": codes(table["sex"], SEXES),
         "occupation": occupation,
         # A workplace outside is a place like any other, which its distance tells apart.
-        "workplace": np.maximum(_optional_codes(table, "workplace", WORKPLACES[:3]), 0),
+        "workplace": np.where(workplace == WORKPLACES.index(OUTSIDE), 0, np.maximum(workplace, 0)),
         "licence": licence,
         "day": day,
         "cars": cars,
@@ -306,7 +304,7 @@ def build_population(
 
     unsurveyed_day = (day != NONE) & (np.array(typical.day_shares)[day] == 0) & any(typical.day_shares)
     assumed = {
-        "licence assumed from age": np.isnan(_stated(table, "licence")),
+        "licence assumed from age": np.isnan(numbers_in(table, "licence")),
         "day of the week drawn": day_drawn,
         "weekday that the survey lacks, modelled as its average day": unsurveyed_day,
         "usual place drawn": (persons["usual_activity"] != NONE) & (usual_zone == NONE),

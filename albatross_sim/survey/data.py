@@ -29,6 +29,11 @@ def among(ids: pd.Series, others: pd.Series) -> pd.Series:
     return pd.Series(codes(ids, others.drop_duplicates()) >= 0, ids.index)
 
 
+def numbers_in(table: pd.DataFrame, column: str) -> np.ndarray:
+    """With NaN where a cell is empty or the column is absent."""
+    return table[column].to_numpy(float, na_value=np.nan) if column in table else np.full(len(table), np.nan)
+
+
 def gather_groups(first: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Lay chosen groups of rows end to end: where each then starts, and the rows to take.
 
