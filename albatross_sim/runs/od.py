@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from albatross_sim.region.outside import NO_GATEWAY, Outside
 from albatross_sim.runs.sums import SortedSums
-from albatross_sim.runs.tables import labelled, labelled_or_empty, place_labels
+from albatross_sim.runs.tables import labelled, labelled_or_empty, place_labels, table_writer
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.vocabulary import Vocabulary
 
@@ -86,9 +85,6 @@ class OdTotals:
 
     def write(self) -> None:
         schema = self._table(np.empty((3, 0), np.int64)).schema
-        text = [field.name for field in schema if pa.types.is_dictionary(field.type)]
-        with pq.ParquetWriter(
-            self._folder / "od.parquet", schema, store_schema=False, use_dictionary=text, write_statistics=False
-        ) as file:
+        with table_writer(schema, self._folder / "od.parquet") as file:
             for rows in _in_groups(self._sums.drain()):
                 file.write_table(self._table(rows))

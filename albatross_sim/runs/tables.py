@@ -45,9 +45,15 @@ def stay_places(stays: pd.DataFrame, zone_ids: pd.Series) -> np.ndarray:
 
 
 def table_writer(schema: pa.Schema, path: Path | pa.NativeFile) -> pq.ParquetWriter:
-    """It writes dictionary columns so that readers get plain text."""
-    text = [field.name for field in schema if pa.types.is_dictionary(field.type)]
-    return pq.ParquetWriter(path, schema, store_schema=False, use_dictionary=text, write_statistics=False)
+    """It writes dictionary columns so that readers get plain text.
+
+    Labels and whole numbers become codes of a few bits, on which compression would spend much and save little.
+    """
+    coded = [field.name for field in schema if pa.types.is_dictionary(field.type) or pa.types.is_integer(field.type)]
+    codecs = {name: "none" if name in coded and not name.endswith("_id") else "snappy" for name in schema.names}
+    return pq.ParquetWriter(
+        path, schema, store_schema=False, use_dictionary=coded, compression=codecs, write_statistics=False
+    )
 
 
 def write_table(table: pa.Table, path: Path | pa.NativeFile) -> None:

@@ -100,8 +100,10 @@ def part_files(number: int) -> dict[str, str]:
 
 
 def frame_bytes(frame: pd.DataFrame) -> bytes:
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), sink, write_statistics=False)
+    sink, table = pa.BufferOutputStream(), pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    # Ids hardly repeat.
+    coded = [name for name in table.column_names if not name.endswith("_id")]
+    pq.write_table(table, sink, use_dictionary=coded, write_statistics=False)
     return sink.getvalue().to_pybytes()
 
 
