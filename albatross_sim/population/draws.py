@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from albatross_sim.errors import InputError
 from albatross_sim.hashing import seeded_uniforms
@@ -18,6 +19,10 @@ MOST_DRAWN_HOUSEHOLDS = 100_000_000
 GOLDEN_STEP = (5**0.5 - 1) / 2
 
 HouseholdCount = int | Literal["all"]
+
+
+def _as_text(numbers: np.ndarray) -> pd.Series:
+    return pd.Series(pa.array(numbers).cast(pa.large_string()), dtype="str")
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Draw:
         template, home = self.template[row], self.home[row]
         number = position - self._first_copy[np.searchsorted(self.template, template)] + 1
         # The third copy of household or person `17` has the id `17#3`.
-        suffix = "#" + pd.Series(number, dtype="int64[pyarrow]").astype("str")
+        suffix = "#" + _as_text(number)
         households = source.households.iloc[template].reset_index(drop=True)
         district = source.zones["district"].array
         has_moved = district[home] != district[codes(households["home_zone"], source.zones["zone_id"])]
@@ -90,7 +95,7 @@ class ZonedDraw(Draw):
     def take(self, start: int, stop: int) -> Region:
         copies, position = super().take(start, stop), np.arange(start, min(stop, len(self)))
         row = np.searchsorted(self._first_copy, position, side="right") - 1
-        number = pd.Series(position - self._first_copy[row] + 1).astype("str")
+        number = _as_text(position - self._first_copy[row] + 1)
         suffix = self.tags.array.take(self.home[row]) + number.array
         first, members = gather_groups(self._first_member, self.template[row])
         household = np.repeat(np.arange(len(row)), np.diff(first))

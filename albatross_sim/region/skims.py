@@ -115,7 +115,8 @@ class Skims:
 
     def trip_km(self, modes: Terms[Mode], mode: np.ndarray, origin: np.ndarray, destination: np.ndarray) -> np.ndarray:
         """`mode` has each trip's code among `modes`."""
-        km = np.empty(len(mode))
+        # It is read once for each mode, and may be a field of wide records.
+        km, mode = np.empty(len(mode)), np.ascontiguousarray(mode)
         for code, name in enumerate(modes.names):
             own = np.flatnonzero(mode == code)
             km[own] = self.km[name][origin[own], destination[own]]

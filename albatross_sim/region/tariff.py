@@ -193,7 +193,7 @@ class Tariff:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each trip's kilometres, its whole cost, and the charges among that. Those who ride along pay nothing."""
         modes, pays = self.vocabulary.modes, ~self.vocabulary.modes.array("rides_along")[mode]
-        fare, per_km = np.array([self.rates(each) for each in modes])[mode].T
+        fare, per_km = np.transpose([self.rates(each) for each in modes]).take(mode, axis=1)
         parks = parks & modes.array("parks")[mode]
         money = {
             "cost": (fare + per_km * km) * pays,

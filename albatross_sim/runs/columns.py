@@ -14,4 +14,4 @@ def needed_columns(name: str, table: pd.DataFrame, vocabulary: Vocabulary) -> pd
     needed = {*schema_for(vocabulary)[name], *{"zones": [GEOMETRY], "persons": [*MARKS, DRAWN]}.get(name, ())} - {
         "has_diary"
     }
-    return table[[column for column in table if column in needed]]
+    return table if needed.issuperset(table) else table[[column for column in table if column in needed]]

@@ -51,9 +51,8 @@ def table_writer(schema: pa.Schema, path: Path | pa.NativeFile) -> pq.ParquetWri
     """
     coded = [field.name for field in schema if pa.types.is_dictionary(field.type) or pa.types.is_integer(field.type)]
     codecs = {name: "none" if name in coded and not name.endswith("_id") else "snappy" for name in schema.names}
-    return pq.ParquetWriter(
-        path, schema, store_schema=False, use_dictionary=coded, compression=codecs, write_statistics=False
-    )
+    options = {"store_schema": False, "write_statistics": False, "write_batch_size": 2**16}
+    return pq.ParquetWriter(path, schema, use_dictionary=coded, compression=codecs, **options)
 
 
 def write_table(table: pa.Table, path: Path | pa.NativeFile) -> None:
@@ -145,9 +144,9 @@ class Tabulator:
             trips["on_new_line"] = self.tariff.new_line_chances(here, there)
         stay = np.where(goes_home, 0, there["end"] - there["start"])
         longest_first = np.maximum.reduceat(stay * len(stay) - np.arange(len(stay)), first_trip)
-        main = there.take(-longest_first % max(len(stay), 1))
+        longest = -longest_first % max(len(stay), 1)
         # A tour that only comes home was for the stay that it comes from.
-        main = np.where(main["activity"] == HOME, here.take(first_trip), main)
+        main = days.episodes.take(np.where(goes_home[longest], arrivals[first_trip] - 1, arrivals[longest]))
         by_precedence = np.array(sorted(range(len(mode_names)), key=lambda code: vocabulary.modes[code].precedence))
         rank = np.minimum.reduceat(np.argsort(by_precedence)[there["mode"]], first_trip)
         tours = people.id_columns(traveller[first_trip]) | {

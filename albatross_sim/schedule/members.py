@@ -95,7 +95,8 @@ class Population:
     def chunk(self, world: World, households: range, logged: int = 0) -> Chunk:
         """With room to log so many decisions."""
         members = self.members(households)
-        persons, profiles = self.persons[members].copy(), self.profiles[members].copy()
+        # `copy` would go through the records a field at a time.
+        persons, profiles = self.persons.take(np.arange(members.start, members.stop)), self.profiles[members].copy()
         home, lifts = persons["home"], (1 << np.flatnonzero(world.paces["rides_along"])).sum()
         persons["modes"][self.lift_luck[members] > world.lift_share] &= ~lifts
         for mode in np.flatnonzero(world.paces["parks_and_rides"]).tolist():
