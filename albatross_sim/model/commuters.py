@@ -57,7 +57,9 @@ class Commuters:
     def thinned(self, zones: int) -> "Commuters":
         """The first few of each kind in each zone, by a hash of their ids, with their own weights."""
         cell = self.kind * zones + self.persons["home"]
-        order = np.lexsort((self.persons["key"], cell))
+        # Twice as fast as `lexsort`, as narrow integers are sorted by counting.
+        order = np.argsort(self.persons["key"])
+        order = order[np.argsort(cell[order].astype(np.min_scalar_type(KINDS * zones)), kind="stable")]
         rank = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
         return self.take(order[rank < max(SAMPLE // zones, FEWEST_IN_A_ZONE)])
 
