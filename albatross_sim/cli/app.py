@@ -147,8 +147,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Arrow's own allocator keeps hundreds of megabytes that it has freed, which NumPy then cannot use.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Importing makes a million objects that last. The collector would walk them again and again, and once more at exit.
-    gc.set_threshold(100_000)
+    # Imports make a million objects that last. Full collections would walk them again and again, and again at exit.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     atexit.register(gc.freeze)
     with faults_explained():
         app(prog_name="albatross")
