@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class Commuters:
     def expected(self, model: Model, world: World, group_of: np.ndarray) -> np.ndarray:
         """Their weight by [kind, group of the home zone, zone], were their places drawn. Those outside are left out."""
         parts = np.array_split(np.arange(len(self.weight)), 1 + len(self.weight) // AT_ONCE)
-        return np.sum([self.take(rows)._expected(model, world, group_of) for rows in parts], axis=0)
+        return reduce(np.add, (self.take(rows)._expected(model, world, group_of) for rows in parts))
 
     def _expected(self, model: Model, world: World, group_of: np.ndarray) -> np.ndarray:
         count, groups, driver = len(self.weight), group_of.max() + 1, Simulation(model.classifiers)

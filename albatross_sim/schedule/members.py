@@ -254,7 +254,8 @@ def build_population(
     persons["work_percent"] = 100
 
     rank = np.where(licence, np.minimum(occupation, PART_TIME + 1), NONE)
-    rows = np.lexsort((np.where(licence, -age, age), rank, household))
+    # By household, rank and age. As one key this is nearly in order already, which `lexsort` would not make use of.
+    rows = np.argsort(household * (PART_TIME + 3) + rank + np.where(licence, -age, age) / 1000, kind="stable")
     first_member = np.searchsorted(household[rows], np.arange(len(households) + 1))
 
     def so_far(flags: np.ndarray) -> np.ndarray:
