@@ -202,7 +202,8 @@ def _is_lacking(choice: Choice, people: Region, is_freed: np.ndarray) -> np.ndar
 
 
 def _with_workplaces(persons: pd.DataFrame, rows: np.ndarray, at_home: np.ndarray) -> pd.DataFrame:
-    stated = as_arrow(persons["workplace"]) if "workplace" in persons else pa.nulls(len(persons), pa.large_string())
+    nothing = pa.nulls(len(persons), pa.large_string())
+    stated = as_arrow(persons["workplace"].astype("str")) if "workplace" in persons else nothing
     kept = pc.if_else(pc.and_(rows, pc.equal(stated, "home")), None, stated)
     zones = {"work_zone": persons["work_zone"].mask(at_home)} if "work_zone" in persons else {}
     return persons.assign(workplace=pd.array(pc.if_else(at_home, "home", kept), "str"), **zones)

@@ -1,7 +1,9 @@
 """A quantity as a function of distance."""
 
+from typing import Self
+
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from albatross_sim.compiled.jit import kernel
 
@@ -25,6 +27,13 @@ class Curve(BaseModel):
     x: list[float]
     y: list[float]
     slope: float
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        """The kernel checks no bounds."""
+        if not 0 < len(self.x) == len(self.y):
+            raise ValueError("a curve needs a knot, and a y for each x")
+        return self
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """In 32 bits."""

@@ -113,7 +113,7 @@ def _cut_off(reach_km: float, minutes: np.ndarray, crow: np.ndarray) -> np.ndarr
     """In place. Trips within a zone stay."""
     within = np.diag(minutes).copy()
     for rows in row_spans(len(crow)):
-        np.maximum(minutes[rows], (crow[rows] > reach_km) * np.float32(UNREACHABLE), out=minutes[rows])
+        np.putmask(minutes[rows], crow[rows] > reach_km, UNREACHABLE)
     np.fill_diagonal(minutes, within)
     return minutes
 

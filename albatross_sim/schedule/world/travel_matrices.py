@@ -131,10 +131,11 @@ def _any_time(stack: _Stack, timed: np.ndarray, priced: np.ndarray, edges: list[
     shares = np.bincount(by_stretch, np.diff(np.clip(edges, *BUSY_HOURS)) / np.ptp(BUSY_HOURS))
     terms = tuple((float(share), int(layer)) for share, layer in zip(shares, efforts, strict=True) if share)
 
-    def mean(rows: slice) -> np.ndarray:
-        return np.reciprocal(sum(share / stack.matrices[layer][rows] for share, layer in terms))
+    def mean() -> np.ndarray:
+        parts = [(share, stack.matrices[layer]) for share, layer in terms]
+        return by_rows(len(parts[0][1]), lambda rows: np.reciprocal(sum(share / each[rows] for share, each in parts)))
 
-    effort = terms[0][1] if len(terms) == 1 else stack.layer(("mean", terms), lambda: by_rows(len(stack.matrices[0]), mean))
+    effort = terms[0][1] if len(terms) == 1 else stack.layer(("mean", terms), mean)
     return stack.both_ways(stack.least(timed[:, MINUTES].tolist())) + stack.both_ways(effort)
 
 
