@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -50,12 +51,16 @@ class Commuters:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def take(self, rows: np.ndarray) -> "Commuters":
-        return Commuters(*(array[rows] for array in vars(self).values()))
+        # Indexing would copy records a field at a time.
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Commuters(*(array.take(rows, axis=0) for array in vars(self).values()))
 
     def thinned(self, zones: int) -> "Commuters":
         """The first few of each kind in each zone, by a hash of their ids, with their own weights."""
         cell = self.kind * zones + self.persons["home"]
-        order = np.lexsort((self.persons["key"], cell))
+        # Twice as fast as `lexsort`, as narrow integers are sorted by counting.
+        order = np.argsort(self.persons["key"])
+        order = order[np.argsort(cell[order].astype(np.min_scalar_type(KINDS * zones)), kind="stable")]
         rank = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
         return self.take(order[rank < max(SAMPLE // zones, FEWEST_IN_A_ZONE)])
 
@@ -66,7 +71,7 @@ class Commuters:
     def expected(self, model: Model, world: World, group_of: np.ndarray) -> np.ndarray:
         """Their weight by [kind, group of the home zone, zone], were their places drawn. Those outside are left out."""
         parts = np.array_split(np.arange(len(self.weight)), 1 + len(self.weight) // AT_ONCE)
-        return np.sum([self.take(rows)._expected(model, world, group_of) for rows in parts], axis=0)
+        return reduce(np.add, (self.take(rows)._expected(model, world, group_of) for rows in parts))
 
     def _expected(self, model: Model, world: World, group_of: np.ndarray) -> np.ndarray:
         count, groups, driver = len(self.weight), group_of.max() + 1, Simulation(model.classifiers)
@@ -109,8 +114,11 @@ def sample_without_places(model: Model, parts: Iterable[Region], zones: int) -> 
         own = Commuters.of(model, people)
         has_place = own.persons["usual_zone"] != NONE
         given, own = given + own.take(has_place).totals("usual_zone", zones), own.take(~has_place)
-        drawn, kept = drawn + own.totals("home", zones), [Commuters.joined([*kept, own]).thinned(zones)]
-    sample, cell = kept[0], (kept[0].kind, kept[0].persons["home"])
+        drawn, kept = drawn + own.totals("home", zones), [*kept, own]
+        if sum(len(each.weight) for each in kept) > 2 * len(kept[0].weight):
+            kept = [Commuters.joined(kept).thinned(zones)]
+    sample = Commuters.joined(kept).thinned(zones)
+    cell = sample.kind, sample.persons["home"]
     # Sums differ in their last bits with the size of the chunks.
     sample.weight[:] *= drawn.astype(np.float32)[cell] / sample.totals("home", zones)[cell]
     return sample, given.astype(np.float32)
