@@ -81,7 +81,7 @@ class Commuters:
         chunk, weight, totals = (
             population.chunk(world, range(count)),
             self.weight.copy(),
-            np.zeros((KINDS * groups, world.zones)),
+            np.zeros((KINDS * groups, len(world.zone_at))),
         )
 
         def shares(question: Question) -> np.ndarray:
@@ -104,7 +104,7 @@ class Commuters:
         kernels.add_places(
             world, chunk, asked, np.hstack([by_rule[:, :OTHER], by_rule[:, OTHER:] * by_band]), rows, totals
         )
-        return totals.reshape(KINDS, groups, -1)
+        return totals.take(world.column_of[: world.zones], axis=1).reshape(KINDS, groups, -1)
 
 
 def sample_without_places(model: Model, parts: Iterable[Region], zones: int) -> tuple[Commuters, np.ndarray]:

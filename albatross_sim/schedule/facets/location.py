@@ -17,7 +17,7 @@ from albatross_sim.schedule.day.slots import likely_regimes, proven_span, squeez
 from albatross_sim.schedule.draws import stream
 from albatross_sim.schedule.facets.placing import settle, usual_zone, window_of, zone_in
 from albatross_sim.schedule.facets.steps import Steps
-from albatross_sim.schedule.location.bands import draw_zone, rule_naming, survey_bands
+from albatross_sim.schedule.location.bands import draw_zone, rule_naming, share_bands, survey_bands
 from albatross_sim.schedule.location.search import (
     BAND_EDGES,
     Search,
@@ -209,18 +209,11 @@ def apply_band(world: World, turn: Turn, band: int, zone: int) -> bool:
 
 @helper
 def share_out(world: World, turn: Turn, shares: np.ndarray, totals: np.ndarray) -> None:
-    """After `describe_rule`: add its part of the shares to each zone's total. Those of the bands follow the rules'."""
-    plan, search, pulls = turn.plan, _search(world, turn), turn.chunk.races[0]
-    for band in range(BANDS):
-        pulls[band] = LEAST_TOTAL
-    for is_summed in range(2):
-        for zone in range(world.zones):
-            if is_scanned(world, search, zone) and rule_naming(plan, zone) == NONE:
-                band, own = band_of(search, world.column_of[zone]), pull(search, world.column_of[zone])
-                pulls[band] += own * (1 - is_summed)
-                totals[zone] += is_summed * shares[OTHER + band] * own / pulls[band]
+    """After `describe_rule`: add its part of the shares to each column's total. The bands' follow the rules'."""
+    plan = turn.plan
+    share_bands(world, plan, _search(world, turn), turn.chunk.scratch, shares[OTHER:], totals)
     for rule in range(OTHER):
-        totals[plan.rule_zones[rule]] += shares[rule]
+        totals[world.column_of[plan.rule_zones[rule]]] += shares[rule]
 
 
 @helper

@@ -135,6 +135,38 @@ def rule_naming(plan: Record, zone: int) -> int:
     return NONE
 
 
+@helper
+def share_bands(
+    world: World, plan: Record, search: Search, scratch: np.ndarray, shares: np.ndarray, totals: np.ndarray
+) -> None:
+    """Add each band's share to the totals of its zones that no rule names, by pull. It uses up `plan.band_pull`."""
+    detours, pulls = scratch[DETOURS], scratch[PULLS]
+    ranks = world.attraction_rank[search.activity, :BLOCK]
+    for band in range(BANDS):
+        plan.band_pull[band] = 0
+    blocks = _find_blocks(world, search, scratch)
+    for is_summed in range(2):
+        for block in range(blocks):
+            first, last = int(scratch[FIRST_BAND, block]), int(scratch[LAST_BAND, block])
+            if first > last:
+                continue
+            _scan_block(world, search, scratch, block)
+            for rule in range(RULES):
+                place = world.column_of[plan.rule_zones[rule]] - block * BLOCK
+                if plan.rule_zones[rule] != NONE and 0 <= place < BLOCK:
+                    detours[place] = -ONE
+            if not is_summed:
+                for band in range(first, last + 1):
+                    plan.band_pull[band] += _sum_band(detours, pulls, ranks, band)[0]
+                continue
+            for band in range(first, last + 1):
+                low, high = BAND_BOUNDS[band], BAND_BOUNDS[band + 1]
+                factor = shares[band] / plan.band_pull[band] if plan.band_pull[band] > 0 else 0.0
+                for place in range(world.block_size):
+                    inside = (detours[place] >= low) & (detours[place] < high)
+                    totals[np.uint64(block * BLOCK + place)] += factor * (pulls[place] if inside else ZERO)
+
+
 @pasted
 def _may_win(world: World, scratch: np.ndarray, block: int, band: int, key: int, best: float) -> bool:
     """Whether a zone of a scanned block might beat a time, judging by the leading bits of its luck alone."""
