@@ -35,14 +35,13 @@ def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
 
 
-def _jitable(function: F, *, forceinline: bool = False, fastmath: Any = False) -> F:
+def _jitable(function: F, *, forceinline: bool = False) -> F:
     """Numba's `register_jitable` would also compile it again for each kind of caller."""
     options = {
         "nopython": True,
         "_nrt": False,
         "error_model": "numpy",
         "forceinline": forceinline,
-        "fastmath": fastmath,
     }
     vars(function)["jit_options"] = options | {"compiler": compile_helper}
     compiled_for = cache(lambda kinds: compile_helper(function, kinds, options))
@@ -85,11 +84,6 @@ def helper(function: F) -> F:
 def pasted(function: F) -> F:
     """A helper that the compiler always copies into its callers, so that their loops can be vectorised."""
     return _jitable(function, forceinline=True)
-
-
-def vectorised(function: F) -> F:
-    """A helper whose sums may be taken in any order, which lets the compiler take eight terms at once."""
-    return _jitable(function, fastmath={"reassoc", "nsz"})
 
 
 def inlined(function: F) -> F:

@@ -14,8 +14,11 @@ from numba.core.compiler import Compiler, CompileResult, Flags, compile_extra
 from numba.core.itanium_mangler import mangle
 from numba.core.registry import cpu_target
 
+from albatross_sim.compiled.indexing import UnsignedIndices
 from albatross_sim.compiled.references import mark_references
 from albatross_sim.garbage import without_garbage_collection
+
+SCHEDULER = "albatross_sim.schedule."
 
 
 class _HelperLibrary(JITCodeLibrary):
@@ -57,6 +60,8 @@ def _short_symbol(name: str, kinds: Any, *, abi_tags: Any = (), uid: int | None 
 
 def compile_helper(function: Callable[..., Any], kinds: tuple[Any, ...], options: dict[str, Any]) -> CompileResult:
     flags, target = Flags(), cpu_target.target_context.subtarget(mangler=_short_symbol)
+    if function.__module__.startswith(SCHEDULER):
+        target.__class__ = UnsignedIndices
     cpu_target.options.parse_as_flags(flags, options | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
     flags.no_compile = True
     library = _HelperLibrary(target.codegen(), function.__qualname__)

@@ -64,6 +64,11 @@ class Cases:
         return Cases(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
+def segments_of(conditions: np.ndarray) -> np.ndarray:
+    """The last segment takes all higher values, and `NONE`."""
+    return np.minimum(conditions.astype(int), MOST_SEGMENTS - 1) % MOST_SEGMENTS
+
+
 @dataclass(frozen=True)
 class FacetClassifier:
     """It keeps the vocabulary that it learned in, and translates the questions of another."""
@@ -103,9 +108,8 @@ class FacetClassifier:
         )
 
     def segments(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """[set of constants, row]. The last segment takes all higher values, and `NONE`."""
-        values = self.translation.values(table, rows, self.facet.segments).T.astype(int)
-        return np.minimum(values, MOST_SEGMENTS - 1) % MOST_SEGMENTS
+        """[set of constants, row]."""
+        return segments_of(self.translation.values(table, rows, self.facet.segments).T)
 
     def _at_own_times(self, table: np.ndarray, rows: np.ndarray, X: np.ndarray) -> np.ndarray:
         """By asked mode: how much likelier it is for its own generalised time than for the one the hybrid saw."""
@@ -187,7 +191,7 @@ def _as_neural(blank: FacetClassifier, cases: Cases, seed: int) -> FacetClassifi
     )
     chosen, offers = blank.classes.searchsorted(cases.choices), cases.offers[:, blank.classes]
     free = [number for number, name in enumerate(blank.conditions) if name in UNKNOWN]
-    return replace(blank, learner=fit_neural(X, nominal, free, chosen, offers, seed))
+    return replace(blank, learner=fit_neural(X, nominal, free, chosen, offers, cases.weights, seed))
 
 
 def fit_classifier(learner: Any, facet: Facet, cases: Cases, seed: int) -> FacetClassifier:

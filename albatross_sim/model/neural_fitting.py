@@ -17,12 +17,11 @@ LEARNING_RATE = 0.012
 STANDARD_ERRORS = 1.7
 PASSES, FEWEST_STEPS, MOST_STEPS = 15, 150, 1500
 SMALLEST_BATCH, LARGEST_BATCH = 128, 1024
-# To save the kernel's time, the least inputs are dropped, up to this share of what all explain.
-SLIGHT_SHARE = 0.008
+# An adjustment sees each decision once, and takes smaller steps.
+ADJUSTING_RATE, ADJUSTING_STEPS = 0.003, 150
 # Inputs are held in a byte each.
 FULL = 255
 KEPT_BITS = 11
-SAMPLE = 5000
 
 
 class _Input(NamedTuple):
@@ -37,9 +36,10 @@ class _Input(NamedTuple):
     def columns(self, X: np.ndarray) -> np.ndarray:
         values = X[:, self.feature]
         piece = np.searchsorted(self.cuts, values)
-        return (
-            np.rint(FULL * (self.levels[piece] + self.slopes[piece] * values[:, None])).clip(0, FULL).astype(np.uint8)
-        )
+        if not self.slopes.any():
+            return (FULL * self.levels).astype(np.uint8).take(piece, axis=0)
+        levels, slopes = ((FULL * table).astype(np.float32).take(piece, axis=0) for table in (self.levels, self.slopes))
+        return np.rint(levels + slopes * values[:, None]).clip(0, FULL).astype(np.uint8)
 
 
 def _of_categories(feature: int, values: np.ndarray) -> list[_Input]:
@@ -108,51 +108,47 @@ class _Layers(NamedTuple):
 class _Examples(NamedTuple):
     columns: np.ndarray
     means: np.ndarray
+    # [case, class]. A target is 1 for a class that was chosen.
     offsets: np.ndarray
-    # [case, class]: 1 for the class that was chosen.
     targets: np.ndarray
+    weights: np.ndarray
 
-    def centred(self, rows: np.ndarray) -> np.ndarray:
-        return self.columns[rows] * np.float32(1 / FULL) - self.means
+    @classmethod
+    def of(
+        cls, inputs: list[_Input], X: np.ndarray, offers: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> "_Examples":
+        columns = np.hstack([each.columns(X) for each in inputs])
+        floats = columns.mean(axis=0) / FULL, np.log(offers + 1e-30), targets, weights / weights.mean()
+        return cls(columns, *(each.astype(np.float32) for each in floats))
 
     def gradient(self, layers: _Layers, rows: np.ndarray, into: _Layers) -> None:
-        columns = self.centred(rows)
+        columns = self.columns[rows] * np.float32(1 / FULL) - self.means
         units = layers.units(columns)
-        errors = (layers.probabilities(units, self.offsets[rows]) - self.targets[rows]) / len(rows)
+        errors = layers.probabilities(units, self.offsets[rows]) - self.targets[rows]
+        errors *= self.weights[rows, None] / len(rows)
         back = errors @ layers.outputs.T * (units > 0)
         into.hidden[:], into.outputs[:] = columns.T @ back, units.T @ errors
         into.hidden_biases[:], into.output_biases[:] = back.sum(axis=0), errors.sum(axis=0)
 
 
-def _trained(examples: _Examples, is_free: np.ndarray, random: np.random.Generator) -> _Layers:
-    """By Adam, with a lasso on the hidden weights. That keeps it from learning the cases by heart."""
-    (cases, columns), classes = examples.columns.shape, examples.offsets.shape[1]
-    adam = Adam(np.zeros((columns + classes + 1) * UNITS + classes, np.float32))
-    layers, gradient = _Layers.within(adam.weights, columns, classes), _Layers.within(adam.gradient, columns, classes)
-    layers.hidden[:] = random.normal(0, columns**-0.5, (columns, UNITS))
-    offered = layers.probabilities(np.zeros((1, UNITS), np.float32), examples.offsets).sum(axis=0)
-    layers.output_biases[:] = np.log((examples.targets.sum(axis=0) + 1) / (offered + 1))
-    batch = min(max(PASSES * cases // MOST_STEPS, SMALLEST_BATCH), LARGEST_BATCH)
-    steps = min(max(PASSES * cases // batch, FEWEST_STEPS), MOST_STEPS)
-    # Adam measures a gradient by its spread over batches.
-    lasso = np.where(is_free, 0, STANDARD_ERRORS * (batch / cases) ** 0.5).astype(np.float32)[:, None]
-    order = np.concatenate([random.permutation(cases) for _ in range(steps * batch // cases + 1)])
-    for step, rows in enumerate(order[: steps * batch].reshape(steps, batch)):
-        rate = LEARNING_RATE * min(2 * (1 - step / steps), 1)
+def _descended(
+    start: _Layers, examples: _Examples, batches: np.ndarray, rate: float, lasso: np.ndarray | float
+) -> _Layers:
+    """By Adam, with a step for each row of `batches`. The steps shrink to nothing over the second half."""
+    adam = Adam(np.concatenate([each.ravel() for each in start], dtype=np.float32))
+    shape = len(start.hidden), len(start.output_biases)
+    layers, gradient = _Layers.within(adam.weights, *shape), _Layers.within(adam.gradient, *shape)
+    for number, rows in enumerate(batches):
+        step = rate * min(2 * (1 - number / len(batches)), 1)
         examples.gradient(layers, rows, gradient)
-        adam.step(rate)
-        layers.hidden[:] -= layers.hidden.clip(-rate * lasso, rate * lasso)
+        adam.step(step)
+        layers.hidden[:] -= layers.hidden.clip(-step * lasso, step * lasso)
     return layers
 
 
-def _worth_keeping(
-    parts: list[np.ndarray], by_input: list[np.ndarray], layers: _Layers, active: np.ndarray
-) -> np.ndarray:
-    """The numbers of the inputs. `active` is the share of the cases in which each unit is."""
-    effect = active * layers.outputs.var(axis=1)
-    explained = np.array([(part @ own).var(axis=0) @ effect for part, own in zip(parts, by_input, strict=True)])
-    order = np.argsort(explained, kind="stable")
-    return np.sort(order[explained[order].cumsum() >= SLIGHT_SHARE * explained.sum()])
+def _batches(cases: int, steps: int, size: int, random: np.random.Generator) -> np.ndarray:
+    order = np.concatenate([random.permutation(cases) for _ in range(steps * size // cases + 1)])
+    return order[: steps * size].reshape(steps, size)
 
 
 def _rounded(weights: np.ndarray) -> np.ndarray:
@@ -161,32 +157,10 @@ def _rounded(weights: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.ldexp(np.round(fractions * 2**KEPT_BITS), exponents - KEPT_BITS), np.float32)
 
 
-def fit_neural(
-    X: np.ndarray, nominal: list[int], free: list[int], chosen: np.ndarray, offers: np.ndarray, seed: int
-) -> Neural:
-    """`chosen` numbers the columns of `offers`, each of which somebody chose.
-
-    All cases count alike, as weights would waste evidence. A facet's constants bring the weights back in.
-    """
-    random, inputs = np.random.default_rng(library_seed(seed)), _inputs(X, nominal)
-    parts = [each.columns(X) for each in inputs]
-    columns = np.hstack(parts)
-    means = (columns.mean(axis=0) / FULL).astype(np.float32)
-    offsets = np.log(offers + 1e-30).astype(np.float32)
-    examples = _Examples(columns, means, offsets, np.eye(offers.shape[1], dtype=np.float32)[chosen])
-    layers = _trained(
-        examples, np.repeat([each.feature in free for each in inputs], [part.shape[1] for part in parts]), random
-    )
-
-    edges, some = (
-        np.cumsum([part.shape[1] for part in parts])[:-1],
-        examples.centred(random.permutation(len(X))[:SAMPLE]),
-    )
-    by_input, own_means = np.split(layers.hidden, edges), np.split(means, edges)
-    kept = _worth_keeping(np.split(some, edges, axis=1), by_input, layers, (layers.units(some) > 0).mean(axis=0))
-    biases = layers.hidden_biases - sum(own_means[number] @ by_input[number] for number in kept)
-    pairs, inputs = [(inputs[number], by_input[number]) for number in kept], [inputs[number] for number in kept]
-    pieces = np.array([len(each.levels) for each in inputs])
+def _as_tables(inputs: list[_Input], layers: _Layers, means: np.ndarray) -> Neural:
+    by_input = np.split(layers.hidden, np.cumsum([each.levels.shape[1] for each in inputs])[:-1])
+    pairs, pieces = list(zip(inputs, by_input, strict=True)), np.array([len(each.levels) for each in inputs])
+    biases = layers.hidden_biases - means @ layers.hidden
     return Neural(
         features=np.array([each.feature for each in inputs]),
         cuts=np.array([np.append(each.cuts, [np.inf] * MOST_CUTS)[:MOST_CUTS] for each in inputs], np.float32),
@@ -196,3 +170,68 @@ def fit_neural(
         outputs=_rounded(layers.outputs.T),
         output_biases=_rounded(layers.output_biases),
     )
+
+
+def _as_layers(inputs: list[_Input], net: Neural, means: np.ndarray) -> _Layers:
+    """The reverse of `_as_tables`."""
+    by_input = []
+    for each, first in zip(inputs, net.first_pieces, strict=True):
+        own = slice(first, first + len(each.levels))
+        basis, table = each.levels, net.levels[own]
+        if each.slopes.any():
+            # A stretch is known by its slope, which rounding has changed least.
+            is_stretch = np.abs(each.slopes).sum(axis=1, keepdims=True) > 0
+            basis, table = np.where(is_stretch, each.slopes, basis), np.where(is_stretch, net.slopes[own], table)
+            basis, table = (rows / np.abs(basis).max(axis=1, keepdims=True).clip(1e-12) for rows in (basis, table))
+        by_input.append(np.linalg.lstsq(basis, table, rcond=None)[0])
+    hidden = np.vstack(by_input)
+    return _Layers(hidden, net.outputs.T, net.levels[0] + means @ hidden, net.output_biases)
+
+
+def fit_neural(
+    X: np.ndarray,
+    nominal: list[int],
+    free: list[int],
+    chosen: np.ndarray,
+    offers: np.ndarray,
+    weights: np.ndarray,
+    seed: int,
+) -> Neural:
+    """`chosen` numbers the columns of `offers`, each of which somebody chose.
+
+    A lasso on all but the `free` features keeps it from learning the cases by heart.
+    """
+    random, inputs = np.random.default_rng(library_seed(seed)), _inputs(X, nominal)
+    examples = _Examples.of(inputs, X, offers, np.eye(offers.shape[1])[chosen], weights)
+    (cases, columns), classes = examples.columns.shape, offers.shape[1]
+    offered = weights @ (offers / offers.sum(axis=1, keepdims=True)) / weights.mean()
+    start = _Layers(
+        random.normal(0, columns**-0.5, (columns, UNITS)),
+        np.zeros((UNITS, classes)),
+        np.zeros(UNITS),
+        np.log((examples.weights @ examples.targets + 1) / (offered + 1)),
+    )
+    size = min(max(PASSES * cases // MOST_STEPS, SMALLEST_BATCH), LARGEST_BATCH)
+    batches = _batches(cases, min(max(PASSES * cases // size, FEWEST_STEPS), MOST_STEPS), size, random)
+    is_held = np.array([each.feature not in free for each in inputs for _ in each.levels.T])
+    # Adam measures a gradient by its spread over batches.
+    lasso = is_held[:, None] * np.float32(STANDARD_ERRORS * (size / cases) ** 0.5)
+    return _as_tables(inputs, _descended(start, examples, batches, LEARNING_RATE, lasso), examples.means)
+
+
+def adjusted_neural(
+    net: Neural,
+    fitted_on: np.ndarray,
+    nominal: list[int],
+    X: np.ndarray,
+    probabilities: np.ndarray,
+    targets: np.ndarray,
+    seed: int,
+) -> Neural:
+    """A network nearer to giving the `targets`, where with its offers and constants it gave these `probabilities`."""
+    inputs, offers = _inputs(fitted_on, nominal), probabilities / net.predict_proba(X, np.arange(len(X)))
+    examples = _Examples.of(inputs, X, offers, targets, np.ones(len(X)))
+    size = max(len(X) // ADJUSTING_STEPS, SMALLEST_BATCH)
+    batches = _batches(len(X), max(len(X) // size, 1), size, np.random.default_rng(library_seed(seed)))
+    start = _as_layers(inputs, net, examples.means)
+    return _as_tables(inputs, _descended(start, examples, batches, ADJUSTING_RATE, 0), examples.means)

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from albatross_sim.compiled.lanes import aligned
 from albatross_sim.learners.building import single_leaf
 from albatross_sim.learners.flat_ensemble import FlatEnsemble
 from albatross_sim.learners.flat_tree import FlatTree
@@ -16,7 +17,6 @@ from albatross_sim.schedule.neural import LARGEST_SCORE, NO_NEURAL, Neural, Span
 from albatross_sim.schedule.quick_trees import QUICK_NODE, add_quick_nodes
 from albatross_sim.schedule.state import A_NEURAL, A_TREE, LEAST_RATE, MOST_SEGMENTS, NONE, Packed
 
-CACHE_LINE = 64
 HYBRID_FACETS = tuple(NUMBER[name] for name in MODE_FACETS)
 _WHOLE, _ROW, _TABLE = np.empty(0, np.int64), np.empty(0), np.empty((0, 0))
 NO_HYBRID = ModeHybrid(_WHOLE, _WHOLE, _ROW, _ROW, _TABLE, _ROW, _TABLE, _ROW, _ROW, _WHOLE)
@@ -38,14 +38,6 @@ def _as_rates(classifier: FacetClassifier) -> tuple[FlatTree, np.ndarray, np.nda
     return FlatTree(*learner[:4]), learner.roots, np.where(is_class, rates, np.where(is_first, LEAST_RATE, 1))
 
 
-def _aligned(table: np.ndarray) -> np.ndarray:
-    """A copy whose rows straddle no line of the processor's cache."""
-    room = np.empty(table.nbytes + CACHE_LINE, np.uint8)
-    copy = room[-room.ctypes.data % CACHE_LINE :][: table.nbytes].view(table.dtype).reshape(table.shape)
-    copy[:] = table
-    return copy
-
-
 def _packed_networks(classifiers: Mapping[int, FacetClassifier]) -> tuple[Neural, np.ndarray]:
     parts, spans = [NO_NEURAL], np.zeros((len(ROWS), len(Span._fields)), np.int64)
     for facet, classifier in classifiers.items():
@@ -60,7 +52,7 @@ def _packed_networks(classifiers: Mapping[int, FacetClassifier]) -> tuple[Neural
         parts.append(
             net._replace(features=classifier.columns[net.features], outputs=by_alternative, output_biases=biases)
         )
-    return Neural(*(_aligned(np.concatenate(arrays)) for arrays in zip(*parts, strict=True))), spans
+    return Neural(*(aligned(np.concatenate(arrays)) for arrays in zip(*parts, strict=True))), spans
 
 
 def pack(classifiers: Mapping[int, FacetClassifier]) -> Packed:

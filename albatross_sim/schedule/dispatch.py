@@ -90,7 +90,7 @@ def _begin_day(world: World, chunk: Chunk, household: int) -> int:
     find_busy_spells(world, chunk.persons, chunk.episodes, plan)
     summarise_others(world, turn)
     # As literals, these would have `_next_facet` compiled a second time.
-    return _next_facet(world, turn, STAGE_OF[0], FIRST_FACET[-1], person.plans_a_day > 0)
+    return _next_facet(world, turn, STAGE_OF[0], FIRST_FACET[len(FIRST_FACET) - 1], person.plans_a_day > 0)
 
 
 @helper

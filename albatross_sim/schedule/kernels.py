@@ -16,9 +16,9 @@ from albatross_sim.schedule.state import (
     A_TREE,
     LEAST_RATE,
     LOG_CHOICE,
+    LOG_CONDITIONS,
     LOG_FACET,
     LOG_MEMBER,
-    LOG_SEGMENTS,
     MOST_SEGMENTS,
     NONE,
     Chunk,
@@ -108,17 +108,17 @@ def _weigh(packed: Packed, chunk: Chunk, facet: int, households: np.ndarray, alt
 
 
 @helper
-def _log(world: World, chunk: Chunk, packed: Packed, facet: int, count: int) -> None:
+def _log(world: World, chunk: Chunk, facet: int, count: int) -> None:
     """Those decisions of the batch that had two alternatives or more, as long as there is room."""
-    columns = packed.segment_columns[packed.first_sets[facet] : packed.first_sets[facet + 1]]
+    columns = chunk.logged_columns[facet]
     for row in range(min(count, len(chunk.log) - chunk.logged[0])):
         entry, household, on_offer = chunk.log[chunk.logged[0]], chunk.batch[HOUSEHOLDS, row], 0
         entry[LOG_FACET], entry[LOG_MEMBER] = facet, chunk.plans[household].member
         entry[LOG_CHOICE], chosen = chunk.batch[CHOICES, row], chunk.offers[row, chunk.batch[CHOICES, row]]
         for each in range(len(columns)):
-            entry[LOG_SEGMENTS + each] = chunk.condition_table[household, columns[each]]
+            entry[LOG_CONDITIONS + each] = chunk.condition_table[household, columns[each]]
         for alternative in range(world.alternatives[facet]):
-            entry[LOG_SEGMENTS + len(columns) + alternative] = chunk.offers[row, alternative] / chosen
+            entry[LOG_CONDITIONS + len(columns) + alternative] = chunk.offers[row, alternative] / chosen
             on_offer += chunk.offers[row, alternative] > 0
         chunk.logged[0] += on_offer > 1
 
@@ -137,7 +137,7 @@ def _choose(world: World, chunk: Chunk, packed: Packed, facet: int, count: int) 
     for row in range(count):
         chunk.keys[row] = chunk.plans[households[row]].key
     draw_alternatives(chunk.keys[:count], offers[:, :alternatives], world.alternative_bits[facet], choices, chunk.races)
-    _log(world, chunk, packed, facet, count)
+    _log(world, chunk, facet, count)
 
 
 @helper

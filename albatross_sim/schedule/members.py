@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from albatross_sim.compiled.lanes import aligned_empty
 from albatross_sim.hashing import pick_by_weight, reseeded, scramble, uniform
 from albatross_sim.population.keys import id_keys
 from albatross_sim.population.roster import CHUNK_HOUSEHOLDS
@@ -24,13 +25,12 @@ from albatross_sim.schedule.conditions import (
 )
 from albatross_sim.schedule.day.household import MINDED_UNDER, MINDS_FROM
 from albatross_sim.schedule.dispatch import DONE
-from albatross_sim.schedule.facets.table import ROWS
 from albatross_sim.schedule.mode_hybrid import MOST_UNITS
 from albatross_sim.schedule.places_outside import place_outside
 from albatross_sim.schedule.state import (
+    BANDS,
     BLOCK,
     EPISODE,
-    LOG_SEGMENTS,
     MINUTES,
     MOST_EPISODES,
     NONE,
@@ -65,7 +65,6 @@ from albatross_sim.vocabulary.variants import stand_ins
 UNDER_WAY = 520
 # So do the rows of the matrices that they search, if they are fewer where the zones are more than this.
 MANY_ZONES, FEWEST_UNDER_WAY = 1200, 130
-MOST_SETS = max(len(row.segments) for row in ROWS)
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,20 @@ class Population:
     def members(self, households: range) -> slice:
         return slice(self.first_member[households.start], self.first_member[households.stop])
 
-    def chunk(self, world: World, households: range, logged: int = 0) -> Chunk:
-        """With room to log so many decisions."""
+    def profiles_in(self, world: World, members: slice | np.ndarray) -> np.ndarray:
+        """With what kind of place their home is."""
+        profiles, home = self.profiles[members].copy(), self.persons["home"][members]
+        profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, world.walk]
+        profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, world.drive]
+        profiles[:, COLUMN["home_density"]] = world.density[home]
+        profiles[:, COLUMN["home_density_class"]] = density_classes(world.density[home])
+        profiles[:, COLUMN["home_zone_km"]] = world.road_km[home, home]
+        return profiles
+
+    def chunk(self, world: World, households: range) -> Chunk:
         members = self.members(households)
         # `copy` would go through the records a field at a time.
-        persons, profiles = self.persons.take(np.arange(members.start, members.stop)), self.profiles[members].copy()
+        persons, profiles = self.persons.take(np.arange(members.start, members.stop)), self.profiles_in(world, members)
         home, lifts = persons["home"], (1 << np.flatnonzero(world.paces["rides_along"])).sum()
         persons["modes"][self.lift_luck[members] > world.lift_share] &= ~lifts
         for mode in np.flatnonzero(world.paces["parks_and_rides"]).tolist():
@@ -105,11 +113,6 @@ class Population:
                 world.layers[world.regimes[-1, NOON]["regime"], mode, MINUTES], home, world.column_of[home]
             ]
             persons["modes"][within < UNREACHABLE] &= ~(1 << mode)
-        profiles[:, COLUMN["home_walk_access"]] = world.access[home, HOME, world.walk]
-        profiles[:, COLUMN["home_car_access"]] = world.access[home, HOME, world.drive]
-        profiles[:, COLUMN["home_density"]] = world.density[home]
-        profiles[:, COLUMN["home_density_class"]] = density_classes(world.density[home])
-        profiles[:, COLUMN["home_zone_km"]] = world.road_km[home, home]
         bounds = self.first_member[households.start : households.stop + 1] - members.start
         plans = np.zeros(len(bounds) - 1, PLAN)
         plans["first_member"], plans["end_member"], plans["member"] = bounds[:-1], bounds[1:], bounds[:-1] - 1
@@ -121,7 +124,8 @@ class Population:
         return Chunk(
             persons, profiles, episodes, plans, table.view(CONDITIONS_DTYPE)[:, 0], table, waiting,
             offered=np.zeros((len(plans), world.alternative_bits.shape[1])),
-            scratch=np.zeros((4, max(BLOCK, len(world.zone_at) // BLOCK)), np.float32),
+            lanes=aligned_empty((2 + 2 * BANDS, BLOCK)),
+            block_bands=np.zeros((2, len(world.zone_at) // BLOCK), np.float32),
             workspace=np.zeros(MOST_UNITS + world.modes),
             queues=np.zeros((DONE, under_way), np.int64),
             queue_lengths=np.zeros(DONE, np.int64),
@@ -129,8 +133,9 @@ class Population:
             keys=np.zeros(under_way, np.uint64),
             races=np.zeros((6, under_way)),
             offers=np.zeros((under_way, world.alternative_bits.shape[1])),
-            log=np.zeros((logged, LOG_SEGMENTS + MOST_SETS + world.alternative_bits.shape[1]), np.float32),
+            log=np.zeros((0, 0), np.float32),
             logged=np.zeros(1, np.int64),
+            logged_columns=np.zeros((DONE, 0), np.int64),
         )  # fmt: skip
 
     def follow(self, diaries: Diaries, has_diary: np.ndarray, zones: int) -> None:

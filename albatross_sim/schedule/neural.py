@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from albatross_sim.compiled.jit import kernel, pasted
-from albatross_sim.compiled.lanes import COMPARED, LANES, at_least_zero, count_below, dot, plus, row_of, times
+from albatross_sim.compiled.lanes import COMPARED, LANES, count_below, row_of, total, where
 
 NEURAL = "neural"
 UNITS, MOST_CUTS = LANES, COMPARED
@@ -83,20 +83,19 @@ def _piece(nets: Neural, number: int, conditions: np.ndarray) -> tuple[int, Any]
 def weigh_by_neural(nets: Neural, span: Span, conditions: np.ndarray, offer: np.ndarray) -> None:
     """Multiply each alternative that is on offer by its odds."""
     level = row_of(nets.levels, span.first_level)
-    sloping = times(level, np.float32(0))
+    sloping = level * np.float32(0)
     for number in range(span.first_input, span.end_of_sloped):
         piece, value = _piece(nets, number, conditions)
-        level = plus(level, row_of(nets.levels, span.first_level + piece))
-        sloping = plus(sloping, times(row_of(nets.slopes, span.first_slope + piece), value))
+        level = level + row_of(nets.levels, span.first_level + piece)
+        sloping = sloping + row_of(nets.slopes, span.first_slope + piece) * value
     for number in range(span.end_of_sloped, span.end_of_inputs):
-        level = plus(level, row_of(nets.levels, span.first_level + _piece(nets, number, conditions)[0]))
-    hidden = at_least_zero(plus(level, sloping))
+        level = level + row_of(nets.levels, span.first_level + _piece(nets, number, conditions)[0])
+    level = level + sloping
+    hidden = where(level > np.float32(0), level, np.float32(0))
     for alternative in range(len(offer)):
         if offer[alternative] > 0:
-            score = (
-                dot(hidden, row_of(nets.outputs, span.first_output + alternative))
-                + nets.output_biases[span.first_output + alternative]
-            )
+            output = span.first_output + alternative
+            score = total(hidden * row_of(nets.outputs, output)) + nets.output_biases[np.uint64(output)]
             offer[alternative] *= math.exp(min(max(score, np.float32(-LARGEST_SCORE)), np.float32(LARGEST_SCORE)))
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from albatross_sim.compiled.jit import helper
+from albatross_sim.compiled.lanes import LANES
 from albatross_sim.survey.checks.unusable_days import MOST_TRIPS
 from albatross_sim.vocabulary import LAST_MINUTE
 from albatross_sim.vocabulary.vocabulary import MOST_ACTIVITIES, MOST_VEHICLE_COLUMNS
@@ -21,7 +22,7 @@ RULES, BANDS = 10, 6
 # Added to every rate, so that a choice can still be made where the classifier rules out all that is left.
 LEAST_RATE = 1e-9
 # The zones in a block: see `blocks`.
-BLOCK = 32
+BLOCK = LANES
 
 # Why replay had to leave an episode out.
 LOSSES = (
@@ -265,8 +266,9 @@ class Chunk(NamedTuple):
     next_facet: np.ndarray
     # The offers of the facet at which it waits for the driver.
     offered: np.ndarray
-    # Room for a scan of the zones, and for a hybrid's units.
-    scratch: np.ndarray
+    # Room for a scan of the zones (see `bands`), and for a hybrid's units.
+    lanes: np.ndarray
+    block_bands: np.ndarray
     workspace: np.ndarray
     # The households under way, by the facet that they wait at; and those being served, with their draws and offers.
     queues: np.ndarray
@@ -278,10 +280,12 @@ class Chunk(NamedTuple):
     # Room for a record of the kernel's own decisions, if one is wanted, and how many rows of it are filled.
     log: np.ndarray
     logged: np.ndarray
+    # By facet: the columns of the condition table that the log is to hold.
+    logged_columns: np.ndarray
 
 
-# The columns of `Chunk.log`. The conditions of the facet's constants follow, and then the weights of its alternatives.
-LOG_FACET, LOG_MEMBER, LOG_CHOICE, LOG_SEGMENTS = range(4)
+# The columns of `Chunk.log`. The logged conditions follow, and then the weights of the facet's alternatives.
+LOG_FACET, LOG_MEMBER, LOG_CHOICE, LOG_CONDITIONS = range(4)
 
 
 A_TREE, A_NEURAL = -2, -3

@@ -27,10 +27,9 @@ from albatross_sim.scoring.yardsticks import DRAWS
 from albatross_sim.survey.data import Survey, among
 from albatross_sim.survey.diaries import Diaries
 from albatross_sim.survey.splits import split_survey
-from albatross_sim.training.balancing import balanced
 from albatross_sim.training.recipes import learner_by_facet
 from albatross_sim.training.replay import Replay
-from albatross_sim.training.train import Lessons, fit_model, gather_lessons
+from albatross_sim.training.train import Lessons, fit_model, gather_lessons, rehearsed
 
 FORMAT_VERSION = 1
 BASELINE = "zero-r"
@@ -77,7 +76,7 @@ class _Arena:
         lessons, started = self.lessons, time.process_time()
         model = fit_model(lessons, learner_by_facet(name, {}), 1, silent)
         if name in WHOLE_MODELS:
-            model = balanced(model, lessons.survey, lessons.cases, lessons.seed, silent)
+            model = rehearsed(model, lessons, silent)
         costs = {"training_seconds": time.process_time() - started}
         world = model.world(lessons.survey)
         diarists, resampled, counts = np.flatnonzero(self.test.persons["has_diary"]), {}, {}

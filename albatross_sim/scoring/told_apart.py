@@ -8,10 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from albatross_sim.hashing import seeded_uniforms
 from albatross_sim.scoring.measures import Scorer
+from albatross_sim.survey.day_features import CODES, day_features
 from albatross_sim.survey.diaries import Diaries
-from albatross_sim.vocabulary import HOME, OCCUPATIONS
+from albatross_sim.vocabulary import OCCUPATIONS
 
-FOLDS, EPISODES, TELLS = 4, 6, 8
+FOLDS, TELLS = 4, 8
 FEWEST_HOUSEHOLDS, MOST_PERSONS = 100, 6000
 # A round of boosting for so many persons, as a few days show only the plainest differences.
 PERSONS_A_ROUND, MOST_ROUNDS = 50, 100
@@ -22,42 +23,6 @@ class ToldApart(NamedTuple):
     # The area under the ROC curve: 0.5 if the days cannot be told apart, and 1 if they always can.
     auc: float
     tells: pd.DataFrame
-
-
-def day_features(scorer: Scorer, days: Diaries) -> pd.DataFrame:
-    episodes, owner, vocabulary, count = days.episodes.copy(), days.owner, scorer.vocabulary, len(days)
-    # Respondents round their times, which must give nothing away.
-    for time in ("start", "end"):
-        episodes[time] = (episodes[time] + 15) // 30 * 30
-    place, before = np.arange(len(owner)) - days.first[owner], np.roll(episodes, 1)
-    ends, is_trip, zones = np.array([before["zone"], episodes["zone"]]), place > 0, len(scorer.zones)
-    km = np.where((ends < zones).all(axis=0) & is_trip, scorer.crow_km[*np.minimum(ends, zones - 1)], 0)
-    stay, travel = episodes["end"] - episodes["start"], (episodes["start"] - before["end"]) * is_trip
-    goes_out, last = days.lengths > 1, days.first[1:] - 1
-    features = {
-        "trips": days.lengths - 1,
-        "km": np.bincount(owner, km, count),
-        "hour of the last arrival": np.where(goes_out, episodes["start"][last] / 60, np.nan),
-    }
-    for column, terms, minutes, words in (
-        ("activity", vocabulary.activities, stay, ("trips to {}", "hours at {}", "km to {}")),
-        ("mode", vocabulary.modes, travel, ("trips by {}", "hours by {}", "km by {}")),
-    ):
-        for code, name in enumerate(terms.names):
-            own = episodes[column] == code
-            trips, total, kms = (np.bincount(owner, own * each, count) for each in (is_trip, minutes, km))
-            features |= dict(zip((each.format(name) for each in words), (trips, total / 60, kms), strict=True))
-    for number in range(1, EPISODES + 1):
-        rows, has_one = np.minimum(days.first[:-1] + number, last), days.lengths > number
-        own = {
-            "activity": episodes["activity"][rows],
-            "mode": episodes["mode"][rows],
-            "km": km[rows],
-            "hour of departure": before["end"][rows] / 60,
-            "hours at the end": np.where(episodes["activity"][rows] == HOME, np.nan, stay[rows] / 60),
-        }
-        features |= {f"{name} of trip {number}": np.where(has_one, values, np.nan) for name, values in own.items()}
-    return pd.DataFrame(features)
 
 
 def _auc(is_simulated: np.ndarray, scores: np.ndarray) -> float:
@@ -75,7 +40,9 @@ def told_apart(scorer: Scorer, days: Diaries, persons: pd.DataFrame, *, with_tel
     rows = np.argsort(luck, kind="stable")[:MOST_PERSONS]
     who = persons.iloc[rows]
     traits = [who["age"], who["sex"] == "male", pd.Index(OCCUPATIONS).get_indexer(who["occupation"]), who["cars"]]
-    real, simulated = (day_features(scorer, each.take(rows)) for each in (scorer.observed, days))
+    real, simulated = (
+        day_features(each.take(rows), scorer.vocabulary, scorer.crow_km) for each in (scorer.observed, days)
+    )
     X = np.column_stack([pd.concat([real, simulated]).fillna(-1), np.tile(traits, 2).T])
     y, fold = (
         np.repeat([False, True], len(rows)),
@@ -101,7 +68,7 @@ def _tells(boosting: Any, X: np.ndarray, y: np.ndarray, real: pd.DataFrame, simu
     for column in range(real.shape[1]):
         scores = boosting.decision_function(np.where(np.arange(X.shape[1]) == column, swapped, X))
         falls.append(auc - _auc(y, scores))
-    is_code = real.columns.str.match("(activity|mode) of")
+    is_code = real.columns.str.match(CODES)
     means = (each.mean().mask(is_code) for each in (real, simulated))
     table = pd.DataFrame(dict(zip(TELL_COLUMNS, (real.columns, falls, *means), strict=True)))
     return table[table["importance"] > 0].nlargest(TELLS, "importance").reset_index(drop=True)

@@ -11,18 +11,17 @@ import numpy as np
 
 from albatross_sim.model.classifier import Cases, FacetClassifier, balancing_factors
 from albatross_sim.model.model import Model
-from albatross_sim.model.simulator import make_simulator
 from albatross_sim.progress import Progress
 from albatross_sim.region.synthetic_map import is_synthetic
 from albatross_sim.schedule.conditions import COLUMN
 from albatross_sim.schedule.facets.table import NUMBER, ROWS, USUAL_PLACE
-from albatross_sim.schedule.members import build_population, follow_diaries
 from albatross_sim.schedule.state import MOST_SEGMENTS
 from albatross_sim.survey.data import Survey
 from albatross_sim.training.aims import TINY, Aim, Totals, for_sharing, for_stops, for_trips, for_trips_home
-from albatross_sim.training.decisions import Decisions, simulate_decisions
+from albatross_sim.training.decisions import Decisions
 from albatross_sim.training.density import stepped_leanings, stops_by_density, with_all_densities
 from albatross_sim.training.hours import stepped_times, trips_by_hour
+from albatross_sim.training.rehearsal import Rehearsal
 from albatross_sim.training.shared_trips import odds_of_sharing
 from albatross_sim.training.stop_totals import stop_counts
 from albatross_sim.training.trip_totals import Shortfall, trip_totals
@@ -114,14 +113,13 @@ def _by_way_of_home(decisions: dict[int, Decisions]) -> np.ndarray:
     return total
 
 
-def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress) -> Model:
+def balanced(
+    model: Model, survey: Survey, cases: list[Cases], seed: int, progress: Progress, *, sharing_too: bool
+) -> Model:
     """Each facet aims at its cases' choices. Some lean from that until the totals come out right."""
-    vocabulary, has_diary = model.vocabulary, survey.persons["has_diary"].to_numpy()
-    landscape, attraction = model.landscape(survey), model.attraction_in(survey)
-    world = landscape.world(attraction)
-    surveyed = build_population(survey, vocabulary, model.learned, model.typical, has_diary, seed)
-    diaries = follow_diaries(surveyed, survey, world, vocabulary)
-    weight = (survey.persons["weight"].to_numpy() * has_diary)[surveyed.rows]
+    rehearsal = Rehearsal(model, survey, seed)
+    vocabulary, world, surveyed = model.vocabulary, rehearsal.world, rehearsal.surveyed
+    diaries, weight = rehearsal.diaries, rehearsal.weight
     slack = weight[weight > 0].mean()
     observed_trips = trip_totals(diaries, weight, world, vocabulary)
     age, is_whole = surveyed.persons["age"], surveyed.profiles[:, COLUMN["unknown_members"]] == 0
@@ -132,9 +130,7 @@ def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progre
     observed_hours = trips_by_hour(diaries, weight, vocabulary)
     for number, step in enumerate(STEPS):
         progress("Balancing", number, len(STEPS))
-        # Seeds that no run is likely to have, so that no run gains from the noise that is left.
-        simulator = make_simulator(model, world, survey, (seed + 1) * 10**12 + number, observed_skeleton=False)
-        decisions, days = simulate_decisions(simulator, weight, surveyed.profiles)
+        decisions, days = rehearsal.draw(model)
         trips = zip(observed_trips, trip_totals(days, weight, world, vocabulary), strict=True)
         flexible, fixed = (partial(for_trips, Shortfall.of(*both, slack)) for both in trips)
         missing = observed_stops - stop_counts(days, vocabulary) * weight[:, None]
@@ -148,7 +144,8 @@ def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progre
         classifiers = list(model.classifiers)
         for facet, seen in decisions.items():
             classifier = classifiers[facet]
-            if classifier.facet.stage != USUAL_PLACE and classifier.learner is not None:
+            is_left = classifier.facet.stage == USUAL_PLACE or (facet == NUMBER["joint_trip"] and not sharing_too)
+            if not is_left and classifier.learner is not None:
                 classifiers[facet] = _stepped(classifier, cases[facet], seen, aims.get(classifier.facet.name), step)
         model = replace(model, classifiers=tuple(classifiers))
         times = stepped_times(
@@ -158,5 +155,5 @@ def balanced(model: Model, survey: Survey, cases: list[Cases], seed: int, progre
         if not is_synthetic(survey.zones):
             places = stops_by_density(days, weight, world, vocabulary)
             model = replace(model, leanings=stepped_leanings(model.leanings, observed_places, places, slack, step))
-        world = replace(landscape, leanings=model.leanings, activity_times=times).world(attraction)
+        rehearsal.follow(model)
     return replace(model, classifiers=tuple(map(with_all_densities, model.classifiers, cases)))

@@ -43,6 +43,7 @@ from albatross_sim.training.best import BEST
 from albatross_sim.training.long_term import learn_long_term
 from albatross_sim.training.outside_trips import learn_outside
 from albatross_sim.training.recipes import DEFAULT_LEARNER, fit_facet, learner_by_facet
+from albatross_sim.training.refining import can_be_refined, refined
 from albatross_sim.training.replay import Replay, UsualPlaceReplay
 from albatross_sim.training.thin_surveys import thinness_notes
 from albatross_sim.training.transit_tastes import learn_tastes
@@ -217,6 +218,13 @@ def fit_model(lessons: Lessons, learners: list[Any], workers: int, progress: Pro
     return replace(lessons.untrained, classifiers=classifiers, about=lessons.untrained.about | {"facets": facets})
 
 
+def rehearsed(model: Model, lessons: Lessons, progress: Progress) -> Model:
+    """Refining gets members to share their trips as often with less harm to their days than constants do."""
+    given, is_refined = (lessons.survey, lessons.cases, lessons.seed, progress), can_be_refined(model, lessons.survey)
+    model = balanced(model, *given, sharing_too=not is_refined)
+    return refined(model, *given) if is_refined else model
+
+
 def train(
     survey: Survey,
     learner: Any = DEFAULT_LEARNER,
@@ -264,7 +272,7 @@ def train(
         model = replace(model, character=Character(world.density[:zones], world.access[:zones]), about=about)
         model = replace(model, affinities=learn_affinities(model, lessons.survey))
     model = replace(model, long_term=learn_long_term(model, lessons.survey))
-    model = balanced(model, lessons.survey, lessons.cases, seed, progress)
+    model = rehearsed(model, lessons, progress)
     progress("Summing up the rules")
     explanations = (explanation_of(*facet, seed) for facet in zip(model.classifiers, lessons.cases, strict=True))
     notes = thinness_notes(model, survey, dict(zip(FACET_NAMES, learners, strict=True)))

@@ -19,6 +19,7 @@ from albatross_sim.schedule.day.timetable import (
     skim,
     soonest_arrival,
     soonest_end,
+    usual_market,
 )
 from albatross_sim.schedule.day.vehicles import hold_vehicle, is_held, usable_spell
 from albatross_sim.schedule.mode_hybrid import LEAST_WEIGHT_OF_A_MINUTE
@@ -168,7 +169,10 @@ def appeal_of_keeping(world: World, turn: Turn, mode: int, zone: int, minute: in
     if zone == NONE or not is_held(world, mode):
         return 1.0
     home, minute, change = turn.person.home, min(max(minute, FIRST_MINUTE), LAST_MINUTE), 0.0
-    for regime, sign in ((regime_at(world, turn.plan, minute), 1.0), (world.regimes[-1, minute].regime, -1.0)):
+    for regime, sign in (
+        (regime_at(world, turn.plan, minute), 1.0),
+        (world.regimes[usual_market(world), minute].regime, -1.0),
+    ):
         parking = world.parking[regime, world.column_of[zone]] if world.paces[mode].parks else 0.0
         change += sign * (skim(world, EFFORT, regime, mode, home, zone) + skim(world, EFFORT, regime, mode, zone, home))
         change += sign * parking

@@ -10,7 +10,7 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper
 from albatross_sim.hashing import uniform
-from albatross_sim.schedule.day.timetable import regime_in, skim, travel_minutes
+from albatross_sim.schedule.day.timetable import regime_in, skim, travel_minutes, usual_market
 from albatross_sim.schedule.draws import episode_name, stream
 from albatross_sim.schedule.state import EFFORT, Record, Turn, World
 from albatross_sim.vocabulary import FIRST_MINUTE, HOME, LAST_MINUTE
@@ -42,7 +42,7 @@ def _may_gain(world: World, turn: Turn, first: int, last: int) -> bool:
 def _change(world: World, turn: Turn, trip: int, depart: int) -> float:
     """The generalised minutes that levers and congestion add to a trip."""
     here, there = turn.day[trip - 1], turn.day[trip]
-    now, usual = regime_in(world, turn.plan.travel_market, depart), regime_in(world, len(world.regimes) - 1, depart)
+    now, usual = regime_in(world, turn.plan.travel_market, depart), regime_in(world, usual_market(world), depart)
     change = skim(world, EFFORT, now, there.mode, here.zone, there.zone)
     change -= skim(world, EFFORT, usual, there.mode, here.zone, there.zone)
     if world.paces[there.mode].parks and there.activity != HOME:

@@ -28,6 +28,12 @@ def whole_minutes(minutes: float) -> int:
 
 
 @pasted
+def usual_market(world: World) -> int:
+    """The one that meets no levers and no congestion."""
+    return len(world.regimes) - 1
+
+
+@pasted
 def regime_in(world: World, market: int, minute: int) -> int:
     return world.regimes[market, clamp(minute, FIRST_MINUTE, LAST_MINUTE)].regime
 
@@ -54,7 +60,8 @@ def can_stop(world: World, pace: int, zone: int) -> bool:
     if not world.paces[pace].parks_and_rides:
         return True
     return bool(
-        zone < world.zones and skim(world, MINUTES, world.regimes[-1, NOON].regime, pace, zone, zone) < NEVER / 4
+        zone < world.zones
+        and skim(world, MINUTES, world.regimes[usual_market(world), NOON].regime, pace, zone, zone) < NEVER / 4
     )
 
 

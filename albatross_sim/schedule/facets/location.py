@@ -103,7 +103,7 @@ def _name_zones(world: World, turn: Turn) -> None:
 def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, x = turn.plan, turn.conditions
     search = _search(world, turn)
-    survey_bands(world, plan, search, turn.chunk.scratch)
+    survey_bands(world, plan, search, turn.chunk)
     _name_zones(world, turn)
     total, minutes = LEAST_TOTAL, 0.0
     for band in range(BANDS):
@@ -117,11 +117,11 @@ def describe_rule(world: World, turn: Turn, offer: np.ndarray) -> None:
     is_named = False
     for rule in range(OTHER):
         zone = plan.rule_zones[rule]
-        column = world.column_of[zone]
         # A zone belongs to the first rule that names it.
         if zone == NONE or rule_naming(plan, zone) != rule or not _is_open_to(world, turn, search, zone):
             plan.rule_zones[rule] = NONE
             continue
+        column = world.column_of[zone]
         if rule == USUAL_PLACE or rule == VISITED:
             # People go to work however far it is, but leave a distant school to the school bus.
             habit = 1 if world.activities[plan.activity].is_work_or_study else 1 / decay(search, column)
@@ -150,7 +150,7 @@ def describe_band(world: World, turn: Turn, offer: np.ndarray) -> None:
 @helper
 def _drawn_zone(world: World, turn: Turn, band: int) -> int:
     search = _search(world, turn)
-    zone = draw_zone(world, turn.plan, search, turn.chunk.scratch, band)
+    zone = draw_zone(world, turn.plan, search, turn.chunk, band)
     if zone == NONE:
         _, _, zone = proven_span(world, search.window, turn.plan.activity)
     return zone
@@ -211,9 +211,10 @@ def apply_band(world: World, turn: Turn, band: int, zone: int) -> bool:
 def share_out(world: World, turn: Turn, shares: np.ndarray, totals: np.ndarray) -> None:
     """After `describe_rule`: add its part of the shares to each column's total. The bands' follow the rules'."""
     plan = turn.plan
-    share_bands(world, plan, _search(world, turn), turn.chunk.scratch, shares[OTHER:], totals)
+    share_bands(world, plan, _search(world, turn), turn.chunk, shares[OTHER:], totals)
     for rule in range(OTHER):
-        totals[world.column_of[plan.rule_zones[rule]]] += shares[rule]
+        if plan.rule_zones[rule] != NONE:
+            totals[world.column_of[plan.rule_zones[rule]]] += shares[rule]
 
 
 @helper

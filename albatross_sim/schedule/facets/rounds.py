@@ -9,7 +9,7 @@ from albatross_sim.schedule.day.pace import travel_in
 from albatross_sim.schedule.day.shifting import shift_times
 from albatross_sim.schedule.day.slots import slot_is_open
 from albatross_sim.schedule.day.summaries import count_lifts_wanted, day_changed, summarise_usual_place
-from albatross_sim.schedule.day.timetable import home_after
+from albatross_sim.schedule.day.timetable import home_after, usual_market
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets.minding import find_spell
 from albatross_sim.schedule.facets.trip_mode import has_choice
@@ -34,7 +34,7 @@ def usual_place(world: World, turn: Turn, is_first: bool) -> bool:
     plan, person, day = turn.plan, turn.person, turn.day
     activity = person.usual_activity
     if is_first and person.usual_zone == NONE and activity != NONE:
-        travel_in(world, turn, person.market if world.places_move else len(world.regimes) - 1)
+        travel_in(world, turn, person.market if world.places_move else usual_market(world))
         if slot_is_open(world, plan, day, activity, 0, 1):
             plan.activity = activity
             plan.name, plan.position, plan.own_tour = episode_name(world, activity, 0), 0, 1

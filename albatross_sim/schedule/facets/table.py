@@ -91,6 +91,8 @@ GAPS, LENGTHS = _lengths(fixed_timing.GAP_EDGES[:-1].tolist()), _lengths(fixed_t
 LEAVING, ARRIVING = _periods(overnight_stay.LEAVING_EDGES.tolist()), _periods(overnight_stay.ARRIVING_EDGES.tolist())
 RINGS = _lengths(list(RING_EDGES_KM), "km")
 
+# What a member knows of the others once the joint trips are settled.
+SETTING = (*PROFILE, *CONTEXT, "unknown_earlier")
 PULLS = "home_zone_pull mean_detour"
 
 
@@ -124,7 +126,7 @@ JOINT_PLACE = _and(JOINED, "their_activity")
 JOINT_STOP = _and(tuple(PROFILE), "activity came_together start room at_usual_place mode")
 SPELL = _and(tuple(PROFILE), "others_at_work joint_trips minding_minutes their_age start now duration")
 SKELETON = _and(
-    (*PROFILE, *CONTEXT, *NIGHTS),
+    (*SETTING, *NIGHTS),
     "work_stops escort_stops fixed_stops tours work_minutes first_departure now previous_activity "
     "previous_duration previous_link previous_at_usual_place previous_km_from_home joint_trips minding_minutes "
     "previous_joint joint_mode next_commitment until until_commitment outside",
@@ -133,12 +135,12 @@ NEXT_FIXED = _and(SKELETON, "activity ordinal")
 FIXED_PLACE = _and(NEXT_FIXED, f"link usual_place_km {PULLS}")
 FIXED_TIME = _and(NEXT_FIXED, "link at_usual_place km_from_home")
 WORK_TOUR = _and(
-    (*PROFILE, *CONTEXT, *NIGHTS),
+    (*SETTING, *NIGHTS),
     "tours work_minutes activity start tour_stops tour_escorts tour_minutes previous_tour_mode km "
     "km_within longest_leg_km km_from_home destination_access destination_density "
     "minutes_by_{mode} joint_mode lifts_wanted outside",
 )
-WHOLE_DAY = (*PROFILE, *CONTEXT, *NIGHTS, *DAY)
+WHOLE_DAY = (*SETTING, *NIGHTS, *DAY)
 NEXT_FLEXIBLE = _and(WHOLE_DAY, "activity ordinal joint_alike free_share access_by_{walk}")
 SLOT = _and(
     NEXT_FLEXIBLE,
@@ -153,7 +155,7 @@ PLACE = _and(
     TIMED, f"km origin_access destination_access origin_density destination_density previous_km_from_home {PULLS}"
 )
 ON_TOUR = _and(
-    (*PROFILE, *CONTEXT),
+    SETTING,
     "tour_mode joint_mode tour_stops tour_escorts tour_minutes previous_activity next_activity start km outside",
 )
 TRIP = _and(
@@ -212,7 +214,7 @@ STAGES = (
     ], is_of_skeleton=True),
     Stage("skeleton", rounds.fixed_activity, [
         Row("fixed_selection", 2, "Which fixed activity comes next?", "fixed activities",
-            _and(SKELETON, "unknown_earlier"), fixed_selection.SELECTION,
+            SKELETON, fixed_selection.SELECTION,
             ("previous_activity", "occupation", "cars", "workplace", "life_stage", "toddlers", "day")),
         Row("joint_link", 26, "How does the next joint stop follow?", LINKS, _and(SKELETON, "spare km next_mode"),
             going_on.LINK, ("previous_activity", "next_mode", "outside", "life_stage")),
@@ -234,7 +236,7 @@ STAGES = (
             "logit"),
     ]),
     Stage("flexible episodes", rounds.flexible_episode, [
-        Row("selection", 10, "One more episode of this activity?", YES_NO, _and(NEXT_FLEXIBLE, "unknown_earlier"),
+        Row("selection", 10, "One more episode of this activity?", YES_NO, NEXT_FLEXIBLE,
             selection.STEPS, ("activity", "occupation", "cars", "life_stage", "day")),
         Row("chaining", 11, "Does it join a tour?", CHAININGS, NEXT_FLEXIBLE, chaining.STEPS,
             ("activity", "stops_outside", "life_stage")),

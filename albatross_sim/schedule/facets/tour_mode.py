@@ -22,6 +22,7 @@ from albatross_sim.schedule.day.timetable import (
     skim,
     tour_around,
     trips_fit,
+    usual_market,
 )
 from albatross_sim.schedule.day.vehicles import hold_vehicle, usable_spell
 from albatross_sim.schedule.draws import episode_name
@@ -128,7 +129,7 @@ def describe_for_skeleton(world: World, turn: Turn, offer: np.ndarray) -> None:
                 )
         x.minutes[mode] = min(minutes, LONGEST_SHOWN) if world.paces[mode].is_active else minutes
         now = _tour_effort(world, day, home, back, mode, np.int64(plan.travel_market))  # type: ignore[arg-type]
-        usual = _tour_effort(world, day, home, back, mode, len(world.regimes) - 1) if world.has_changes else now
+        usual = _tour_effort(world, day, home, back, mode, usual_market(world)) if world.has_changes else now
         _offer_mode(turn, offer, mode, _skeleton_fits(world, turn, mode), now, usual, world.responses[0, mode])
     _settle_offers(world, offer)
 
@@ -152,8 +153,8 @@ def apply_to_skeleton(world: World, turn: Turn, mode: int, detail: int) -> bool:
 def describe_for_new_tour(world: World, turn: Turn, offer: np.ndarray) -> None:
     plan, person, day, x = turn.plan, turn.person, turn.day, turn.conditions
     out, back = likely_regimes(world, plan, day)
-    usual_out = regime_in(world, len(world.regimes) - 1, plan.start - USUAL_TRIP_MINUTES)
-    usual_back = regime_in(world, len(world.regimes) - 1, plan.start + plan.duration)
+    usual_out = regime_in(world, usual_market(world), plan.start - USUAL_TRIP_MINUTES)
+    usual_back = regime_in(world, usual_market(world), plan.start + plan.duration)
     for mode in range(len(offer)):
         x.access[mode] = world.access[person.home, plan.activity, mode]
         now = world.effort_to_reach[world.reach_rows[out, back, mode], person.home, plan.activity]

@@ -9,7 +9,16 @@ import numpy as np
 
 from albatross_sim.compiled.jit import helper
 from albatross_sim.schedule.day.summaries import ends_outside, km_class, summarise_tour, walking_access
-from albatross_sim.schedule.day.timetable import home_after, home_before, regime_at, retime, set_trips, skim, trips_fit
+from albatross_sim.schedule.day.timetable import (
+    home_after,
+    home_before,
+    regime_at,
+    retime,
+    set_trips,
+    skim,
+    trips_fit,
+    usual_market,
+)
 from albatross_sim.schedule.day.vehicles import is_held, may_use
 from albatross_sim.schedule.draws import episode_name
 from albatross_sim.schedule.facets.steps import Steps
@@ -65,7 +74,7 @@ def _appeal(world: World, turn: Turn, mode: int) -> float:
     if skim(world, MINUTES, regime, mode, here.zone, there.zone) > LAST_MINUTE:
         return 0.0
     effort = skim(world, EFFORT, regime, mode, here.zone, there.zone)
-    usual = skim(world, EFFORT, world.regimes[-1, here.end].regime, mode, here.zone, there.zone)
+    usual = skim(world, EFFORT, world.regimes[usual_market(world), here.end].regime, mode, here.zone, there.zone)
     return 1.0 if effort == usual else math.exp(min(LEAST_WEIGHT_OF_A_MINUTE * (usual - effort), 1.0))
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from albatross_sim.compiled.jit import helper, pasted
+from albatross_sim.compiled.lanes import rounded_down, where
 from albatross_sim.region.affinities import KINDS
 from albatross_sim.schedule.day.slots import Window, span_at
 from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO, NONE, World
@@ -13,7 +14,7 @@ from albatross_sim.schedule.state import EFFORT, EFFORT_TO, MINUTES, MINUTES_TO,
 BAND_EDGES = (0, 2, 5, 10, 20, 35)
 BAND_BOUNDS = np.array([*BAND_EDGES, np.inf], np.float32)
 
-# Scans stay in 32-bit floats, of which the processor takes eight at a time.
+# Scans stay in 32-bit floats, as lanes are. A `column` below may be a run of lanes.
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 # Pull is attraction over the generalised minutes there, those onward and (1 + their detour / this), the last
@@ -113,8 +114,13 @@ def zone_search(
 
 
 @pasted
-def trips_fit(search: Search, there: Any, onward: Any) -> bool:
-    there, onward = np.floor(there + HALF), np.floor(onward + HALF)
+def _at_least(value: Any, least: np.float32) -> Any:
+    return where(value > least, value, least)
+
+
+@pasted
+def trips_fit(search: Search, there: Any, onward: Any) -> Any:
+    there, onward = rounded_down(there + HALF), rounded_down(onward + HALF)
     return (there <= search.most_there) & (onward <= search.most_onward) & (there + onward <= search.most_both)
 
 
@@ -140,8 +146,7 @@ def is_scanned(world: World, search: Search, zone: int) -> bool:
 
 @pasted
 def detour_of(search: Search, there: Any, onward: Any) -> Any:
-    minutes = (there + onward - search.no_detour) * HALF
-    return minutes if minutes > ZERO else ZERO
+    return _at_least((there + onward - search.no_detour) * HALF, ZERO)
 
 
 @pasted
@@ -160,13 +165,14 @@ def band_of(search: Search, column: int) -> int:
 @pasted
 def decay(search: Search, column: Any) -> Any:
     extra = search.effort_there[column] + search.effort_onward[column] - search.least_effort
-    extra = (extra if extra > ZERO else ZERO) + search.parks * search.parking[column]
+    extra = _at_least(extra, ZERO) + search.parks * search.parking[column]
     factor = ONE + extra * np.float32(0.5 / DECAY_MINUTES)
-    return factor * (ONE if search.is_work else factor) * (factor if search.is_tiring else ONE)
+    usual = factor if search.is_work else factor * factor
+    return usual * factor if search.is_tiring else usual
 
 
 @pasted
 def pull(search: Search, column: Any) -> Any:
     first, second = search.first_leg[column] - search.first_flat, search.second_leg[column] - search.second_flat
-    first, second = first if first > LEAST_LEG else LEAST_LEG, second if second > LEAST_LEG else LEAST_LEG
+    first, second = _at_least(first, LEAST_LEG), _at_least(second, LEAST_LEG)
     return search.attraction[column] / (decay(search, column) * first * second)

@@ -25,6 +25,7 @@ def _in_order(km: np.ndarray, zones: np.ndarray) -> list[np.ndarray]:
 
 class ZoneOrder(NamedTuple):
     # The last block is filled up with repeats of its last zone. The places outside follow it, and are in no block.
+    # They are filled up likewise, so that every row of a matrix starts on a line of the processor's cache.
     zone_at: np.ndarray
     column_of: np.ndarray
 
@@ -32,6 +33,7 @@ class ZoneOrder(NamedTuple):
     def by_distance(cls, km: np.ndarray, zones: int) -> "ZoneOrder":
         order = np.concatenate(_in_order(km, np.arange(zones)))
         zone_at = np.append(np.pad(order, (0, -zones % BLOCK), mode="edge"), np.arange(zones, len(km)))
+        zone_at = np.pad(zone_at, (0, -len(zone_at) % BLOCK), mode="edge")
         return cls(zone_at, np.unique(zone_at, return_index=True)[1])
 
     def arranged(self, by_zone: np.ndarray) -> np.ndarray:

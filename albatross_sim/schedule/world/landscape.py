@@ -239,7 +239,7 @@ class Landscape:
             ),
             usual_appeal=order.arranged(usual),
             group_of=self.affinities.group_of,
-            attraction_rank=order.arranged(np.argsort(zone_of_rank, axis=1).astype(np.int32)),
+            attraction_rank=order.arranged(np.argsort(zone_of_rank, axis=1).astype(np.float32)),
             zone_of_rank=zone_of_rank,
             nearest_offering=_nearest_offering(minutes, sizes, zones),
             growth=growth,

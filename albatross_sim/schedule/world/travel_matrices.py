@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from albatross_sim.compiled.lanes import aligned_empty
 from albatross_sim.errors import InputError
 from albatross_sim.region.matrices import are_equal, by_rows, least_of
 from albatross_sim.region.penalties import penalised
@@ -85,7 +86,7 @@ class _Stack:
 
     def joined(self, columns: np.ndarray) -> np.ndarray:
         """One array. Each matrix is let go once it is copied, so that memory never holds both."""
-        joined = np.empty((len(self.matrices), len(self.matrices[0]), len(columns)), np.float32)
+        joined = aligned_empty((len(self.matrices), len(self.matrices[0]), len(columns)))
         while self.matrices:
             self.matrices[-1].astype(np.float32, copy=False).take(columns, 1, joined[len(self.matrices) - 1], "clip")
             self.matrices.pop()
