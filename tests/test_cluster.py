@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from faults import CHUNK, assert_same_run, interrupt, names_in
@@ -165,3 +166,14 @@ def test_without_dask_the_extra_is_named(starter, town, tmp_path, monkeypatch):
     monkeypatch.setattr(connections, "find_spec", lambda _: None)
     with pytest.raises(albatross.InputError, match="the `cluster` extra"):
         albatross.simulate(starter, town, tmp_path / "run", cluster="local")
+
+
+def test_a_result_that_is_lost_with_the_last_worker_is_not_waited_for(monkeypatch):
+    def never(timeout):
+        assert timeout is not None
+        raise TimeoutError
+
+    monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", -1)
+    lost = SimpleNamespace(done=lambda: True, status="finished", result=never)
+    with pytest.raises(ConnectionError, match="lost all its workers"):
+        cluster.Cluster(SimpleNamespace(status="running", nthreads=dict))._result(lost)

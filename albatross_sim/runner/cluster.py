@@ -118,9 +118,13 @@ class Cluster:
             time.sleep(SECONDS_BETWEEN_LOOKS)
 
     def _result(self, future: Any) -> Any:
+        """Every wait is limited, as the last worker may die with a result that is done and not yet fetched."""
+        fetching = SECONDS_BETWEEN_LOOKS
         while True:
+            # A large result may take long to fetch.
+            fetching *= 1 + future.done()
             try:
-                return pickle.loads(future.result(SECONDS_BETWEEN_LOOKS if not future.done() else None))
+                return pickle.loads(future.result(fetching if future.done() else SECONDS_BETWEEN_LOOKS))
             except TimeoutError:
                 if future.status == "error":
                     raise
