@@ -14,7 +14,6 @@ from common import ROOT, SPLIT_SEEDS, nantes, print_markdown, simulated_days, wi
 import albatross_sim as albatross
 from albatross_sim.scoring.evaluation import scoring_setup, segments_of
 from albatross_sim.scoring.told_apart import told_apart
-from albatross_sim.scoring.yardsticks import DRAWS
 
 OUTPUT = ROOT / "outputs" / "accuracy"
 MEASURES = [
@@ -28,6 +27,8 @@ MEASURES = [
     "od_activity",
 ]
 GAPS = ["gap_mode", "gap_activity", "gap_distance_band", "gap_departure_hour"]
+# One simulation's energy score varies by nearly 1%, and its told-apart score by 0.01.
+DRAWS, DRAWS_TOLD_APART = 32, 6
 FEWEST_IN_A_GROUP = 300
 LONGEST_KM = 80
 
@@ -47,7 +48,7 @@ def main(learners: list[str]) -> None:
         albatross.write_folder(test, OUTPUT / f"{split}-test")
         is_scored = survey.diarists["person_id"].isin(test.persons["person_id"]).to_numpy()
         scorer, yardsticks = scoring_setup(survey, is_scored, weighted=True)
-        draws = {name: days for name, days in yardsticks.draws() if name in ("neighbour", "lookalike")}
+        draws = {name: [yardsticks.days(name, draw) for draw in range(DRAWS)] for name in ("neighbour", "lookalike")}
         for learner in learners:
             started = time.perf_counter()
             model = albatross.train(training, learner)
@@ -59,7 +60,7 @@ def main(learners: list[str]) -> None:
             diarists = np.flatnonzero(test.persons["has_diary"])
             drawn = replace(test, persons=test.persons.drop(columns="work_zone"))
             for name, people in ((learner, test), (f"{learner}, workplaces drawn", drawn)):
-                draws[name] = simulated_days(model, people, diarists)
+                draws[name] = simulated_days(model, people, diarists, DRAWS)
             rates = scorer.trip_rates(draws[learner], segments_of(test.diarists, test.households)).set_index(
                 ["by", "group"]
             )
@@ -68,8 +69,11 @@ def main(learners: list[str]) -> None:
             groups[f"{learner}, split {split}"] = 100 * (rates["simulated"] / rates["observed"] - 1)
         scores[f"observed, split {split}"] = pd.Series(scorer.means(scorer.rates(scorer.observed)))
         for name, days in draws.items():
-            scores[f"{name}, split {split}"] = scorer.mean_of_draws(days, scorer.weight[None]).iloc[0]
-            scores[f"{name}, split {split}"]["told_apart"] = told_apart(scorer, days[0], with_cars(test)).auc
+            own = pd.DataFrame([scorer.scores(each, days[draw - 1]) for draw, each in enumerate(days)]).mean()
+            own["told_apart"] = np.mean(
+                [told_apart(scorer, each, with_cars(test)).auc for each in days[:DRAWS_TOLD_APART]]
+            )
+            scores[f"{name}, split {split}"] = own
     print_markdown(f"Weighted scores, the mean of {DRAWS} draws", pd.DataFrame(scores).T[MEASURES + GAPS])
     print_markdown("Per cent error in trips per person", pd.DataFrame(groups), decimals=1)
     print_markdown("Car kilometres", pd.Series(km).to_frame("millions"), decimals=1)

@@ -56,10 +56,12 @@ def timed_albatross(*arguments: object, **environment: str) -> dict[str, float]:
     return timed([sys.executable, "-m", "albatross_sim", *arguments], **environment)
 
 
-def simulated_days(model: albatross.Model, people: albatross.Region, rows: np.ndarray) -> list[Diaries]:
-    """Of some of the persons, under as many seeds as the yardsticks have draws."""
+def simulated_days(
+    model: albatross.Model, people: albatross.Region, rows: np.ndarray, draws: int = DRAWS
+) -> list[Diaries]:
+    """Of some of the persons, under so many seeds."""
     world = model.world(people)
-    return [make_simulator(model, world, people, seed, False).all_days().take(rows) for seed in range(DRAWS)]
+    return [make_simulator(model, world, people, seed, False).all_days().take(rows) for seed in range(draws)]
 
 
 def with_cars(survey: albatross.Survey) -> pd.DataFrame:

@@ -87,7 +87,9 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         """`headline` is weighted. The other entries count simulated people."""
-        return {"headline": _headline(self._weighted), **self._counts}
+        # The last bits of a sum depend on the parts, and could tip a figure that lies halfway.
+        totals = defaultdict(float, {name: round(total, 4) for name, total in self._weighted.items()})
+        return {"headline": _headline(totals), **self._counts}
 
 
 def _headline(total: dict[str, float]) -> dict[str, float]:

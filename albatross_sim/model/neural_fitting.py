@@ -214,8 +214,9 @@ def fit_neural(
     size = min(max(PASSES * cases // MOST_STEPS, SMALLEST_BATCH), LARGEST_BATCH)
     batches = _batches(cases, min(max(PASSES * cases // size, FEWEST_STEPS), MOST_STEPS), size, random)
     is_held = np.array([each.feature not in free for each in inputs for _ in each.levels.T])
-    # Adam measures a gradient by its spread over batches.
-    lasso = is_held[:, None] * np.float32(STANDARD_ERRORS * (size / cases) ** 0.5)
+    # Among many columns and few cases, more are pulled by chance. Adam measures a gradient by its spread over batches.
+    errors = STANDARD_ERRORS * (1 + columns / cases)
+    lasso = is_held[:, None] * np.float32(errors * (size / cases) ** 0.5)
     return _as_tables(inputs, _descended(start, examples, batches, LEARNING_RATE, lasso), examples.means)
 
 
