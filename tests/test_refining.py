@@ -63,7 +63,9 @@ def test_whatever_a_critic_says_the_advantages_lead_to_the_survey_s_trips(hasty,
     rehearsal = Rehearsal(hasty, lessons.survey, 0)
     diarists = np.flatnonzero(rehearsal.weight > 0)
     observed, profiles = rehearsal.diaries.take(diarists), rehearsal.surveyed.profiles_in(rehearsal.world, diarists)
-    critic = Critic(observed, profiles, np.ones(len(diarists)), hasty.vocabulary, crow_km_matrix(lessons.survey.zones))
+    critic = Critic(
+        observed, profiles, np.ones(len(diarists)), hasty.vocabulary, crow_km_matrix(lessons.survey.zones, None)
+    )
     days = [rehearsal.draw(hasty)[1].take(diarists) for _ in range(4)]
     homes = np.array([np.bincount(each.owner, each.episodes["activity"] == HOME) for each in days])
     trips, ratios = np.array([each.lengths - 1 for each in days]), 2.0 ** (2 - homes)
@@ -86,4 +88,4 @@ def test_balancing_takes_what_all_segments_lack_and_of_the_rest_only_what_is_no_
     believed = _believed(np.array([[6000.0, 4000], [6000, 4000], [27, 13], [2, 38]]), expected, 1)
     assert believed.sum(axis=1) == pytest.approx(expected.sum(axis=1))
     assert believed[:3, 0] == pytest.approx([6000, 6000, 24], abs=1)
-    assert believed[3, 0] < 8
+    assert believed[3, 0] < 10

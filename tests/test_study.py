@@ -101,10 +101,12 @@ def test_best_is_not_fooled_by_a_learner_that_remembers_households():
     )
     by_row = replace(repeated, households=np.arange(len(repeated), dtype=np.uint64))
 
-    def leaves(cases):
-        return fit_classifier(choose_learner(facet, cases, 0)[1], facet, cases, 0).learner.leaf_count
+    def error(learned_from):
+        """Of the chances that it gives, beside the true ones."""
+        classifier = fit_classifier(choose_learner(facet, learned_from, 0)[1], facet, learned_from, 0)
+        return np.abs(classifier.probabilities(cases)[:, 1] - np.where(table[:, COLUMN["age"]] > 50, 0.8, 0.2)).mean()
 
-    assert leaves(repeated) < leaves(by_row) / 3
+    assert error(repeated) < error(by_row) / 3
 
 
 def test_intervals_widen_when_a_households_members_are_alike():

@@ -30,7 +30,8 @@ def test_people_go_to_their_workplace_though_the_zone_has_no_jobs(starter, town,
     region, workers = with_workers(town, work_zone=ZONE)
     zones = town.zones.assign(**{column: town.zones["jobs"].mask(town.zones["zone_id"] == ZONE, 0)})
     run = albatross.simulate(starter, replace(region, zones=zones), tmp_path / "run")
-    assert (work_trips(run, workers)["destination"] == ZONE).mean() > 0.8
+    # Later visits for work may well go elsewhere, as they do in the survey.
+    assert (work_trips(run, workers).groupby("person_id")["destination"].first() == ZONE).mean() > 0.8
     assert not albatross.audit(run).any()
 
 

@@ -3,12 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from albatross_sim.survey.diaries import Diaries
+from albatross_sim.survey.diaries import NO_MODE, Diaries
 from albatross_sim.vocabulary import HOME, Vocabulary
 
 EPISODES = 6
 # How the names begin of the features that are codes.
 CODES = "(activity|mode) of"
+
+
+def crow_km_of_trips(days: Diaries, crow_km: np.ndarray) -> np.ndarray:
+    """By episode, of the trip that leads to it. It is 0 where there is none, or an end lies outside."""
+    ends, zones = np.array([np.roll(days.episodes["zone"], 1), days.episodes["zone"]]), len(crow_km)
+    is_inside = (ends < zones).all(axis=0) & (days.episodes["mode"] != NO_MODE)
+    return np.where(is_inside, crow_km[*np.minimum(ends, zones - 1)], 0)
 
 
 def day_features(days: Diaries, vocabulary: Vocabulary, crow_km: np.ndarray) -> pd.DataFrame:
@@ -17,8 +24,7 @@ def day_features(days: Diaries, vocabulary: Vocabulary, crow_km: np.ndarray) -> 
     for time in ("start", "end"):
         episodes[time] = (episodes[time] + 15) // 30 * 30
     place, before = np.arange(len(owner)) - days.first[owner], np.roll(episodes, 1)
-    ends, is_trip, zones = np.array([before["zone"], episodes["zone"]]), place > 0, len(crow_km)
-    km = np.where((ends < zones).all(axis=0) & is_trip, crow_km[*np.minimum(ends, zones - 1)], 0)
+    is_trip, km = place > 0, crow_km_of_trips(days, crow_km)
     stay, travel = episodes["end"] - episodes["start"], (episodes["start"] - before["end"]) * is_trip
     goes_out, last = days.lengths > 1, days.first[1:] - 1
     features = {

@@ -34,6 +34,8 @@ LARGEST_FACTOR = 2
 SLACK_CASES = 5
 # A segment's own choices count half if they are so many. Fewer count too if chance cannot explain their difference.
 TRUSTED_CASES, STANDARD_ERRORS = 300, 2
+# These segments are small, but known to differ: long rides by bike are rare, and home workers seldom go out to work.
+TAKEN_WHOLE = ("km_class", "tour_mode", "workplace")
 # The facets whose first alternative adds a trip home.
 TRIPS_HOME = ("joint_link", "fixed_link", "chaining")
 
@@ -78,7 +80,8 @@ def _believed(wanted: np.ndarray, expected: np.ndarray, case: float) -> np.ndarr
     common *= decisions / common.sum(axis=1, keepdims=True)
     own, both = wanted - common, wanted + common
     beyond_chance = 1 - STANDARD_ERRORS**2 * both * case / np.maximum(own**2, TINY)
-    return common + own * np.maximum(both / (both + 2 * TRUSTED_CASES * case), beyond_chance)
+    believed = common + own * np.maximum(both / (both + 2 * TRUSTED_CASES * case), beyond_chance)
+    return believed * decisions / believed.sum(axis=1, keepdims=True)
 
 
 def _stepped(
@@ -92,9 +95,10 @@ def _stepped(
         totals, wanted = grouped(facet.segments[each], observed, cases, simulated, seen), np.zeros(constants.shape[1:])
         np.add.at(wanted, totals.segments, aim(facet, totals) if aim else totals.observed)
         segments = np.intersect1d(simulated, np.flatnonzero(wanted.any(axis=1)))
-        members = simulated == segments[:, None]
-        expected = members @ (probabilities * seen.weights[:, None])
-        believed = _believed(wanted[segments], expected, seen.weights @ seen.weights / seen.weights.sum())
+        members, believed = simulated == segments[:, None], wanted[segments]
+        if len(segments) and facet.segments[each] not in TAKEN_WHOLE:
+            expected = members @ (probabilities * seen.weights[:, None])
+            believed = _believed(believed, expected, seen.weights @ seen.weights / seen.weights.sum())
         for segment, own, aimed in zip(segments, members, believed, strict=True):
             factors = balancing_factors(probabilities[own], seen.weights[own], aimed, SLACK_CASES)
             factors = factors.clip(1 / LARGEST_FACTOR, LARGEST_FACTOR)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from albatross_sim.hashing import library_seed
 from albatross_sim.model.neural_fitting import fit_neural
 from albatross_sim.schedule.conditions import COLUMN, PROFILE, conditions_in
-from albatross_sim.survey.day_features import CODES, day_features
+from albatross_sim.survey.day_features import CODES, crow_km_of_trips, day_features
 from albatross_sim.survey.diaries import UNSHARED, Diaries
 from albatross_sim.vocabulary import WITH_HOUSEHOLD, WITH_OTHERS, Vocabulary
 
@@ -22,7 +23,8 @@ LARGEST_RATIO = 7
 MOST_TRIPS = 12
 # A total that rests on so many days is met halfway.
 SLACK_DAYS = 30
-GROUPS = ("occupation", "life_stage", "workplace", "day")
+GROUPS = ("occupation", "life_stage", "day")
+LONG_TRIPS_KM = (3, 8)
 
 
 def _counted(features: pd.DataFrame) -> np.ndarray:
@@ -30,7 +32,10 @@ def _counted(features: pd.DataFrame) -> np.ndarray:
     trips = features[["trips"]].to_numpy()
     groups = [(features[[name]].to_numpy() == np.unique(features[name])) * trips for name in GROUPS]
     lengths = np.minimum(trips, MOST_TRIPS) == np.arange(MOST_TRIPS + 1)
-    return np.hstack([features.filter(regex="^(trips|km) (to|by|with|as) "), lengths, *groups], dtype=float)
+    stops, workplace = features.filter(regex="^trips to "), features["workplace"]
+    by_workplace = [stops.mul(workplace == kind, axis=0) for kind in np.unique(workplace)[1:]]
+    totals = features.filter(regex="^(trips|km) (to|by|with|as) ")
+    return np.hstack([totals, lengths, *groups, *by_workplace], dtype=float)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class Critic:
             "trips with others": episodes["party"] == WITH_OTHERS,
         }
         counts = {name: np.bincount(days.owner, flags, len(days)) * is_whole for name, flags in company.items()}
+        km = crow_km_of_trips(days, self.crow_km)
+        for (code, mode), least in product(enumerate(self.vocabulary.modes.names), LONG_TRIPS_KM):
+            is_long = (episodes["mode"] == code) & (km >= least)
+            counts[f"trips by {mode} of {least} km or more"] = np.bincount(days.owner, is_long, len(days))
         traits = {name: self.profiles[:, COLUMN[name]] for name in PROFILE}
         return pd.concat([features, pd.DataFrame(counts | traits)], axis=1).astype(np.float32)
 
