@@ -34,8 +34,8 @@ LARGEST_FACTOR = 2
 SLACK_CASES = 5
 # A segment's own choices count half if they are so many. Fewer count too if chance cannot explain their difference.
 TRUSTED_CASES, STANDARD_ERRORS = 300, 2
-# These segments are small, but known to differ: long rides by bike are rare, and home workers seldom go out to work.
-TAKEN_WHOLE = ("km_class", "tour_mode", "workplace")
+# These segments carry an aim, or differ in rare choices such as a home worker's commute or school on a Sunday.
+TAKEN_WHOLE = ("km_class", "tour_mode", "workplace", "day", "need")
 # The facets whose first alternative adds a trip home.
 TRIPS_HOME = ("joint_link", "fixed_link", "chaining")
 
