@@ -31,7 +31,7 @@ def simulated(starter, town, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def dearer(simulated):
-    return simulated(car_cost=2, chunk_size=500)
+    return simulated(car_cost=3, chunk_size=500)
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +121,7 @@ def test_one_pair_takes_its_interval_from_the_spread_between_households(comparis
 
 
 def test_replications_take_theirs_from_the_spread_within_households(simulated, town, town_run, dearer, reseeded):
-    base, fuel = [town_run, reseeded], [dearer, simulated(seed=1, car_cost=2)]
+    base, fuel = [town_run, reseeded], [dearer, simulated(seed=1, car_cost=3)]
     before, after = (np.array([trips_by_household(run, town, ["car"]) for run in runs]) for runs in (base, fuel))
     variances = (after - before).var(axis=0, ddof=1) / 2
     margin = stats.t.ppf(0.975, variances.sum() ** 2 / (variances**2).sum()) * np.sqrt(variances.sum())

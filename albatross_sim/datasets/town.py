@@ -13,7 +13,7 @@ INHABITANTS = 240_000
 RADIUS_KM = 16
 RING_EDGES_KM, SECTORS = (1.2, 3.5, 8), 6
 # The centre's parking spaces for each unit of land use, which the starter model nearly fills at the day's peak.
-SPACES_PER_UNIT = {"jobs": 0.17, "population": 0.035, "size_grocery": 1.9, "size_shopping": 2.4}
+SPACES_PER_UNIT = {"jobs": 0.2, "population": 0.042, "size_grocery": 2.3, "size_shopping": 2.9}
 
 
 def _zones(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
