@@ -20,7 +20,7 @@ TREES_SHARE, NETWORK_SHARE = 0.8, 0.5
 BOOSTING = {"max_iter": 100, "learning_rate": 0.15, "max_bins": 64, "min_samples_leaf": 100, "max_features": 0.3}
 LARGEST_RATIO = 7
 # Days of more trips are counted together.
-MOST_TRIPS = 12
+MOST_TRIPS_COUNTED = 12
 # A total that rests on so many days is met halfway.
 SLACK_DAYS = 30
 GROUPS = ("occupation", "life_stage", "day")
@@ -31,7 +31,7 @@ def _counted(features: pd.DataFrame) -> np.ndarray:
     """[day, total]: what each day adds to the totals that are to be the survey's."""
     trips = features[["trips"]].to_numpy()
     groups = [(features[[name]].to_numpy() == np.unique(features[name])) * trips for name in GROUPS]
-    lengths = np.minimum(trips, MOST_TRIPS) == np.arange(MOST_TRIPS + 1)
+    lengths = np.minimum(trips, MOST_TRIPS_COUNTED) == np.arange(MOST_TRIPS_COUNTED + 1)
     stops, workplace = features.filter(regex="^trips to "), features["workplace"]
     by_workplace = [stops.mul(workplace == kind, axis=0) for kind in np.unique(workplace)[1:]]
     totals = features.filter(regex="^(trips|km) (to|by|with|as) ")

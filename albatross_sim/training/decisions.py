@@ -48,14 +48,8 @@ def _of_chunk(
         rows = (own > 0) & ((odds > 0).sum(axis=1) > 1)
         probabilities, conditions = odds[rows] / odds[rows].sum(axis=1)[:, None], conditions[rows]
         segments = segments_of(conditions[:, :sets])
-        seen.append(
-            (
-                facet,
-                Decisions(
-                    probabilities, segments, conditions[:, sets:], choices[rows], own[rows], first + members[rows]
-                ),
-            )
-        )
+        persons, asked = first + members[rows], conditions[:, sets:]
+        seen.append((facet, Decisions(probabilities, segments, asked, choices[rows], own[rows], persons)))
 
     def answer(question: Question) -> tuple[np.ndarray, np.ndarray]:
         odds, (choices, details) = driver.weights(question), np.full((2, len(question.households)), NONE)
@@ -64,11 +58,8 @@ def _of_chunk(
         note(question.facet, question.members, odds, conditions, choices)
         return choices, details
 
-    world, chunk, widest = (
-        simulator.world,
-        simulator.population.chunk(simulator.world, households),
-        max(map(len, columns)),
-    )
+    world, widest = simulator.world, max(map(len, columns))
+    chunk = simulator.population.chunk(world, households)
     room = LOGGED_FOR_A_PERSON * len(chunk.persons), LOG_CONDITIONS + widest + world.alternatives.max()
     padded = np.array([own + [0] * (widest - len(own)) for own in columns])
     chunk = chunk._replace(log=np.zeros(room, np.float32), logged_columns=padded)
@@ -78,13 +69,8 @@ def _of_chunk(
     for facet in np.unique(facets).tolist():
         whole, conditions, odds = np.split(log[facets == facet], [LOG_CONDITIONS, LOG_CONDITIONS + widest], axis=1)
         members, choices = whole[:, [LOG_MEMBER, LOG_CHOICE]].T.astype(int)
-        note(
-            facet,
-            members,
-            odds[:, : world.alternatives[facet]].astype(float),
-            conditions[:, : len(columns[facet])],
-            choices,
-        )
+        weights = odds[:, : world.alternatives[facet]].astype(float)
+        note(facet, members, weights, conditions[:, : len(columns[facet])], choices)
     return seen, simulator.finished(chunk, households)
 
 
