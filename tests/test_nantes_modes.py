@@ -1,5 +1,6 @@
 """Nantes with tram, bus, train and motorcycles as modes, with a quarter of the households held out."""
 
+import pandas as pd
 import pytest
 from conftest import ROOT
 
@@ -19,10 +20,14 @@ def test_the_shares_of_the_modes_hold_for_held_out_households(nantes_folder, tmp
     training, test = albatross.split_survey(
         albatross.import_edgt(nantes_folder, nantes_folder / "zones.csv", vocabulary)
     )
-    run = albatross.simulate(albatross.train(training), test, tmp_path / "run")
-    trips = run.trips[run.trips["person_id"].isin(test.diarists["person_id"])]
+    model, drawn = albatross.train(training), []
+    # One simulation moves a share by a third of a point.
+    for seed in range(6):
+        run = albatross.simulate(model, test, tmp_path / "run", seed=seed)
+        trips = run.trips[run.trips["person_id"].isin(test.diarists["person_id"])]
+        drawn.append(shares(trips, test.persons))
     observed, taught = (shares(survey.trips, survey.persons) for survey in (test, training))
-    simulated = shares(trips, test.persons)
+    simulated = pd.DataFrame(drawn).mean().to_dict()
     assert set(observed) == set(simulated) == {*OWN_MODES, *BUILT_IN_MODES}
     for mode in OWN_MODES:
         assert simulated[mode] == pytest.approx(observed[mode], abs=1), mode
